@@ -1,0 +1,1 @@
+"""Postgres, the job queue, HTTP and SMTP, and the steps that move events through them."""

@@ -1,0 +1,90 @@
+"""The connection pool, and the few ways in which a named query is run."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import msgspec
+import psycopg
+from psycopg.rows import TupleRow, dict_row
+from psycopg.types.json import set_json_dumps, set_json_loads
+from psycopg_pool import AsyncConnectionPool
+
+from rowcast.core import exact_json
+from rowcast.core.settings import Settings
+
+Connection = psycopg.AsyncConnection[TupleRow]
+Database = AsyncConnectionPool[Connection]
+Shape = TypeVar("Shape")
+
+CONNECTION_OPTIONS: dict[str, Any] = {
+    "autocommit": True,
+    # Prepared statements don't survive a transaction pooler.
+    "prepare_threshold": None,
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    "fallback_application_name": "rowcast",
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
+
+
+async def _keep_numbers_exact(connection: Connection) -> None:
+    set_json_loads(exact_json.decode, connection)
+    set_json_dumps(exact_json.encode, connection)
+
+
+async def connect(url: str) -> Connection:
+    """One connection outside the pool, for LISTEN and session locks."""
+    connection = await psycopg.AsyncConnection.connect(url, **CONNECTION_OPTIONS)
+    await _keep_numbers_exact(connection)
+    return connection
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """A pool of autocommit connections. Use `connection.transaction()` where statements belong together."""
+    pool: Database = AsyncConnectionPool(
+        settings.database_url,
+        kwargs=CONNECTION_OPTIONS,
+        configure=_keep_numbers_exact,
+        min_size=1,
+        max_size=settings.pool_size,
+        timeout=10,
+        # Giving up early lets the next request start afresh; the pool's own backoff would grow for minutes.
+        reconnect_timeout=3,
+        open=False,
+    )
+    async with pool:
+        yield pool
+
+
+async def fetch_all(
+    connection: Connection, shape: type[Shape], query: bytes, parameters: Mapping[str, Any] | None = None
+) -> list[Shape]:
+    """Rows as `shape`, whose constructor takes the query's column names."""
+    cursor = await connection.cursor(row_factory=dict_row).execute(query, parameters)
+    return [shape(**row) for row in await cursor.fetchall()]
+
+
+async def fetch_one(
+    connection: Connection, shape: type[Shape], query: bytes, parameters: Mapping[str, Any] | None = None
+) -> Shape | None:
+    return next(iter(await fetch_all(connection, shape, query, parameters)), None)
+
+
+async def fetch_value(
+    connection: Connection, query: bytes, parameters: Mapping[str, Any] | None = None
+) -> Any:
+    """The first column of the first row, or None without one."""
+    row = await (await connection.execute(query, parameters)).fetchone()
+    return row[0] if row else None
+
+
+async def fetch_documents(
+    connection: Connection, shape: type[Shape], query: bytes, parameters: Mapping[str, Any] | None = None
+) -> list[Shape]:
+    """Rows of one text column that holds JSON, such as `rowcast.event_json(e)`, each decoded as `shape`."""
+    rows = await (await connection.execute(query, parameters)).fetchall()
+    return [msgspec.json.decode(document, type=shape) for (document,) in rows]

@@ -1,0 +1,1 @@
+"""Rules and data shapes. Nothing here does I/O."""

@@ -1,0 +1,47 @@
+"""An event as the log holds it, and the store it belongs to."""
+
+from typing import Literal
+
+import msgspec
+
+DEFAULT_STORE = "default"
+ROW_VERBS = ("created", "updated", "deleted")
+
+
+class Store(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    source: str
+    mode: Literal["live", "test"]
+
+
+class Event(msgspec.Struct, rename="camel", gc=False):
+    """The public shape. `data` and `previous` stay undecoded, so that no digit passes through a float."""
+
+    id: str
+    type: str
+    resource: str
+    resource_id: str | None
+    occurred_at: str
+    actor: str
+    data: msgspec.Raw
+    changed: list[str]
+    previous: msgspec.Raw
+    table: str | None
+    transaction_id: str
+    truncated: bool
+
+
+class LoggedEvent(Event):
+    """An event with what routing and the envelopes need besides. Decodes `rowcast.event_json`."""
+
+    store_id: str
+    actor_name: str | None = None
+    number: str | None = None
+    display_name: str | None = None
+    bus_topic: str | None = None
+    alias_of: str | None = None
+    depth: int = 0
+
+    def public(self) -> Event:
+        return Event(*(getattr(self, name) for name in Event.__struct_fields__))

@@ -1,0 +1,1 @@
+"""Migrations, functions, views, triggers and named queries."""

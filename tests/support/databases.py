@@ -1,0 +1,71 @@
+"""A migrated database for each test, cloned from a template and owned by a plain role."""
+
+import os
+import secrets
+
+import psycopg
+import pytest
+from psycopg.conninfo import make_conninfo
+from psycopg.rows import namedtuple_row
+
+from rowcast.adapters.postgres.migrator import migrate
+from rowcast.core.settings import Settings
+
+
+@pytest.fixture(scope="session")
+def superuser_url():
+    return os.environ["ROWCAST_TEST_DATABASE_URL"]
+
+
+@pytest.fixture(scope="session")
+def cluster(superuser_url):
+    with psycopg.connect(superuser_url, autocommit=True) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def owner(cluster):
+    role = f"owner_{secrets.token_hex(4)}"
+    cluster.execute(f"create role {role} login password '{role}'")
+    return role
+
+
+@pytest.fixture(scope="session")
+def template(cluster, superuser_url, owner):
+    name = f"template_{secrets.token_hex(4)}"
+    cluster.execute(f"create database {name} owner {owner}")
+    migrate(make_conninfo(superuser_url, dbname=name, user=owner, password=owner))
+    yield name
+    cluster.execute(f"drop database {name} with (force)")
+
+
+@pytest.fixture
+def make_database(cluster, superuser_url, owner):
+    """Makes a database from a template, and gives its owner's connection string."""
+    names = []
+
+    def make(template="template1"):
+        names.append(f"test_{secrets.token_hex(6)}")
+        cluster.execute(f"create database {names[-1]} owner {owner} template {template}")
+        return make_conninfo(superuser_url, dbname=names[-1], user=owner, password=owner)
+
+    yield make
+    for name in names:
+        cluster.execute(f"drop database {name} with (force)")
+
+
+@pytest.fixture
+def database_url(make_database, template):
+    return make_database(template)
+
+
+@pytest.fixture
+def db(database_url):
+    with psycopg.connect(database_url, autocommit=True, row_factory=namedtuple_row) as connection:
+        yield connection
+
+
+@pytest.fixture
+def settings(database_url):
+    """Override this fixture, with `msgspec.structs.replace`, to change what workers and servers run with."""
+    return Settings(database_url=database_url, allow_targets=("127.0.0.1",), retry_schedule=(0.1,) * 5)
