@@ -1,0 +1,116 @@
+-- Every query named sweep_* is repeated until it deletes fewer than `step` rows. It may use the parameters
+-- `step`, `events_before` (null while events are kept forever) and `deliveries_before`.
+
+-- name: stores_with_old_events
+select s.id
+from rowcast.stores s
+where exists (
+    select from rowcast.event_types t
+    cross join lateral (
+        select from rowcast.event_log e
+        where e.store_id = t.store_id and e.type = t.type
+          and e.id > coalesce(s.expired_through, '0') and e.id < %(before)s
+        order by e.id limit 1) oldest
+    where t.store_id = s.id)
+
+-- name: lock_store
+select coalesce(expired_through, '0') from rowcast.stores where id = %(store_id)s for no key update
+
+-- name: next_expired_events
+-- A store's log is only ever cut from its start, so a step ends before the first event that is held.
+-- Reading by store keeps one tenant's backlog from holding the events of the others.
+with oldest as materialized (
+    select e.id, t.type
+    from rowcast.event_types t
+    cross join lateral (
+        select e.id from rowcast.event_log e
+        where e.store_id = t.store_id and e.type = t.type and e.id > %(after)s and e.id < %(before)s
+        order by e.id limit %(step)s) e
+    where t.store_id = %(store_id)s
+    order by e.id limit %(step)s
+), needs as materialized (
+    select o.id,
+           array(select d.id from rowcast.pending_deliveries d where d.event_id = o.id) as deliveries,
+           -- LIKE accepts all that a topic does and a little more, which errs towards holding.
+           array(select p.name from rowcast.projections p
+                 where p.checkpoint < o.id and coalesce(p.store_id = %(store_id)s, true)
+                   and exists (select from unnest(p.topics) topic where o.type like replace(topic, '*', '%%'))
+           ) as projections
+    from oldest o
+), first_held as (
+    select min(id) as id from needs
+    where id >= %(held_from)s and (deliveries <> '{}' or projections <> '{}')
+)
+select n.id, n.deliveries, n.projections
+from needs n, first_held h
+where h.id is null or n.id < h.id
+order by n.id
+
+-- name: delete_events
+with deliveries as (
+    delete from rowcast.finished_deliveries where event_id = any(%(ids)s)
+), events as (
+    delete from rowcast.event_log where id = any(%(ids)s)
+)
+update rowcast.stores set expired_through = %(last_id)s where id = %(store_id)s
+
+-- name: fail_deliveries
+select rowcast.abandon_deliveries(%(ids)s::text[], 'missing')
+
+-- name: stop_projections
+update rowcast.projections
+set error = 'Retention removed events that it had not read. Rebuild it with --partial.', updated_at = now()
+where name = any(%(names)s)
+
+-- name: expire_deliveries
+-- Gives the last id that it looked at. An old delivery that finished lately is passed over.
+with oldest as materialized (
+    select id, finished_at from rowcast.finished_deliveries
+    where id > %(after)s and id < %(before)s
+    order by id limit %(step)s
+), deleted as (
+    delete from rowcast.finished_deliveries
+    where id = any(array(select id from oldest where finished_at < %(finished_before)s))
+    returning subscriber_id, event_id
+), noted as (
+    insert into rowcast.expired_deliveries as x (subscriber_id, through_event_id)
+    select d.subscriber_id, max(d.event_id)
+    from deleted d join rowcast.subscribers s on s.id = d.subscriber_id
+    group by d.subscriber_id order by d.subscriber_id
+    on conflict (subscriber_id) do update
+    set through_event_id = greatest(x.through_event_id, excluded.through_event_id)
+)
+select max(id) from oldest
+
+-- name: now
+select now()
+
+-- name: sweep_event_activity
+delete from rowcast.event_activity
+where ctid = any(array(
+    select a.ctid from rowcast.stores s
+    cross join lateral (
+        select ctid from rowcast.event_activity
+        where store_id = s.id and minute < coalesce(%(events_before)s::timestamptz, %(deliveries_before)s)
+        order by minute limit %(step)s) a
+    limit %(step)s))
+
+-- name: sweep_delivery_activity
+delete from rowcast.delivery_activity
+where ctid = any(array(
+    select a.ctid from rowcast.stores s
+    cross join lateral (
+        select ctid from rowcast.delivery_activity
+        where store_id = s.id and minute < %(deliveries_before)s
+        order by minute limit %(step)s) a
+    limit %(step)s))
+
+-- name: sweep_deleted_subscribers
+-- The hour lets a match or an attempt that began before the deletion end first.
+delete from rowcast.subscribers
+where id = any(array(
+    select s.id from rowcast.subscribers s
+    where s.deleted_at < now() - interval '1 hour'
+      and (select true from rowcast.pending_deliveries d where d.subscriber_id = s.id limit 1) is null
+      and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id order by d.id limit 1) is null
+    limit %(step)s))
