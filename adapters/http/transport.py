@@ -1,0 +1,59 @@
+"""What a sender needs from an HTTP library."""
+
+from typing import Protocol
+
+import msgspec
+
+from rowcast.core.attempts import KEPT_BODY_BYTES
+from rowcast.core.urls import Url
+
+MAX_READ_BYTES = 64 * 1024
+# How long to wait for a connection while the name has other addresses to try.
+FALL_OVER_SECONDS = 2.0
+
+
+class Unreachable(Exception):
+    """No connection was made, so nothing was sent and another address may be tried."""
+
+
+class Proxy(msgspec.Struct, frozen=True):
+    url: Url
+    authorization: str | None
+
+
+class Hop(msgspec.Struct, frozen=True, cache_hash=True):
+    """Where to connect. Only requests with equal hops share connections."""
+
+    scheme: str
+    host: str
+    port: int
+    # A checked address, or None to go through the proxy.
+    address: str | None
+    # Whether to give up connecting after FALL_OVER_SECONDS.
+    has_fallback: bool = False
+
+
+class Reply(msgspec.Struct, gc=False):
+    """Filled in as the answer arrives, so that its status survives a body that stalls or breaks."""
+
+    status: int | None = None
+    retry_after: str | None = None
+    body: bytes = b""
+    bytes_read: int = 0
+
+    def take(self, chunk: bytes) -> bool:
+        """Whether to read on. The rest of a body is read only so that the connection can be kept."""
+        self.body += chunk[: KEPT_BODY_BYTES - len(self.body)]
+        self.bytes_read += len(chunk)
+        return self.bytes_read < MAX_READ_BYTES
+
+
+class Transport(Protocol):
+    async def post(self, hop: Hop, url: Url, headers: dict[str, str], body: bytes, reply: Reply) -> None:
+        """Sends one request, again if a kept connection proves stale. The caller cancels it at its timeout.
+
+        Raises Unreachable, or OSError once the request may have left.
+        """
+
+    async def close_idle(self, seconds: float) -> None:
+        """Closes the connections that have gone unused for that long."""

@@ -1,0 +1,21 @@
+"""What came of one HTTP request."""
+
+import msgspec
+
+KEPT_BODY_BYTES = 1024
+
+
+class Answer(msgspec.Struct, frozen=True, gc=False):
+    """`error` is None on a 2xx, else `http_<status>`, `redirect`, `timeout`, `network` or `invalid_url`."""
+
+    status: int | None = None
+    error: str | None = None
+    # The first KEPT_BODY_BYTES as they came: not decompressed, and not always text.
+    body: bytes = b""
+    retry_after: str | None = None
+
+
+def error_for_status(status: int) -> str | None:
+    if 200 <= status < 300:
+        return None
+    return "redirect" if 300 <= status < 400 else f"http_{status}"
