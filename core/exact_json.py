@@ -1,8 +1,64 @@
-"""JSON in which no digit is lost: fractions are Decimals, both ways."""
+"""JSON in which no digit is lost: fractions are Decimals, both ways.
 
-from decimal import Decimal
+A Postgres numeric can have 131,072 digits before its point, while Python converts at most 4,300 between
+int and text. An integer past that limit is a Decimal too, which compares and encodes like the int.
+"""
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
 
 import msgspec
 
-decode = msgspec.json.Decoder(float_hook=Decimal).decode
-encode = msgspec.json.Encoder(decimal_format="number").encode
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_check_syntax = msgspec.json.Decoder(msgspec.Raw).decode
+
+# Past this many zeros after the point an exponent is kept, or a few bytes of input could fill the memory.
+_MAX_LEADING_ZEROS = 100
+
+
+def _spell(number: Decimal) -> msgspec.Raw:
+    """As Postgres writes it: Decimal's own text for 0.00000001 is 1E-8."""
+    if not number.is_finite():
+        raise ValueError("JSON has no NaN or Infinity")
+    return msgspec.Raw(format(number, "f") if -_MAX_LEADING_ZEROS <= number.adjusted() < 0 else str(number))
+
+
+_encode = msgspec.json.Encoder(decimal_format=_spell).encode
+
+
+def decode(document: bytes | bytearray | memoryview | msgspec.Raw | str) -> Any:
+    """Raises what `msgspec.json.decode` does: DecodeError, UnicodeError or RecursionError."""
+    try:
+        try:
+            return _decode(document)
+        except msgspec.ValidationError:
+            # An integer was too long, and msgspec has no hook for those. `json` has, but would allow NaN.
+            return json.loads(bytes(_check_syntax(document)), parse_int=_integer, parse_float=Decimal)
+    except InvalidOperation:
+        raise msgspec.DecodeError("A number's exponent is out of range") from None
+
+
+def encode(value: Any) -> bytes:
+    try:
+        return _encode(value)
+    except ValueError:
+        # An int may be too long to print. Any other cause is raised again.
+        return _encode(
+            _integers_as_decimals(msgspec.to_builtins(value, builtin_types=[Decimal], enc_hook=decode))
+        )
+
+
+def _integer(digits: str) -> int | Decimal:
+    try:
+        return int(digits)
+    except ValueError:
+        return Decimal(digits)
+
+
+def _integers_as_decimals(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _integers_as_decimals(member) for name, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_integers_as_decimals(member) for member in value]
+    return Decimal(value) if type(value) is int else value

@@ -1,0 +1,47 @@
+"""Filters: predicates over an event, written as an expression or as an object. See docs/filters.md."""
+
+from functools import lru_cache
+from typing import Any
+
+from rowcast.core.filters.compiler import Predicate, compile_test
+from rowcast.core.filters.objects import object_text, parse_object
+from rowcast.core.filters.parser import parse_expression
+from rowcast.core.filters.subject import Subject, subject_from, subject_of
+from rowcast.core.filters.syntax import All, filter_error
+from rowcast.core.filters.tokens import leading_space
+
+__all__ = ["FilterSource", "Predicate", "Subject", "compile_filter", "subject_from", "subject_of"]
+
+FilterSource = str | dict[str, Any]
+
+_EVERYTHING = compile_test(All(()))
+
+
+def compile_filter(source: FilterSource | None) -> Predicate:
+    """Compile a filter, or raise InvalidInput. The predicate itself never raises.
+
+    None, blank text and `{}` match every event. Text that opens with `{` is an object filter as JSON, which
+    is how one arrives in a query string, a form or a command line.
+    """
+    if source is None:
+        return _EVERYTHING
+    if isinstance(source, str):
+        return _compile_text(source)
+    if isinstance(source, dict):
+        return _compile_object(object_text(source))
+    raise filter_error(
+        'A filter is an expression such as data.total > 100, or an object such as {"total": 100}.'
+    )
+
+
+@lru_cache(maxsize=4096)
+def _compile_text(text: str) -> Predicate:
+    start = leading_space(text)
+    if text.startswith("{", start):
+        return compile_test(parse_object(text, start))
+    return compile_test(parse_expression(text))
+
+
+@lru_cache(maxsize=4096)
+def _compile_object(text: str) -> Predicate:
+    return compile_test(parse_object(text, None))

@@ -1,0 +1,112 @@
+"""Turns a filter's tree into closures, once, so that matching an event walks no tree."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from rowcast.core.filters.subject import Subject
+from rowcast.core.filters.syntax import All, Array, Comparison, Constant, Either, Node, Not, Path, Step
+from rowcast.core.filters.values import CONTAINERS, NUMBERS, ORDERINGS, RELATIONS, is_true
+
+Predicate = Callable[[Subject], bool]
+Reader = Callable[[Subject], Any]
+
+
+def compile_test(node: Node) -> Predicate:
+    match node:
+        case All(operands):
+            return _all([compile_test(operand) for operand in operands])
+        case Either(operands):
+            return _either([compile_test(operand) for operand in operands])
+        case Not(operand):
+            test = compile_test(operand)
+            return lambda subject: not test(subject)
+        case Comparison(left, "!=", right):
+            return compile_test(Not(Comparison(left, "==", right)))
+        case Comparison(left, operator, Constant(value)):
+            return _against_constant(_reader(left), operator, value)
+        case Comparison(left, operator, right):
+            holds, read_left, read_right = RELATIONS[operator], _reader(left), _reader(right)
+            return lambda subject: holds(read_left(subject), read_right(subject))
+        case _:
+            read = _reader(node)
+            return lambda subject: is_true(read(subject))
+
+
+def _all(tests: list[Predicate]) -> Predicate:
+    if len(tests) == 1:
+        return tests[0]
+
+    def all_hold(subject: Subject) -> bool:
+        for test in tests:  # noqa: SIM110 (all() would make a generator for every event)
+            if not test(subject):
+                return False
+        return True
+
+    return all_hold
+
+
+def _either(tests: list[Predicate]) -> Predicate:
+    def one_holds(subject: Subject) -> bool:
+        for test in tests:  # noqa: SIM110 (any() would make a generator for every event)
+            if test(subject):
+                return True
+        return False
+
+    return one_holds
+
+
+def _against_constant(read: Reader, operator: str, constant: Any) -> Predicate:
+    """Nearly every comparison has this shape, so the constant's type is looked at here and not per event."""
+    kind = type(constant)
+    if operator == "==" and (constant is None or kind is bool):
+        return lambda subject: read(subject) is constant
+    if operator == "==" and kind is str:
+        return lambda subject: read(subject) == constant
+    if operator == "==" and kind in NUMBERS:
+        return lambda subject: type(value := read(subject)) in NUMBERS and value == constant
+    if operator in ORDERINGS and kind in NUMBERS:
+        ordered = ORDERINGS[operator]
+        return lambda subject: type(value := read(subject)) in NUMBERS and ordered(value, constant)
+    if operator == "contains" and kind is str:
+        return lambda subject: type(value := read(subject)) in (list, str) and constant in value
+    if operator == "in" and kind is list and all(type(m) is str or type(m) in NUMBERS for m in constant):
+        members, unfit = frozenset(constant), CONTAINERS | {bool}
+        return lambda subject: type(value := read(subject)) not in unfit and value in members
+    holds = RELATIONS[operator]
+    return lambda subject: holds(read(subject), constant)
+
+
+def _reader(node: Node) -> Reader:
+    match node:
+        case Constant(value):
+            return lambda subject: value
+        case Path(root, steps):
+            return _path_reader(attrgetter(root), steps)
+        case Array(members):
+            readers = [_reader(member) for member in members]
+            return lambda subject: [read(subject) for read in readers]
+        case _:
+            return compile_test(node)
+
+
+def _path_reader(read_root: Reader, steps: tuple[Step, ...]) -> Reader:
+    if not steps:
+        return read_root
+    if len(steps) == 1 and steps[0].index is None:
+        field = steps[0].name
+        return lambda subject: root.get(field) if type(root := read_root(subject)) is dict else None
+    route = [(step.name, step.index) for step in steps]
+
+    def follow(subject: Subject) -> Any:
+        value = read_root(subject)
+        for name, index in route:
+            if type(value) is dict:
+                value = value.get(name)
+            elif type(value) is list and index is not None and index < len(value):
+                value = value[index]
+            else:
+                return None
+        return value
+
+    return follow

@@ -1,0 +1,62 @@
+"""What a filter sees of an event."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
+from rowcast.core.events import Event
+from rowcast.core.filters.syntax import ROOTS
+
+
+class Subject:
+    """The six roots, as exact JSON values. Make one for each event and give it to every predicate.
+
+    `data` and `previous` may be given undecoded. Each is then decoded once, if a filter reads it.
+    """
+
+    __slots__ = ("_data", "_previous", "actor", "changed", "resource", "type")
+
+    def __init__(self, type: Any, actor: Any, resource: Any, changed: Any, data: Any, previous: Any) -> None:
+        self.type = type
+        self.actor = actor
+        self.resource = resource
+        self.changed = changed
+        self._data = data
+        self._previous = previous
+
+    @property
+    def data(self) -> Any:
+        if type(self._data) is msgspec.Raw:
+            self._data = _decoded(self._data)
+        return self._data
+
+    @property
+    def previous(self) -> Any:
+        if type(self._previous) is msgspec.Raw:
+            self._previous = _decoded(self._previous)
+        return self._previous
+
+
+def subject_of(event: Event) -> Subject:
+    return Subject(event.type, event.actor, event.resource, event.changed, event.data, event.previous)
+
+
+def subject_from(partial: Mapping[str, Any]) -> Subject:
+    """A subject from any of an event's fields. The others are missing; a float is its shortest spelling."""
+    try:
+        return Subject(*exact_json.decode(exact_json.encode([partial.get(root) for root in ROOTS])))
+    except RecursionError:
+        raise InvalidInput("The event is nested too deeply.", field="event") from None
+    except (TypeError, ValueError, msgspec.MsgspecError):
+        raise InvalidInput("The event holds a value that JSON can't represent.", field="event") from None
+
+
+def _decoded(document: msgspec.Raw) -> Any:
+    try:
+        return exact_json.decode(document)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        # One unreadable event must not stop the matcher for all the others, so it counts as missing.
+        return None
