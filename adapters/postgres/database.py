@@ -1,5 +1,6 @@
 """The connection pool, and the few ways in which a named query is run."""
 
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -8,7 +9,7 @@ import msgspec
 import psycopg
 from psycopg.rows import TupleRow, dict_row
 from psycopg.types.json import set_json_dumps, set_json_loads
-from psycopg_pool import AsyncConnectionPool
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from rowcast.core import exact_json
 from rowcast.core.settings import Settings
@@ -58,6 +59,40 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
     )
     async with pool:
         yield pool
+
+
+@asynccontextmanager
+async def live_connection(database: Database) -> AsyncIterator[Connection]:
+    """A pooled connection that has just answered, for callers who can't simply try again.
+
+    The pool's own `check` would sleep ever longer over each connection that a restart has left dead.
+    """
+    deadline = time.monotonic() + database.timeout
+    while True:
+        connection = await _take_connection(database, deadline)
+        try:
+            try:
+                await database.check_connection(connection)
+            except psycopg.Error:
+                if time.monotonic() < deadline:
+                    continue
+                raise
+            yield connection
+            return
+        finally:
+            await database.putconn(connection)
+
+
+async def _take_connection(database: Database, deadline: float) -> Connection:
+    """Waits while the pool is busy, but not while the server refuses connections."""
+    refusals = database.get_stats().get("connections_errors")
+    while True:
+        try:
+            return await database.getconn(timeout=1)
+        except PoolTimeout:
+            refused = database.get_stats().get("connections_errors") != refusals
+            if refused or time.monotonic() >= deadline:
+                raise
 
 
 async def fetch_all(

@@ -1,0 +1,148 @@
+"""What an operation runs with: the process's resources, who is calling, and in which store."""
+
+import functools
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args
+
+import msgspec
+import psycopg
+
+from rowcast.adapters.postgres.database import Connection, Database, fetch_value, live_connection, open_database
+from rowcast.adapters.postgres.log_watcher import LogWatcher, open_log_watcher
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.inputs import Input, check_storable, checked
+from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
+from rowcast.core.events import DEFAULT_STORE
+from rowcast.core.settings import Settings
+
+QUERIES = load_queries("context")
+
+Scope = Literal["events:read", "events:write", "settings:read", "settings:write"]
+ALL_SCOPES: tuple[Scope, ...] = get_args(Scope)
+StoreId = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+Operation = TypeVar("Operation", bound=Callable[..., Awaitable[Any]])
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What one process shares among all of its requests."""
+
+    settings: Settings
+    database: Database
+    watcher: LogWatcher
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        """An autocommit connection. Don't ask for a second while holding it: a busy pool would deadlock."""
+        try:
+            async with live_connection(self.database) as connection:
+                yield connection
+        except (psycopg.errors.InvalidSchemaName, psycopg.errors.UndefinedTable) as error:
+            raise Unavailable("Rowcast is not installed in this database. Run `rowcast migrate`.") from error
+        except psycopg.errors.ReadOnlySqlTransaction as error:
+            raise Unavailable("The database is read-only. Point Rowcast at the primary.") from error
+        except psycopg.OperationalError as error:
+            raise Unavailable("The database is not available. Try again shortly.") from error
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+    async with open_database(settings) as database, open_log_watcher(settings.direct_url) as watcher:
+        yield Runtime(settings, database, watcher)
+
+
+@dataclass(frozen=True)
+class Caller:
+    actor: str
+    scopes: frozenset[Scope]
+    # None for an operator, who reaches every store.
+    store_id: str | None
+    token_id: str | None = None
+    name: str | None = None
+
+    @property
+    def is_operator(self) -> bool:
+        return self.store_id is None
+
+    def require(self, *scopes: Scope) -> None:
+        if missing := [scope for scope in scopes if scope not in self.scopes]:
+            raise Forbidden(f"This needs a token with the scope {' and '.join(missing)}.")
+
+    def require_operator(self) -> None:
+        if not self.is_operator:
+            raise Forbidden("This needs an operator token.")
+
+
+@dataclass(frozen=True)
+class Context:
+    """Made by `enter_store`, which is what keeps a caller out of other stores."""
+
+    runtime: Runtime
+    caller: Caller
+    store_id: str
+
+    def connection(self) -> AbstractAsyncContextManager[Connection]:
+        return self.runtime.connection()
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        """A transaction whose events carry the caller as their actor, and belong to this store."""
+        claims = {"actor": self.caller.actor, "name": self.caller.name, "store_id": self.store_id}
+        async with self.connection() as connection, connection.transaction():
+            await connection.execute(QUERIES["claim_transaction"], claims)
+            yield connection
+
+
+async def enter_store(
+    runtime: Runtime, caller: Caller, store_id: object = None, *, create: bool = False
+) -> Context:
+    """The caller in the store that it named, or else in its own. With `create`, an operator's is made if new."""
+    own_store = caller.store_id or DEFAULT_STORE
+    if store_id is None or store_id == own_store:
+        return Context(runtime, caller, own_store)
+    if not isinstance(store_id, str) or not 1 <= len(store_id) <= 200:
+        raise InvalidInput("storeId must be text of 1 to 200 characters.", field="storeId")
+    check_storable(store_id, "storeId")
+    if caller.is_operator:
+        async with runtime.connection() as connection:
+            if create:
+                await connection.execute(QUERIES["ensure_store"], {"store_id": store_id})
+            if await fetch_value(connection, QUERIES["store_exists"], {"store_id": store_id}):
+                return Context(runtime, caller, store_id)
+    raise NotFound(f"There is no store {store_id!r}.", field="storeId")
+
+
+async def local_operator(
+    runtime: Runtime, store_id: str | None = None, *, create: bool = False, actor: str = "system:cli"
+) -> Context:
+    """For whoever holds the database's own credentials, and so needs no token."""
+    return await enter_store(runtime, Caller(actor, frozenset(ALL_SCOPES), None), store_id, create=create)
+
+
+def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], Operation]:
+    """Guards `async def name(context, ...)`: checks the caller's rights, then each text and `Input` argument."""
+
+    def guard(function: Operation) -> Operation:
+        signature = inspect.signature(function)
+
+        @functools.wraps(function)
+        async def guarded(context: Context, *positional: Any, **named: Any) -> Any:
+            if operator:
+                context.caller.require_operator()
+            context.caller.require(*scopes)
+            call = signature.bind(context, *positional, **named)
+            for name, value in call.arguments.items():
+                if isinstance(value, Input):
+                    call.arguments[name] = checked(value)
+                elif isinstance(value, str):
+                    check_storable(value, name)
+            return await function(*call.args, **call.kwargs)
+
+        # Faces read these to refuse before they parse, and to describe themselves.
+        vars(guarded).update(scopes=scopes, needs_operator=operator)
+        return cast(Operation, guarded)
+
+    return guard

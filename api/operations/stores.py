@@ -1,0 +1,85 @@
+"""Stores: the tenants that everything else belongs to."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from rowcast.adapters.postgres.database import fetch_all, fetch_one, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, StoreId, operation
+from rowcast.api.operations.inputs import Input, Output
+from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.events import Store
+
+QUERIES = load_queries("stores")
+
+Mode = Literal["live", "test"]
+StoreName = Annotated[str, Meta(min_length=1, max_length=200)]
+Source = Annotated[
+    str,
+    Meta(
+        max_length=500,
+        pattern=r"^[A-Za-z0-9._~:/?#@!$&'()*+,;=%-]+$",
+        description="The `source` of this store's CloudEvents, a URI. By default `urn:rowcast:<id>`.",
+    ),
+]
+
+
+class NewStore(Input):
+    id: StoreId
+    name: StoreName | None = None
+    source: Source | None = None
+    mode: Mode = "live"
+
+
+class StoreChanges(Input):
+    name: StoreName | UnsetType = UNSET
+    source: Source | UnsetType | None = UNSET
+    mode: Mode | UnsetType = UNSET
+
+
+class StoreList(Output):
+    stores: list[Store]
+
+
+@operation()
+async def list_stores(context: Context) -> StoreList:
+    """List the stores that the caller reaches."""
+    async with context.connection() as connection:
+        return StoreList(await fetch_all(connection, Store, QUERIES["select"], {"id": context.caller.store_id}))
+
+
+@operation()
+async def get_store(context: Context, store_id: str) -> Store:
+    """Get a store."""
+    if context.caller.store_id in (None, store_id):
+        async with context.connection() as connection:
+            if store := await fetch_one(connection, Store, QUERIES["select"], {"id": store_id}):
+                return store
+    raise NotFound(f"There is no store {store_id!r}.")
+
+
+@operation("settings:write", operator=True)
+async def create_store(context: Context, new: NewStore) -> Store:
+    """Create a store ahead of its first event."""
+    row = {"id": new.id, "name": new.name or new.id, "source": new.source, "mode": new.mode}
+    async with context.connection() as connection:
+        if not await fetch_value(connection, QUERIES["insert"], row):
+            raise Conflict(f"The store {new.id!r} already exists.", field="id")
+    return await get_store(context, new.id)
+
+
+@operation("settings:write")
+async def update_store(context: Context, store_id: str, changes: StoreChanges) -> Store:
+    """Change a store's name, source or mode."""
+    await get_store(context, store_id)
+    row = {
+        "id": store_id,
+        "name": changes.name or None,
+        "mode": changes.mode or None,
+        "source": changes.source or None,
+        "sets_source": changes.source is not UNSET,
+    }
+    async with context.connection() as connection:
+        await connection.execute(QUERIES["update"], row)
+    return await get_store(context, store_id)

@@ -1,0 +1,38 @@
+"""The Litestar application."""
+
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from litestar import Litestar
+
+from rowcast.api.operations.context import open_runtime
+from rowcast.api.rest import routes
+from rowcast.api.rest.errors import answer_error
+from rowcast.api.rest.requests import MAX_BODY_BYTES
+from rowcast.core.settings import Settings
+
+
+def create_app(settings: Settings) -> Litestar:
+    """The API, with no worker. While it runs, `app.state.runtime` is its Runtime."""
+
+    @asynccontextmanager
+    async def keep_runtime(app: Litestar) -> AsyncIterator[None]:
+        async with open_runtime(settings) as runtime:
+            app.state.runtime = runtime
+            yield
+
+    modules = [
+        importlib.import_module(f"{routes.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(routes.__path__)
+    ]
+    return Litestar(
+        route_handlers=[handler for module in modules for handler in module.handlers],
+        lifespan=[keep_runtime, *(module.lifespan for module in modules if hasattr(module, "lifespan"))],
+        exception_handlers={Exception: answer_error},
+        request_max_body_size=MAX_BODY_BYTES,
+        # The document is built from the operations' own types, and logging belongs to the process.
+        openapi_config=None,
+        logging_config=None,
+    )

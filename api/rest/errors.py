@@ -1,0 +1,48 @@
+"""Every failure as `{error, field?, position?}`."""
+
+import logging
+import traceback
+
+import msgspec
+from litestar import Response
+from litestar.exceptions import HTTPException
+
+from rowcast.api.rest.requests import HttpRequest
+from rowcast.core import errors
+
+logger = logging.getLogger(__name__)
+
+STATUSES = {
+    errors.NotAuthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Expired: 410,
+    errors.Unavailable: 503,
+}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+HTTP_MESSAGES = {
+    404: "There is no such route. /schema lists them.",
+    405: "This route does not take that method.",
+    413: "The body is larger than 1 MB.",
+}
+
+
+class Error(msgspec.Struct, omit_defaults=True):
+    error: str
+    field: str | None = None
+    position: int | None = None
+
+
+def answer_error(request: HttpRequest, error: Exception) -> Response[Error]:
+    if isinstance(error, errors.RowcastError):
+        status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
+        body = Error(error.message.encode(errors="replace").decode(), error.field, error.position)
+        return Response(body, status_code=status, headers=HEADERS.get(status))
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        body = Error(HTTP_MESSAGES.get(error.status_code, error.detail))
+        return Response(body, status_code=error.status_code, headers=error.headers)
+    # The exception's message is left out, as it may quote a row or a secret.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s in %s\n%s", type(error).__name__, request.scope.get("path_template"), frames)
+    return Response(Error("Rowcast met an unexpected error. Its log says where."), status_code=500)

@@ -1,0 +1,45 @@
+"""Reading what a request gives."""
+
+import codecs
+from typing import Any
+from urllib.parse import parse_qsl
+
+from litestar import Request
+
+from rowcast.api.operations.context import Runtime
+from rowcast.api.operations.inputs import decode_object
+from rowcast.core.errors import InvalidInput
+
+HttpRequest = Request[Any, Any, Any]
+MAX_BODY_BYTES = 1024 * 1024
+METHODS_WITHOUT_BODY = ("GET", "DELETE")
+
+
+def runtime_of(request: HttpRequest) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+async def read_fields(request: HttpRequest) -> dict[str, Any]:
+    """The query of a GET or DELETE, and otherwise the JSON body, which may be left out."""
+    query = _read_query(request)
+    if request.method in METHODS_WITHOUT_BODY:
+        return query
+    for name in query:
+        raise InvalidInput(f"A {request.method} takes no query. Put {name} in the JSON body.", field=name)
+    body = (await request.body()).removeprefix(codecs.BOM_UTF8)
+    return decode_object(body) if body.strip() else {}
+
+
+def _read_query(request: HttpRequest) -> dict[str, Any]:
+    try:
+        pairs = parse_qsl(request.scope["query_string"].decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise InvalidInput("The query is not UTF-8.") from None
+    query = {}
+    for name, value in pairs:
+        if name in query:
+            raise InvalidInput(f"{name} is given more than once.", field=name)
+        query[name] = value
+    # Forms and scripts send `since=` for a value that they don't have.
+    return {name: value for name, value in query.items() if value}

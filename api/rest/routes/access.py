@@ -1,0 +1,15 @@
+"""Tokens and stores."""
+
+from rowcast.api.operations import stores, tokens
+from rowcast.api.rest.routing import route
+
+handlers = [
+    route("GET", "/api/me", tokens.describe_caller),
+    route("GET", "/api/tokens", tokens.list_tokens),
+    route("POST", "/api/tokens", tokens.create_token, status=201),
+    route("DELETE", "/api/tokens/{id}", tokens.revoke_token),
+    route("GET", "/api/stores", stores.list_stores),
+    route("POST", "/api/stores", stores.create_store, status=201),
+    route("GET", "/api/stores/{id}", stores.get_store),
+    route("PATCH", "/api/stores/{id}", stores.update_store),
+]

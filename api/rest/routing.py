@@ -1,0 +1,104 @@
+"""Serves an operation at a path. Its signature says what is parsed, and what the OpenAPI document shows."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_type_hints
+
+from litestar import Response
+from litestar.handlers import HTTPRouteHandler
+
+from rowcast.api.operations.context import Context, Scope, enter_store
+from rowcast.api.operations.inputs import Input, parse
+from rowcast.api.rest.authentication import authenticate
+from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
+from rowcast.core import exact_json
+
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+ANSWER_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: Method
+    path: str
+    function: Callable[..., Awaitable[Any]]
+    # The first is the usual one.
+    answers: Mapping[int, Any]
+    media_type: str = "application/json"
+    creates_store: bool = False
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_public(self) -> bool:
+        return Context not in self.parameters.values()
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return () if self.is_public else tuple(vars(self.function)["scopes"])
+
+    @property
+    def needs_operator(self) -> bool:
+        return not self.is_public and vars(self.function)["needs_operator"]
+
+    @property
+    def path_names(self) -> list[str]:
+        return re.findall(r"\{(\w+)", self.path)
+
+    @property
+    def input(self) -> type[Input]:
+        shapes = (hint for hint in self.parameters.values() if isinstance(hint, type) and issubclass(hint, Input))
+        return next(shapes, Input)
+
+
+def route(
+    method: Method,
+    path: str,
+    function: Callable[..., Awaitable[Any]],
+    *,
+    status: int = 200,
+    answers: Mapping[int, Any] | None = None,
+    media_type: str = "application/json",
+    creates_store: bool = False,
+) -> HTTPRouteHandler:
+    """A handler that calls `function` with what its parameters' types ask for.
+
+    `Context`: the authenticated caller; a function that takes none is public. `str`: the path's next `{part}`.
+    An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
+    The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
+    lists each status and its shape in `answers`.
+    """
+    parameters = get_type_hints(function)
+    result = parameters.pop("return")
+    answers = answers or ({204: None} if result is type(None) else {status: result})
+    endpoint = Endpoint(method, path, function, answers, media_type, creates_store, parameters)
+
+    async def handle(request: HttpRequest) -> Response[Any]:
+        result = await function(*await _arguments(endpoint, request))
+        return result if isinstance(result, Response) else json_response(result, next(iter(answers)))
+
+    typed_path = re.sub(r"\{(\w+)\}", r"{\1:str}", path)
+    return HTTPRouteHandler(typed_path, http_method=method, status_code=200, opt={"endpoint": endpoint})(handle)
+
+
+def json_response(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response[bytes]:
+    """Litestar's own encoder would turn Decimals into strings."""
+    body = b"" if status == 204 else exact_json.encode(result)
+    all_headers = {**ANSWER_HEADERS, **(headers or {})}
+    return Response(body, status_code=status, media_type="application/json", headers=all_headers)
+
+
+async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
+    by_type: dict[Any, Any] = {HttpRequest: request}
+    if not endpoint.is_public:
+        # Rights come first, so that nothing is read or parsed for a caller without them.
+        caller = await authenticate(request)
+        if endpoint.needs_operator:
+            caller.require_operator()
+        caller.require(*endpoint.scopes)
+        fields = await read_fields(request)
+        store_id = fields.pop("storeId", None)
+        by_type[endpoint.input] = parse(endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY)
+        by_type[Context] = await enter_store(runtime_of(request), caller, store_id, create=endpoint.creates_store)
+    path_values = (request.path_params[name] for name in endpoint.path_names)
+    return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]

@@ -1,0 +1,47 @@
+"""Runs the application on uvicorn."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from litestar import Litestar
+
+from rowcast.core.errors import Unavailable
+
+SHUTDOWN_SECONDS = 10
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals belong to whoever runs the server, who may have a worker to stop as well."""
+        yield
+
+
+@asynccontextmanager
+async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
+    """Serves on a bound socket for the length of the block, then lets running requests finish."""
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        log_config=None,
+        # Queries hold filters, and so row data.
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    server = _Server(config)
+    async with app.lifespan():
+        running = asyncio.create_task(server.serve([listener]))
+        try:
+            while not server.started:
+                if (await asyncio.wait([running], timeout=0.005))[0]:
+                    raise Unavailable("The HTTP server could not start.")
+            yield
+        finally:
+            # uvicorn waits for open responses, so streams and long polls must end first.
+            app.state.runtime.watcher.release()
+            server.should_exit = True
+            await running

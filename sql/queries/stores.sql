@@ -1,0 +1,17 @@
+-- name: select
+select id, name, coalesce(source, 'urn:rowcast:' || id) as source, mode
+from rowcast.stores
+where %(id)s::text is null or id = %(id)s
+order by id;
+
+-- name: insert
+insert into rowcast.stores (id, name, source, mode) values (%(id)s, %(name)s, %(source)s, %(mode)s)
+on conflict do nothing
+returning id;
+
+-- name: update
+update rowcast.stores
+set name = coalesce(%(name)s, name),
+    mode = coalesce(%(mode)s, mode),
+    source = case when %(sets_source)s then %(source)s else source end
+where id = %(id)s;
