@@ -100,7 +100,9 @@ class LogWatcher:
                     await self._follow(connection)
             except psycopg.Error as error:
                 if not reported:
-                    logger.warning("Polling for new events until LISTEN works again (%s)", type(error).__name__)
+                    logger.warning(
+                        "Polling for new events until LISTEN works again (%s)", type(error).__name__
+                    )
                 reported = True
             await asyncio.sleep(POLL_SECONDS)
             self._wake_all()

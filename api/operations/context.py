@@ -3,14 +3,20 @@
 import functools
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
 import msgspec
 import psycopg
 
-from rowcast.adapters.postgres.database import Connection, Database, fetch_value, live_connection, open_database
+from rowcast.adapters.postgres.database import (
+    Connection,
+    Database,
+    fetch_value,
+    live_connection,
+    open_database,
+)
 from rowcast.adapters.postgres.log_watcher import LogWatcher, open_log_watcher
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.inputs import Input, check_storable, checked
@@ -83,9 +89,15 @@ class Context:
     runtime: Runtime
     caller: Caller
     store_id: str
+    # Set by `bound_to`.
+    held: Connection | None = None
 
     def connection(self) -> AbstractAsyncContextManager[Connection]:
-        return self.runtime.connection()
+        return nullcontext(self.held) if self.held else self.runtime.connection()
+
+    def bound_to(self, connection: Connection) -> "Context":
+        """A context whose operations all run on `connection`, and so inside its open transaction."""
+        return replace(self, held=connection)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -99,7 +111,7 @@ class Context:
 async def enter_store(
     runtime: Runtime, caller: Caller, store_id: object = None, *, create: bool = False
 ) -> Context:
-    """The caller in the store that it named, or else in its own. With `create`, an operator's is made if new."""
+    """The caller in the store that it named, or else in its own. With `create`, a new one is made."""
     own_store = caller.store_id or DEFAULT_STORE
     if store_id is None or store_id == own_store:
         return Context(runtime, caller, own_store)
@@ -123,7 +135,7 @@ async def local_operator(
 
 
 def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], Operation]:
-    """Guards `async def name(context, ...)`: checks the caller's rights, then each text and `Input` argument."""
+    """Guards `async def name(context, ...)`: checks rights, then each text and `Input` argument."""
 
     def guard(function: Operation) -> Operation:
         signature = inspect.signature(function)

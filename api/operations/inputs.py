@@ -24,7 +24,9 @@ Timestamp = Annotated[str, msgspec.Meta(extra_json_schema={"format": "date-time"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _COMPLAINT = re.compile(r"(?P<text>.*?)(?: - at (?:`key` in )?`\$\.?(?P<path>.*)`)?", re.DOTALL)
-_NAMED_FIELD = re.compile(r"Object (?P<fault>missing required|contains unknown) field `(?P<name>.*)`", re.DOTALL)
+_NAMED_FIELD = re.compile(
+    r"Object (?P<fault>missing required|contains unknown) field `(?P<name>.*)`", re.DOTALL
+)
 
 
 class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
@@ -52,7 +54,7 @@ def decode_object(text: bytes | str, field: str | None = None) -> dict[str, Any]
 
 
 def _blame_a_value(text: bytes | str, field: str) -> None:
-    """msgspec refuses lone surrogates and huge numbers without saying where; the standard parser lets them by."""
+    """Finds the lone surrogate or huge number that msgspec refused without naming its field."""
     try:
         value = json.loads(text, parse_float=_any_number, parse_int=_any_number)
     except (ValueError, RecursionError):

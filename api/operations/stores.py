@@ -46,7 +46,9 @@ class StoreList(Output):
 async def list_stores(context: Context) -> StoreList:
     """List the stores that the caller reaches."""
     async with context.connection() as connection:
-        return StoreList(await fetch_all(connection, Store, QUERIES["select"], {"id": context.caller.store_id}))
+        return StoreList(
+            await fetch_all(connection, Store, QUERIES["select"], {"id": context.caller.store_id})
+        )
 
 
 @operation()

@@ -18,7 +18,9 @@ QUERIES = load_queries("tokens")
 
 class NewToken(Input):
     name: Name = "token"
-    scopes: Annotated[list[Scope], Meta(min_length=1, description="By default the caller's own.")] | None = None
+    scopes: Annotated[list[Scope], Meta(min_length=1, description="By default the caller's own.")] | None = (
+        None
+    )
     operator: Annotated[bool, Meta(description="Reaches every store.")] = False
 
 
@@ -67,7 +69,9 @@ async def caller_with_token_id(runtime: Runtime, token_id: str) -> Caller:
     return await _find_caller(runtime, token_id=token_id)
 
 
-async def _find_caller(runtime: Runtime, token_hash: bytes | None = None, token_id: str | None = None) -> Caller:
+async def _find_caller(
+    runtime: Runtime, token_hash: bytes | None = None, token_id: str | None = None
+) -> Caller:
     async with runtime.connection() as connection:
         cursor = await connection.execute(QUERIES["authenticate"], {"hash": token_hash, "id": token_id})
         row = await cursor.fetchone()
@@ -120,7 +124,9 @@ async def revoke_token(context: Context, token_id: str) -> None:
 
 def _require_all(caller: Caller, scopes: list[Scope], action: str) -> None:
     if missing := [scope for scope in scopes if scope not in caller.scopes]:
-        raise Forbidden(f"A token can't {action} a scope that it lacks: {', '.join(missing)}.", field="scopes")
+        raise Forbidden(
+            f"A token can't {action} a scope that it lacks: {', '.join(missing)}.", field="scopes"
+        )
 
 
 async def _get_token(context: Context, token_id: str) -> Token:

@@ -9,5 +9,7 @@ from rowcast.core.errors import NotAuthenticated
 async def authenticate(request: HttpRequest) -> Caller:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
-        raise NotAuthenticated("Send a token as `Authorization: Bearer <token>`. `rowcast token create` makes one.")
+        raise NotAuthenticated(
+            "Send a token as `Authorization: Bearer <token>`. `rowcast token create` makes one."
+        )
     return await tokens.authenticate(runtime_of(request), token.strip())

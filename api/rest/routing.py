@@ -47,7 +47,9 @@ class Endpoint:
 
     @property
     def input(self) -> type[Input]:
-        shapes = (hint for hint in self.parameters.values() if isinstance(hint, type) and issubclass(hint, Input))
+        shapes = (
+            hint for hint in self.parameters.values() if isinstance(hint, type) and issubclass(hint, Input)
+        )
         return next(shapes, Input)
 
 
@@ -63,7 +65,7 @@ def route(
 ) -> HTTPRouteHandler:
     """A handler that calls `function` with what its parameters' types ask for.
 
-    `Context`: the authenticated caller; a function that takes none is public. `str`: the path's next `{part}`.
+    `Context`: the caller; a function that takes none is public. `str`: the path's next `{part}`.
     An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
     lists each status and its shape in `answers`.
@@ -78,10 +80,14 @@ def route(
         return result if isinstance(result, Response) else json_response(result, next(iter(answers)))
 
     typed_path = re.sub(r"\{(\w+)\}", r"{\1:str}", path)
-    return HTTPRouteHandler(typed_path, http_method=method, status_code=200, opt={"endpoint": endpoint})(handle)
+    return HTTPRouteHandler(typed_path, http_method=method, status_code=200, opt={"endpoint": endpoint})(
+        handle
+    )
 
 
-def json_response(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response[bytes]:
+def json_response(
+    result: object, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response[bytes]:
     """Litestar's own encoder would turn Decimals into strings."""
     body = b"" if status == 204 else exact_json.encode(result)
     all_headers = {**ANSWER_HEADERS, **(headers or {})}
@@ -98,7 +104,11 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         caller.require(*endpoint.scopes)
         fields = await read_fields(request)
         store_id = fields.pop("storeId", None)
-        by_type[endpoint.input] = parse(endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY)
-        by_type[Context] = await enter_store(runtime_of(request), caller, store_id, create=endpoint.creates_store)
+        by_type[endpoint.input] = parse(
+            endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY
+        )
+        by_type[Context] = await enter_store(
+            runtime_of(request), caller, store_id, create=endpoint.creates_store
+        )
     path_values = (request.path_params[name] for name in endpoint.path_names)
     return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]

@@ -34,7 +34,9 @@ class Server:
         """A new token's text. With no scopes named, it has all four."""
         from rowcast.api.operations.tokens import NewToken, create_token
 
-        return self.call(create_token, NewToken(scopes=list(scopes) or None, operator=operator), store=store).token
+        return self.call(
+            create_token, NewToken(scopes=list(scopes) or None, operator=operator), store=store
+        ).token
 
     def client(self, *scopes, store="default", operator=False):
         """An httpx client with a new token."""
