@@ -1,0 +1,6 @@
+-- current_actor_name() -> text
+-- The name given to `set_actor`, if any. It has no SET clause, so that callers inline it.
+create or replace function rowcast.current_actor_name() returns text
+language sql stable as $$
+    select left(nullif(current_setting('rowcast.actor_name', true), ''), 200)
+$$;

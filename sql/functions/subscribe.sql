@@ -1,0 +1,58 @@
+-- subscribe(name, topics, url, filter, store) -> (id, secret)
+-- Makes the store's webhook subscription of that name, or brings it up to date. A worker checks the URL and filter.
+create or replace function rowcast.subscribe(
+    name text, topics text[], url text, filter text default null, store text default null, out id text, out secret text
+)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    wanted_filter constant jsonb := rowcast.stored_filter(filter);
+    most constant text := coalesce(nullif(current_setting('rowcast.max_subscriptions', true), ''), '20');
+    existing rowcast.subscribers;
+    mended boolean;
+begin
+    store := coalesce(store, rowcast.current_store());
+    if name is null or name !~ '\S' or length(name) > 80 then
+        perform rowcast.refuse('name', 'A subscription needs a name of 1 to 80 characters');
+    elsif coalesce(cardinality(topics), 0) not between 1 and 20 or array_ndims(topics) > 1 then
+        perform rowcast.refuse('topics', 'A subscription needs a list of 1 to 20 topics');
+    elsif url is null or url !~ '\S' then
+        perform rowcast.refuse('url', 'A subscription needs a URL');
+    elsif rowcast.usable_store(store) <> store then
+        perform rowcast.refuse('store', 'A store id is 1 to 200 bytes long');
+    elsif most !~ '^[0-9]{1,9}$' then
+        perform rowcast.refuse('rowcast.max_subscriptions', 'The setting rowcast.max_subscriptions must be a whole number');
+    end if;
+    perform rowcast.check_topic(topic, 'topics') from unnest(topics) topic;
+
+    perform rowcast.lock_subscriptions(store);
+    select * into existing from rowcast.subscribers s
+    where s.store_id = store and s.kind = 'subscription' and s.name = name and s.deleted_at is null
+    order by s.id limit 1;
+
+    if found then
+        -- One that somebody paused has no reason, and stays paused.
+        mended := existing.disabled_reason is not null
+            and (existing.url, existing.filter) is distinct from (url, wanted_filter);
+        update rowcast.subscribers s
+        set topics = topics, url = url, filter = wanted_filter, enabled = s.enabled or mended
+        where s.id = existing.id and (s.topics, s.url, s.filter) is distinct from (topics, url, wanted_filter);
+        id := existing.id;
+        secret := existing.secret;
+        return;
+    end if;
+
+    if most::integer <= (
+        select count(*) from rowcast.subscribers s
+        where s.store_id = store and s.kind = 'subscription' and s.deleted_at is null
+    ) then
+        raise configuration_limit_exceeded using
+            message = format('The store %L has reached its limit of %s subscriptions', store, most),
+            hint = 'Delete one, or raise the setting rowcast.max_subscriptions.';
+    end if;
+    insert into rowcast.stores (id, name) values (store, store) on conflict do nothing;
+    insert into rowcast.subscribers as s (id, kind, store_id, name, topics, filter, target_kind, url)
+    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url)
+    returning s.id, s.secret into id, secret;
+end
+$$;
