@@ -1,37 +1,63 @@
 """Every `ROWCAST_*` setting: a field named `database_url` is read from `ROWCAST_DATABASE_URL`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
+from msgspec import Meta
 
 from rowcast.core.errors import InvalidInput
 
-Seconds = Annotated[float, msgspec.Meta(ge=0, le=10 * 365 * 86400)]
-Days = Annotated[float, msgspec.Meta(gt=0, le=36500)]
+Seconds = Annotated[float, Meta(ge=0, le=10 * 365 * 86400)]
+Days = Annotated[float, Meta(gt=0, le=36500)]
+WebUrl = Annotated[str, Meta(pattern=r"^(?i:https?)://[^\s/?#]+[^\s?#]*$")]
+
+SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+# What an error says that a variable takes. It never repeats the value, which may hold a password.
+TAKES = {
+    "pool_size": "a whole number, 2 or more",
+    "public_url": "a URL such as https://events.example.com",
+    "brand": "letters, digits and hyphens, starting with a letter",
+    "sender": "httpx or native",
+    "outbound_proxy": "a URL such as http://proxy.example.com:3128",
+    "retry_schedule": "seconds separated by commas, such as 60,300,1800",
+    "disable_after": "a number of seconds, such as 43200",
+    "hold": "true or false (also yes/no, on/off, 1/0)",
+    "max_subscriptions": "a whole number, 1 or more",
+    "event_retention_days": "a number of days above 0, or forever",
+    "delivery_retention_days": "a number of days above 0",
+    "smtp_url": "a URL such as smtp://user:password@mail.example.com:587",
+    "log_level": "debug, info, warning or error",
+    "log_format": "auto, json or text",
+    "local_postgres_version": "a major version from 14 to 18",
+}
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     database_url: str = ""
     listen_url: str | None = None
-    pool_size: Annotated[int, msgspec.Meta(ge=2)] = 10
-    public_url: str | None = None
-    brand: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z][A-Za-z0-9-]*$")] = "Rowcast"
+    pool_size: Annotated[int, Meta(ge=2)] = 10
+    public_url: WebUrl | None = None
+    brand: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9-]*$")] = "Rowcast"
     sender: Literal["httpx", "native"] = "httpx"
     allow_targets: tuple[str, ...] = ()
-    outbound_proxy: str | None = None
+    outbound_proxy: WebUrl | None = None
     ca_file: str | None = None
     retry_schedule: tuple[Seconds, ...] = (60, 300, 1800, 7200, 28800)
     disable_after: Seconds = 12 * 3600
     hold: bool = False
-    max_subscriptions: Annotated[int, msgspec.Meta(ge=1)] = 20
+    max_subscriptions: Annotated[int, Meta(ge=1)] = 20
     # None keeps events forever.
     event_retention_days: Days | None = 90
     delivery_retention_days: Days = 30
-    smtp_url: str | None = None
+    smtp_url: Annotated[str, Meta(pattern=r"^smtp[a-z+]*://\S+$")] | None = None
     email_from: str | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
+    local_postgres_version: Annotated[int, Meta(ge=14, le=18)] | None = None
 
     @property
     def direct_url(self) -> str:
@@ -44,16 +70,32 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
+        """An empty variable counts as unset."""
         values = {}
         for field in msgspec.structs.fields(cls):
             variable = f"ROWCAST_{field.name.upper()}"
-            text = environment.get(variable, "").strip()
-            if not text:
-                continue
-            parts = [part.strip() for part in text.split(",") if part.strip()]
-            try:
-                given = parts if get_origin(field.type) is tuple else text
-                values[field.name] = msgspec.convert(given, field.type, strict=False)
-            except msgspec.ValidationError as error:
-                raise InvalidInput(f"{variable}: {error}", field=variable) from None
+            if text := unquoted(environment.get(variable, "")):
+                try:
+                    values[field.name] = msgspec.convert(_as_typed(field, text), field.type, strict=False)
+                except msgspec.ValidationError:
+                    raise InvalidInput(f"{variable} takes {TAKES[field.name]}.", field=variable) from None
         return cls(**values)
+
+
+def unquoted(text: str) -> str:
+    """Without surrounding space, or the quotes that `docker run --env-file` leaves around a value."""
+    text = text.strip()
+    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _as_typed(field: msgspec.structs.FieldInfo, text: str) -> Any:
+    word = text.lower()
+    if get_origin(field.type) is tuple:
+        return text.replace(",", " ").split()
+    if field.type is bool:
+        return SWITCH_WORDS.get(word, text)
+    if get_origin(field.type) is Literal:
+        return "warning" if word == "warn" and "warning" in get_args(field.type) else word
+    if field.name == "event_retention_days" and word == "forever":
+        return None
+    return text.rstrip("/") if field.name == "public_url" else text

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 
 import psycopg
 import pytest
@@ -9,12 +10,28 @@ from psycopg.conninfo import make_conninfo
 from psycopg.rows import namedtuple_row
 
 from rowcast.adapters.postgres.migrator import migrate
+from rowcast.adapters.postgres.private import PrivatePostgres
 from rowcast.core.settings import Settings
 
 
 @pytest.fixture(scope="session")
-def superuser_url():
-    return os.environ["ROWCAST_TEST_DATABASE_URL"]
+def postgres_version():
+    """The major version that ROWCAST_TEST_POSTGRES_VERSION asks private servers to have, if any."""
+    return int(os.environ.get("ROWCAST_TEST_POSTGRES_VERSION") or 0) or None
+
+
+@pytest.fixture(scope="session")
+def superuser_url(tmp_path_factory, postgres_version):
+    """The server that ROWCAST_TEST_DATABASE_URL names, or else a throwaway one."""
+    if url := os.environ.get("ROWCAST_TEST_DATABASE_URL"):
+        yield url
+        return
+    folder = tmp_path_factory.mktemp("cluster")
+    with PrivatePostgres(
+        folder, version=postgres_version, fsync=False, settings={"max_connections": 300}
+    ) as server:
+        yield server.url
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +73,11 @@ def make_database(cluster, superuser_url, owner):
 
 @pytest.fixture
 def database_url(make_database, template):
-    return make_database(template)
+    url = make_database(template)
+    with psycopg.connect(url) as connection:
+        # A clone counts as a restored copy, in which nothing is sent.
+        connection.execute("select rowcast.adopt()")
+    return url
 
 
 @pytest.fixture

@@ -1,0 +1,95 @@
+"""The schema that this release ships, and whether a database has it."""
+
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from importlib.resources import files
+
+from procrastinate.schema import SchemaManager
+
+from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.errors import Unavailable
+from rowcast.core.version import VERSION
+
+REPEATABLE_FOLDERS = ("functions", "views", "triggers")
+
+
+@dataclass(frozen=True)
+class SchemaState:
+    """What a database records of its last migration."""
+
+    release: str
+    code_checksum: str
+    queue_checksum: str
+    migrations: list[str]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`migrations` run once each. `code` is run again, in order, whenever any of it changes."""
+
+    release: str
+    migrations: dict[str, str]
+    code: list[str]
+    queue_version: str
+    queue: str
+
+    @property
+    def state(self) -> SchemaState:
+        return SchemaState(self.release, _checksum(*self.code), _checksum(self.queue), list(self.migrations))
+
+
+def _checksum(*texts: str) -> str:
+    return sha256("\0".join(texts).encode()).hexdigest()
+
+
+def _read_folder(folder: str) -> dict[str, str]:
+    found = sorted((files("rowcast.sql") / folder).iterdir(), key=lambda file: file.name)
+    return {
+        file.name.removesuffix(".sql"): file.read_text("utf-8")
+        for file in found
+        if file.name.endswith(".sql")
+    }
+
+
+@cache
+def shipped_schema() -> Schema:
+    code = [text for folder in REPEATABLE_FOLDERS for text in _read_folder(folder).values()]
+    if (privileges := files("rowcast.sql") / "privileges.sql").is_file():
+        code.append(privileges.read_text("utf-8"))
+    return Schema(
+        VERSION, _read_folder("migrations"), code, version("procrastinate"), SchemaManager.get_schema()
+    )
+
+
+async def schema_fault(connection: Connection) -> str | None:
+    """Why this release can't run on the database, with the cure; None if it can."""
+    queries = load_queries("schema")
+    installed = await fetch_value(connection, queries["is_installed"])
+    found = await fetch_one(connection, SchemaState, queries["state"]) if installed else None
+    if found is None:
+        return "Rowcast is not installed in this database. Run `rowcast migrate`."
+    shipped = shipped_schema().state
+    unknown_tables = set(found.migrations) - set(shipped.migrations)
+    if unknown_tables or _release_order(found.release) > _release_order(shipped.release):
+        # A newer release with the same tables leaves older processes running, for a rolling upgrade.
+        if not unknown_tables and found.queue_checksum == shipped.queue_checksum:
+            return None
+        return (
+            f"The database was migrated by a newer Rowcast ({found.release}) "
+            f"than this one ({shipped.release}). Upgrade Rowcast here."
+        )
+    if found != shipped:
+        return "The database's schema is older than this Rowcast. Run `rowcast migrate`."
+    return None
+
+
+async def require_current_schema(connection: Connection) -> None:
+    if fault := await schema_fault(connection):
+        raise Unavailable(fault)
+
+
+def _release_order(release: str) -> list[int]:
+    return [int(part) for part in release.split(".")]

@@ -1,0 +1,31 @@
+"""Database URLs as people have them."""
+
+import re
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from rowcast.core.errors import InvalidInput
+
+
+def checked_url(url: str, source: str) -> str:
+    """The URL as libpq takes it. Errors name `source` and never quote the URL, as libpq's own would."""
+    # SQLAlchemy's URLs name a driver.
+    url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url)
+    advice = "In a password, write @ as %40, / as %2F, % as %25 and a space as %20."
+    try:
+        parts = conninfo_to_dict(url)
+    except (psycopg.ProgrammingError, UnicodeError) as error:
+        if unknown := re.search(r'invalid URI query parameter: "(\w+)"', str(error)):
+            advice = f"Postgres has no connection parameter named {unknown[1]}: remove it."
+    else:
+        # A password with a bare @ or / spills into these parts, and connection errors would then print it.
+        spilled = re.search(r"(^|,)[^/@][^,]*@", str(parts.get("host", ""))) or "@" in str(
+            parts.get("dbname", "")
+        )
+        if not spilled and re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
+            return url
+    raise InvalidInput(
+        f"{source} is not a Postgres URL such as postgresql://user:password@host:5432/name. {advice}",
+        field=source,
+    )

@@ -1,0 +1,99 @@
+"""How a command gets its settings and its database. Each decorator adds `--database-url` and `--local`.
+
+    @click.command()
+    @click.argument("table")
+    @with_database                  # directly above the function
+    async def command(settings: Settings, database: Database, table: str) -> None: ...
+
+`with_database` checks that the schema is current, and opens a pool. `runtime.with_runtime` gives the
+operations' `Runtime` instead. `with_settings` only resolves the settings, and takes a plain or an async
+function. Under `--local` the private Postgres runs, migrated, for as long as the command does.
+"""
+
+import inspect
+import os
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import click
+import uvloop
+from msgspec.structs import replace
+
+from rowcast.adapters.logs import configure_logging
+from rowcast.adapters.postgres.database import connect, open_database
+from rowcast.adapters.postgres.migrator import migrate
+from rowcast.adapters.postgres.private import local_database
+from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.adapters.postgres.urls import checked_url
+from rowcast.core.errors import InvalidInput
+from rowcast.core.settings import Settings, unquoted
+
+NO_DATABASE = """No database is named. Either:
+  - set ROWCAST_DATABASE_URL, or pass --database-url, as in postgresql://user:password@host:5432/name
+  - or pass --local, to run a private Postgres under .rowcast/"""
+
+
+def database_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The two options alone, for a command that calls `open_settings` itself."""
+    url = click.option("--database-url", metavar="URL", help="The database. Default: ROWCAST_DATABASE_URL.")
+    local = click.option("--local", is_flag=True, help="Use a private Postgres under .rowcast/ instead.")
+    return url(local(function))
+
+
+@contextmanager
+def open_settings(database_url: str | None, local: bool, *, migrate_local: bool = True) -> Iterator[Settings]:
+    """Reads the settings and sets up logging. With `local`, Postgres runs until the block ends."""
+    settings = Settings.from_environment(os.environ)
+    configure_logging(settings)
+    if local and database_url:
+        raise click.UsageError("Pass --local or --database-url, not both.")
+    if local:
+        # Unwinding on these, as on Ctrl-C, stops the server instead of leaving it behind.
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, signal.default_int_handler)
+        with local_database(version=settings.local_postgres_version) as url:
+            if migrate_local:
+                migrate(url)
+            yield replace(settings, database_url=url, listen_url=None)
+    elif database_url or settings.database_url:
+        source = "--database-url" if database_url else "ROWCAST_DATABASE_URL"
+        yield replace(
+            settings,
+            database_url=checked_url(unquoted(database_url or settings.database_url), source),
+            listen_url=settings.listen_url and checked_url(settings.listen_url, "ROWCAST_LISTEN_URL"),
+        )
+    else:
+        raise InvalidInput(NO_DATABASE)
+
+
+async def check_schema(settings: Settings) -> None:
+    """Connects outside the pool, which would hide the reason for a failure behind a timeout."""
+    async with await connect(settings.database_url) as connection:
+        await require_current_schema(connection)
+
+
+def with_settings(function: Callable[..., Any]) -> Callable[..., None]:
+    @database_options
+    @wraps(function)
+    def run(database_url: str | None, local: bool, **arguments: Any) -> None:
+        with open_settings(database_url, local) as settings:
+            if inspect.iscoroutinefunction(function):
+                uvloop.run(function(settings, **arguments))
+            else:
+                function(settings, **arguments)
+
+    return run
+
+
+def with_database(function: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+    @with_settings
+    @wraps(function)
+    async def run(settings: Settings, **arguments: Any) -> None:
+        await check_schema(settings)
+        async with open_database(settings) as database:
+            await function(settings, database, **arguments)
+
+    return run

@@ -1,0 +1,33 @@
+"""One clear message for each way in which a command is expected to fail."""
+
+import psycopg
+from psycopg_pool import PoolTimeout
+
+from rowcast.core.errors import RowcastError
+from rowcast.core.terminal_text import printable
+
+
+def explain(error: BaseException) -> str | None:
+    """None for a fault in Rowcast itself, which deserves its traceback."""
+    message = _message(error)
+    return message and "\n".join(map(printable, message.splitlines()))
+
+
+def _message(error: BaseException) -> str | None:
+    match error:
+        case BaseExceptionGroup():
+            return _message(error.exceptions[0])
+        case RowcastError():
+            return error.message
+        case PoolTimeout():
+            return "The database does not answer."
+        case psycopg.Error(diag=diagnostic) if diagnostic.message_primary:
+            return "\n".join(filter(None, [diagnostic.message_primary, diagnostic.message_hint]))
+        case psycopg.OperationalError():
+            reason = " ".join(str(error).partition("\n")[0].removeprefix("connection failed: ").split())
+            return f"The database can't be reached: {reason}"
+        case psycopg.DataError() | UnicodeEncodeError():
+            return "An argument holds a character that Postgres can't store."
+        case OSError(filename=str() as path):
+            return f"{path}: {error.strerror}"
+    return None

@@ -1,0 +1,22 @@
+"""For commands that are a face on the operations."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from rowcast.api.cli.database import check_schema, with_settings
+from rowcast.api.operations.context import open_runtime
+from rowcast.core.settings import Settings
+
+
+def with_runtime(function: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+    """Like `with_database`, but the function's first argument is a `Runtime`."""
+
+    @with_settings
+    @wraps(function)
+    async def run(settings: Settings, **arguments: Any) -> None:
+        await check_schema(settings)
+        async with open_runtime(settings) as runtime:
+            await function(runtime, **arguments)
+
+    return run
