@@ -88,9 +88,7 @@ def _read_json(text: str, start: int) -> Any:
     try:
         source, end = decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
-        advice = f" {hints.STRAIGHT_QUOTES}" if hints.CURLY_QUOTE.match(text, error.pos) else ""
-        problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise filter_error(f"This object filter is not valid JSON: {problem}.{advice}", error.pos) from None
+        raise filter_error(_invalid_json(error), error.pos) from None
     except RecursionError:
         raise filter_error(_TOO_DEEP) from None
     except InvalidOperation:
@@ -98,6 +96,17 @@ def _read_json(text: str, start: int) -> Any:
     if (rest := leading_space(text, end)) < len(text):
         raise filter_error("Nothing can follow an object filter's closing brace.", rest)
     return source
+
+
+def _invalid_json(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 1]
+    if hints.CURLY_QUOTE.match(found):
+        problem = hints.STRAIGHT_QUOTES
+    elif not found.isascii():
+        problem = f"Remove the character {hints.name_of(found)}."
+    else:
+        problem = error.msg.removesuffix(" at").removesuffix(" starting") + "."
+    return f"This object filter is not valid JSON. {problem}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -143,7 +152,7 @@ def _size_of(part: Any) -> int:
         raise filter_error(f"An object filter holds only JSON values, not a {type(part).__name__}.")
     number = Decimal(repr(part) if isinstance(part, float) else part)
     if not number.is_finite():
-        raise filter_error('NaN and Infinity are not JSON numbers. Events hold them as strings: "NaN".')
+        raise filter_error("NaN and Infinity are not JSON numbers. Events hold them as strings.")
     if abs(number.adjusted()) > MAX_CHARACTERS:
         raise filter_error(_TOO_LONG)
     # Postgres stores 1e500 written out, and a filter that was accepted must still fit when it is read back.
@@ -182,7 +191,7 @@ def _unknown_operator(field: str, name: str) -> str:
 def _path(field: str) -> Path:
     if field in ("$and", "$or", "$not", "$nor"):
         raise filter_error(
-            f'Object filters have no "{field}": all entries must hold. For "or" and "not", write an expression.'
+            f'Object filters have no "{field}": all entries must hold. For more, write an expression.'
         )
     prefix = _PREFIX.match(field)
     root = PREFIXES[prefix[1]] if prefix else "data"

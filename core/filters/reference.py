@@ -56,10 +56,11 @@ FILTER_RULES = (
     "contains searches an array for a member, or a string for a string.",
     "startsWith and endsWith need two strings.",
     'false, null, missing, 0 and "" count as false. All else is true, [] and {} too.',
-    "A filter may also be an object of fields, all of which must hold. A bare field, payload.x and "
-    "after.x mean data.x; before.x means previous.x. A bare value means eq. "
+    "A filter may also be an object of fields, all of which must hold. A bare field, "
+    "payload.x and after.x mean data.x; before.x means previous.x. A bare value means eq. "
     f"Operators: {', '.join(OPERATORS)}.",
-    f"Limits: {MAX_CHARACTERS} characters, {MAX_TOKENS} tokens, {MAX_LEVELS} levels. No filter, no restriction.",
+    f"Limits: {MAX_CHARACTERS} characters, {MAX_TOKENS} tokens, {MAX_LEVELS} levels.",
+    "No filter, or a blank one, matches every event.",
 )
 
 EXAMPLES = (
