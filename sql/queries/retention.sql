@@ -1,17 +1,19 @@
 -- Every query named sweep_* is repeated until it deletes fewer than `step` rows. It may use the parameters
 -- `step`, `events_before` (null while events are kept forever) and `deliveries_before`.
+--
+-- The log is read by comparing whole rows, which only event_log_by_type can serve. Given equalities, the
+-- planner may walk the primary key instead, through every other store's events. An index scan doesn't stop
+-- at such a comparison, so LIMIT ends it and the upper bound is applied afterwards.
 
 -- name: stores_with_old_events
-select s.id
+select distinct s.id
 from rowcast.stores s
-where exists (
-    select from rowcast.event_types t
-    cross join lateral (
-        select from rowcast.event_log e
-        where e.store_id = t.store_id and e.type = t.type
-          and e.id > coalesce(s.expired_through, '0') and e.id < %(before)s
-        order by e.id limit 1) oldest
-    where t.store_id = s.id)
+join rowcast.event_types t on t.store_id = s.id
+cross join lateral (
+    select e.store_id, e.id from rowcast.event_log e
+    where (e.store_id, e.type, e.id) > (t.store_id, t.type, coalesce(s.expired_through, '0'))
+    order by e.store_id, e.type, e.id limit 1) oldest
+where oldest.store_id = s.id and oldest.id < %(before)s
 
 -- name: lock_store
 select coalesce(expired_through, '0') from rowcast.stores where id = %(store_id)s for no key update
@@ -23,10 +25,10 @@ with oldest as materialized (
     select e.id, t.type
     from rowcast.event_types t
     cross join lateral (
-        select e.id from rowcast.event_log e
-        where e.store_id = t.store_id and e.type = t.type and e.id > %(after)s and e.id < %(before)s
-        order by e.id limit %(step)s) e
-    where t.store_id = %(store_id)s
+        select e.store_id, e.type, e.id from rowcast.event_log e
+        where (e.store_id, e.type, e.id) > (t.store_id, t.type, %(after)s)
+        order by e.store_id, e.type, e.id limit %(step)s) e
+    where t.store_id = %(store_id)s and (e.store_id, e.type) = (t.store_id, t.type) and e.id < %(before)s
     order by e.id limit %(step)s
 ), needs as materialized (
     select o.id,
