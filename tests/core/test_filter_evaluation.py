@@ -11,12 +11,12 @@ from rowcast.core.topics import check_pattern
 
 ORDER = r"""{
     "id": 9007199254740993, "amount": 12345678901234567890.123456789, "total": 100.50,
-    "status": "paid", "blank": "", "gift": true, "note": null, "tags": ["vip", 1, [2]], "none": [], "bare": {},
+    "status": "paid", "blank": "", "gift": true, "note": null, "tags": ["vip", 1, [2]],
     "lines": [{"sku": "a"}, {"sku": "b"}, {"sku": "c"}], "grid": [[1, 2], [3, 4]], "by_year": {"2030": "x"},
     "home": {"zip": 1, "flags": [true]}, "work": {"flags": [true], "zip": 1.0},
     "ship to": "Oslo", "größe": 3, "in": 1, "not": 1, "null": 1, "escapes": "\"'\\\n\t\r", "curly": "“a”",
     "__proto__": 1, "constructor": 1, "prototype": 1,
-    "one": 1, "zero": 0.00, "shed": {"zip": 1, "flags": [1]}
+    "one": 1, "zero": 0.00, "shed": {"zip": 1, "flags": [1]}, "none": [], "bare": {}
 }"""
 
 
