@@ -6,6 +6,7 @@ from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 
+import psycopg
 from procrastinate.schema import SchemaManager
 
 from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
@@ -68,7 +69,13 @@ async def schema_fault(connection: Connection) -> str | None:
     """Why this release can't run on the database, with the cure; None if it can."""
     queries = load_queries("schema")
     installed = await fetch_value(connection, queries["is_installed"])
-    found = await fetch_one(connection, SchemaState, queries["state"]) if installed else None
+    try:
+        found = await fetch_one(connection, SchemaState, queries["state"]) if installed else None
+    except psycopg.errors.InsufficientPrivilege:
+        return (
+            f"Role {connection.info.user} may not use Rowcast's tables. "
+            "Connect as the role that ran `rowcast migrate`, or as a member of it."
+        )
     if found is None:
         return "Rowcast is not installed in this database. Run `rowcast migrate`."
     shipped = shipped_schema().state

@@ -3,6 +3,7 @@
 import psycopg
 from psycopg_pool import PoolTimeout
 
+from rowcast.adapters.postgres.connection_checks import failure_reason
 from rowcast.core.errors import RowcastError
 from rowcast.core.terminal_text import printable
 
@@ -24,8 +25,7 @@ def _message(error: BaseException) -> str | None:
         case psycopg.Error(diag=diagnostic) if diagnostic.message_primary:
             return "\n".join(filter(None, [diagnostic.message_primary, diagnostic.message_hint]))
         case psycopg.OperationalError():
-            reason = " ".join(str(error).partition("\n")[0].removeprefix("connection failed: ").split())
-            return f"The database can't be reached: {reason}"
+            return f"The database can't be reached: {failure_reason(error)}"
         case psycopg.DataError() | UnicodeEncodeError():
             return "An argument holds a character that Postgres can't store."
         case OSError(filename=str() as path):

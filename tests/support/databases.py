@@ -9,6 +9,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 from psycopg.rows import namedtuple_row
 
+from rowcast.adapters.postgres.binaries import find_binaries
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.private import PrivatePostgres
 from rowcast.core.settings import Settings
@@ -35,9 +36,16 @@ def superuser_url(tmp_path_factory, postgres_version):
 
 
 @pytest.fixture(scope="session")
-def cluster(superuser_url):
+def cluster(superuser_url, postgres_version):
     with psycopg.connect(superuser_url, autocommit=True) as connection:
+        assert postgres_version in (None, connection.info.server_version // 10000)
         yield connection
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries(cluster):
+    """The folder with a `psql` and a `pg_dump` that fit the tests' server."""
+    return find_binaries(cluster.info.server_version // 10000)
 
 
 @pytest.fixture(scope="session")

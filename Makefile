@@ -1,0 +1,75 @@
+# Needs only Python 3.11 or newer. Each target sets up .venv by itself, and passes ARGS on:
+#   make demo ARGS=--once
+#   make test ARGS="tests/sql -k redact"
+
+PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,\
+	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+MATRIX_VERSIONS := 14 18
+MATRIX_TESTS := tests/sql tests/install/test_migrator.py tests/install/test_uninstall.py
+# mypy and import-linter can't follow an editable install, so they see the four folders through links.
+LINKS := build/links
+SOURCES := core adapters api sql
+
+.PHONY: help demo test test-matrix lint format bench chaos setup constraints clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: .venv/.runtime ## Run a small shop with its dashboard, on a private Postgres
+	$(BIN)/rowcast demo $(ARGS)
+
+test: setup ## Run the tests on a throwaway Postgres, or on ROWCAST_TEST_DATABASE_URL
+	$(BIN)/python -m pytest -q -n 2 $(ARGS)
+
+test-matrix: setup ## Run the SQL and migration tests on the oldest and newest PostgreSQL
+	for version in $(MATRIX_VERSIONS); do \
+		echo "PostgreSQL $$version"; \
+		ROWCAST_TEST_DATABASE_URL= ROWCAST_TEST_POSTGRES_VERSION=$$version \
+			$(BIN)/python -m pytest -q -n 2 $(MATRIX_TESTS) $(ARGS) || exit 1; \
+	done
+
+lint: setup $(SOURCES:%=$(LINKS)/rowcast/%) ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MYPYPATH=$(LINKS) $(BIN)/mypy -p rowcast.core -p rowcast.adapters -p rowcast.api
+	PYTHONPATH=$(LINKS) $(BIN)/lint-imports
+
+format: setup ## Mend what ruff can
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+bench: setup ## Run the benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: setup ## Kill workers and crash Postgres under load, and check that nothing is lost
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+setup: .venv/.development ## Install everything for development into .venv
+
+constraints: | $(BIN)/python ## Pin the newest versions that pyproject.toml allows
+	$(BIN)/python -m venv --clear build/pins
+	build/pins/bin/pip install --quiet '.[dev,fast]'
+	build/pins/bin/pip list --format freeze --exclude rowcast --exclude pip > constraints.txt
+
+clean: ## Remove .venv, builds and caches, but not the private Postgres in .rowcast
+	rm -rf .venv build dist *.egg-info .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
+
+$(BIN)/python:
+	$(if $(PYTHON),,$(error Rowcast needs Python 3.11 or newer. Name yours with PYTHON=/path/to/python))
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Rowcast into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.development: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Rowcast and its development tools into .venv"
+	@$(INSTALL) --editable '.[dev,fast]'
+	@touch $@ .venv/.runtime
+
+$(LINKS)/rowcast/%:
+	@mkdir -p $(@D)
+	@ln -s ../../../$* $@

@@ -1,0 +1,87 @@
+"""Whether the database URLs lead somewhere that Rowcast can run: a primary, and a session of its own."""
+
+from dataclasses import dataclass
+
+import psycopg
+
+from rowcast.adapters.postgres.database import connect, fetch_all, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.settings import Settings
+
+QUERIES = load_queries("connection_checks")
+# A busy pooler may hand back the same backend by chance, but hardly this often.
+POOLER_ROUNDS = 10
+
+
+@dataclass(frozen=True)
+class _Server:
+    is_standby: bool
+    is_read_only: bool
+    identity: str
+
+
+async def connection_faults(settings: Settings, *, for_worker: bool = True) -> list[str]:
+    """Each fault with its cure. Raises psycopg.OperationalError if `database_url` can't be reached."""
+    server = await _describe(settings.database_url)
+    faults = _write_faults("ROWCAST_DATABASE_URL", server)
+    if settings.listen_url:
+        faults += await _listen_url_faults(settings.listen_url, server)
+    elif for_worker and await shares_sessions(settings.database_url):
+        faults.append(
+            "ROWCAST_DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, and a worker needs "
+            "sessions of its own for LISTEN and locks. Keep it, and also set ROWCAST_LISTEN_URL to a direct "
+            "connection to the same database."
+        )
+    return faults
+
+
+async def _listen_url_faults(url: str, main: _Server) -> list[str]:
+    try:
+        server = await _describe(url)
+    except psycopg.OperationalError as error:
+        return [f"ROWCAST_LISTEN_URL can't be reached: {failure_reason(error)}"]
+    if faults := _write_faults("ROWCAST_LISTEN_URL", server):
+        return faults
+    if server.identity != main.identity and not main.is_standby:
+        return ["ROWCAST_LISTEN_URL leads to another database than ROWCAST_DATABASE_URL. Name the same one."]
+    if await shares_sessions(url):
+        return [
+            "ROWCAST_LISTEN_URL leads to a pooler in transaction mode, where LISTEN and locks don't work. "
+            "Point it straight at Postgres."
+        ]
+    return []
+
+
+def _write_faults(variable: str, server: _Server) -> list[str]:
+    if server.is_standby:
+        return [f"{variable} leads to a standby, which is read-only. Point it at the primary."]
+    if server.is_read_only:
+        return [f"{variable} gives a read-only session. Turn default_transaction_read_only off for its role."]
+    return []
+
+
+async def _describe(url: str) -> _Server:
+    async with await connect(url) as connection:
+        return (await fetch_all(connection, _Server, QUERIES["server"]))[0]
+
+
+async def shares_sessions(url: str) -> bool:
+    """True behind a transaction pooler. It leaves no state on the pooler's connections."""
+    async with await connect(url) as first:
+        own = await fetch_value(first, QUERIES["backend"])
+        # A pooler greets its clients with a made-up process id.
+        if own == first.info.backend_pid:
+            return False
+        async with await connect(url) as second:
+            for _ in range(POOLER_ROUNDS):
+                async with second.transaction():
+                    if await fetch_value(second, QUERIES["backend"]) == own:
+                        return True
+                    if await fetch_value(first, QUERIES["backend"]) != own:
+                        return True
+    return False
+
+
+def failure_reason(error: psycopg.OperationalError) -> str:
+    """libpq's words for a failed connection, which name the host and the user but never the password."""
+    return " ".join(str(error).partition("\n")[0].removeprefix("connection failed: ").split())

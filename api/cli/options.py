@@ -1,0 +1,17 @@
+"""Kinds of option that several commands take."""
+
+from typing import Any
+
+import click
+
+
+class Names(click.Option):
+    """A list, with commas or by repeating the option. Absent gives None, and an empty value an empty list."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, multiple=True, callback=_split, **options)
+
+
+def _split(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    return names if values else None

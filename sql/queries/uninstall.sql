@@ -1,0 +1,60 @@
+-- name: prepare
+select set_config('search_path', 'pg_catalog, pg_temp', true), pg_advisory_xact_lock(1919907683, 1000)
+
+-- name: dependents
+-- What a cascading drop would take along that isn't Rowcast's. Ours is whatever lies in the schema, its parts,
+-- and the triggers and statistics objects that `track` puts on tables.
+with recursive ours (classid, objid) as (
+    select classid, objid from pg_depend
+    where refclassid = 'pg_namespace'::regclass and refobjid = to_regnamespace('rowcast')
+    union
+    select 'pg_trigger'::regclass::oid, oid from pg_trigger where starts_with(tgname, '!rowcast')
+    union
+    select 'pg_statistic_ext'::regclass::oid, oid from pg_statistic_ext where stxname ~ '^rowcast_\d+_\d+$'
+    union
+    select d.classid, d.objid
+    from pg_depend d join ours on (d.refclassid, d.refobjid) = (ours.classid, ours.objid)
+    where d.deptype in ('a', 'i')
+)
+select distinct regexp_replace(pg_describe_object(d.classid, d.objid, d.objsubid), '^rule _RETURN on ', '')
+from pg_depend d join ours on (d.refclassid, d.refobjid) = (ours.classid, ours.objid)
+where (d.classid, d.objid) not in (select * from ours)
+union
+-- Postgres records no dependency for a body given as text. It would survive, and fail in the application.
+select pg_describe_object('pg_proc'::regclass, oid, 0) from pg_proc
+where pronamespace <> to_regnamespace('rowcast') and prosrc ~* '(^|[^\w''])"?rowcast"?\.'
+order by 1
+
+-- name: remove
+do $$
+declare
+    earlier_grantees constant text[] := (select s.earlier_grantees from rowcast.schema_state s);
+    step text;
+begin
+    -- Dropping a trigger locks its table, and the application's statements wait behind that.
+    perform set_config('lock_timeout', '1s', true);
+    if earlier_grantees is null then
+        drop schema rowcast cascade;
+        return;
+    end if;
+    -- The schema was there before Rowcast, so it stays, empty and with the grants that it had.
+    loop
+        select format('drop %s %s cascade', regexp_replace(o.type, '^composite | object$', ''), o.identity) into step
+        from pg_depend d, pg_identify_object(d.classid, d.objid, 0) o
+        where d.refclassid = 'pg_namespace'::regclass and d.refobjid = 'rowcast'::regnamespace and d.deptype = 'n'
+        -- Functions go first and take the triggers along, so that users' tables are locked before the inbox,
+        -- as writers lock them.
+        order by o.type <> 'function', o.type = 'sequence', d.objid
+        limit 1;
+        exit when not found;
+        execute step;
+    end loop;
+    for step in
+        select distinct format('revoke all on schema rowcast from %s', coalesce(nullif(grantee, 0)::regrole::text, 'public'))
+        from pg_namespace, aclexplode(nspacl)
+        where nspname = 'rowcast' and grantee <> nspowner and grantee::regrole::text <> all (earlier_grantees)
+    loop
+        execute step;
+    end loop;
+end
+$$

@@ -1,0 +1,72 @@
+import pytest
+
+from rowcast.adapters.postgres.migrator import migrate
+from rowcast.adapters.postgres.uninstaller import installed_in, uninstall
+from rowcast.core.errors import Conflict
+
+SHOP = """
+create table orders (id int primary key, shop text, card text, api_key text);
+create table visits (id int, day date) partition by range (day);
+create table old_visits partition of visits default;
+"""
+USE = """
+select rowcast.track('orders', exclude => '{card}', store_column => 'shop'), rowcast.track('visits');
+select rowcast.subscribe('crm', '{orders.*}', 'https://crm.example.com/hook');
+select rowcast.grant_access('pg_monitor', 'admin');
+insert into orders values (1, 'acme', '4242', 'key');
+"""
+
+
+@pytest.mark.parametrize(
+    "preparation", ["select", "create schema rowcast", "create schema rowcast; grant usage on schema rowcast to pg_read_all_stats"]
+)
+def test_the_schema_is_left_as_it_was(database_url, db, dump, preparation):
+    db.execute(SHOP + preparation)
+    before = dump(database_url)
+    migrate(database_url)
+    db.execute(USE)
+    assert dump(database_url) != before
+
+    uninstall(database_url)
+    assert dump(database_url) == before
+    db.execute("update orders set card = null")
+    assert db.execute("select id from orders").fetchall() == [(1,)]
+
+
+def test_the_users_own_dependents_are_named_and_nothing_is_dropped(database_url, db):
+    migrate(database_url)
+    db.execute("""
+        create view recent as select id from rowcast.events;
+        create function count_events() returns bigint return (select count(*) from rowcast.events);
+        create function announce() returns void language plpgsql as $$ begin perform rowcast.emit('a.b', '{}'); end $$;
+        create function unrelated() returns text language sql as $$ select current_setting('rowcast.actor', true) $$;
+        create table plans (id text default rowcast.new_id(), store text references rowcast.stores);
+    """)
+    with pytest.raises(Conflict) as refusal:
+        uninstall(database_url)
+    assert [line.strip() for line in refusal.value.message.splitlines()[1:]] == [
+        "constraint plans_store_fkey on table public.plans",
+        "default value for column id of table public.plans",
+        "function public.announce()",
+        "function public.count_events()",
+        "view public.recent",
+    ]
+    assert db.execute("select * from recent").fetchall() == []
+
+
+def test_it_gives_up_while_a_tracked_table_is_held(database_url, db):
+    migrate(database_url)
+    db.execute(SHOP + USE)
+    with db.transaction():
+        db.execute("select from orders")
+        with pytest.raises(Conflict, match="Nothing was changed"):
+            uninstall(database_url)
+    assert installed_in(database_url)
+
+
+def test_the_command_asks_first(cli, database_url):
+    migrate(database_url)
+    assert "Remove Rowcast from database test_" in cli("uninstall", input="n\n", status=1).stderr
+    assert installed_in(database_url)
+    assert "has been removed" in cli("uninstall", input="y\n").stdout
+    assert "not installed" in cli("uninstall", "--yes").stdout
