@@ -28,9 +28,9 @@ async def connection_faults(settings: Settings, *, for_worker: bool = True) -> l
         faults += await _listen_url_faults(settings.listen_url, server)
     elif for_worker and await shares_sessions(settings.database_url):
         faults.append(
-            "ROWCAST_DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, and a worker needs "
-            "sessions of its own for LISTEN and locks. Keep it, and also set ROWCAST_LISTEN_URL to a direct "
-            "connection to the same database."
+            "ROWCAST_DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, and a worker "
+            "needs sessions of its own for LISTEN and locks. Keep it, and also set ROWCAST_LISTEN_URL to a "
+            "direct connection to the same database."
         )
     return faults
 

@@ -20,5 +20,7 @@ def uninstall(url: str) -> None:
         connection.execute(QUERIES["prepare"])
         if dependents := connection.execute(QUERIES["dependents"]).fetchall():
             listing = "".join(f"\n  {name}" for (name,) in dependents)
-            raise Conflict(f"Nothing was removed, because these use Rowcast. Drop or change them first:{listing}")
+            raise Conflict(
+                f"Nothing was removed, because these use Rowcast. Drop or change them first:{listing}"
+            )
         connection.execute(QUERIES["remove"])

@@ -90,7 +90,7 @@ begin
             select format('drop %s if exists %s cascade', replace(o.type, 'composite ', ''), o.identity)
             from pg_depend d, pg_identify_object(d.classid, d.objid, 0) o
             where d.refclassid = 'pg_namespace'::regclass and d.refobjid = 'rowcast'::regnamespace
-                and starts_with(o.identity, 'rowcast.procrastinate_')
+                and starts_with(o.identity, 'rowcast.procrastinate_') and o.type <> 'sequence'
         loop
             execute step;
         end loop;

@@ -37,7 +37,9 @@ def test_racing_migrations_install_once_and_a_later_one_writes_nothing(database_
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(migrate, [database_url] * 4))
     assert fault_in(database_url) is None
-    assert value(db, "select array_agg(name order by name) from rowcast.migrations") == list(SHIPPED.migrations)
+    assert value(db, "select array_agg(name order by name) from rowcast.migrations") == list(
+        SHIPPED.migrations
+    )
 
     writer = "select xmin::text from rowcast.schema_state"
     before = value(db, writer)
@@ -56,7 +58,8 @@ def test_upgrading_gives_the_schema_of_a_fresh_install(database_url, make_databa
 
 def test_changed_code_is_applied_again_and_tracking_goes_on(database_url, db):
     migrate(database_url)
-    db.execute("create table orders (id int primary key, card text); select rowcast.track('orders', exclude => '{card}')")
+    db.execute("create table orders (id int primary key, card text)")
+    db.execute("select rowcast.track('orders', exclude => '{card}')")
     added = "create or replace function rowcast.answer() returns int language sql as 'select 42'"
     migrate(database_url, replace(SHIPPED, code=[*SHIPPED.code, added]))
     assert value(db, "select rowcast.answer()") == 42
@@ -125,7 +128,9 @@ def test_a_schema_that_is_someone_elses_or_in_use_is_refused(database_url, db, a
 
 def test_an_upgrade_by_a_superuser_keeps_the_owner(database_url, db, superuser_url, owner):
     migrate(database_url)
-    migrate(make_conninfo(superuser_url, dbname=db.info.dbname), with_migration("create table rowcast.more ()"))
+    migrate(
+        make_conninfo(superuser_url, dbname=db.info.dbname), with_migration("create table rowcast.more ()")
+    )
     assert value(db, "select tableowner from pg_tables where tablename = 'more'") == owner
 
 

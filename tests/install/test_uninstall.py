@@ -18,7 +18,12 @@ insert into orders values (1, 'acme', '4242', 'key');
 
 
 @pytest.mark.parametrize(
-    "preparation", ["select", "create schema rowcast", "create schema rowcast; grant usage on schema rowcast to pg_read_all_stats"]
+    "preparation",
+    [
+        "select",
+        "create schema rowcast",
+        "create schema rowcast; grant usage on schema rowcast to pg_read_all_stats",
+    ],
 )
 def test_the_schema_is_left_as_it_was(database_url, db, dump, preparation):
     db.execute(SHOP + preparation)
@@ -38,8 +43,10 @@ def test_the_users_own_dependents_are_named_and_nothing_is_dropped(database_url,
     db.execute("""
         create view recent as select id from rowcast.events;
         create function count_events() returns bigint return (select count(*) from rowcast.events);
-        create function announce() returns void language plpgsql as $$ begin perform rowcast.emit('a.b', '{}'); end $$;
-        create function unrelated() returns text language sql as $$ select current_setting('rowcast.actor', true) $$;
+        create function announce() returns void language plpgsql
+            as $$ begin perform rowcast.emit('a.b', '{}'); end $$;
+        create function unrelated() returns text language sql
+            as $$ select current_setting('rowcast.actor', true) $$;
         create table plans (id text default rowcast.new_id(), store text references rowcast.stores);
     """)
     with pytest.raises(Conflict) as refusal:

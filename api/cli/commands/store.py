@@ -25,7 +25,9 @@ def command() -> None:
 def _store_options(function: Callable[..., Any]) -> Callable[..., Any]:
     name = click.option("--name", help="The name in its webhooks. Default: its id.")
     source = click.option("--source", metavar="URI", help="The CloudEvents source. Default: urn:rowcast:ID.")
-    mode = click.option("--mode", type=click.Choice(["live", "test"], case_sensitive=False), help="Default: live.")
+    mode = click.option(
+        "--mode", type=click.Choice(["live", "test"], case_sensitive=False), help="Default: live."
+    )
     return click.argument("store_id", metavar="ID")(name(source(mode(function))))
 
 

@@ -16,12 +16,16 @@ def command() -> None:
 
 
 @command.command("create")
-@click.option("--store", metavar="ID", help="The store that it is bound to, made if missing. Default: default.")
+@click.option(
+    "--store", metavar="ID", help="The store that it is bound to, made if missing. Default: default."
+)
 @click.option("--scopes", cls=Names, metavar="SCOPES", help=f"Some of {', '.join(ALL_SCOPES)}. Default: all.")
 @click.option("--operator", is_flag=True, help="Reach every store.")
 @click.option("--name", default="token", help="What it is for, as lists will show it.")
 @with_runtime
-async def create(runtime: Runtime, store: str | None, scopes: list[str] | None, operator: bool, name: str) -> None:
+async def create(
+    runtime: Runtime, store: str | None, scopes: list[str] | None, operator: bool, name: str
+) -> None:
     """Create a token, and print it alone on standard output.
 
     Only its hash is kept, so it can't be shown again.
@@ -42,7 +46,9 @@ async def create(runtime: Runtime, store: str | None, scopes: list[str] | None, 
 @with_runtime
 async def list_(runtime: Runtime, store: str | None) -> None:
     """List tokens, without their secrets."""
-    found = await tokens.list_tokens(await local_operator(runtime, store), tokens.TokenQuery(all_stores=not store))
+    found = await tokens.list_tokens(
+        await local_operator(runtime, store), tokens.TokenQuery(all_stores=not store)
+    )
     if not found.tokens:
         remark("There are no tokens. `rowcast token create` makes one.")
         return
@@ -68,6 +74,8 @@ async def list_(runtime: Runtime, store: str | None) -> None:
 async def revoke(runtime: Runtime, token: str) -> None:
     """Revoke a token, given its id or the token itself."""
     token = token.strip()
-    token_id = (await tokens.authenticate(runtime, token)).token_id if token.startswith("rc_") else token.upper()
+    token_id = (
+        (await tokens.authenticate(runtime, token)).token_id if token.startswith("rc_") else token.upper()
+    )
     await tokens.revoke_token(await local_operator(runtime), str(token_id))
     say(f"Token {token_id} is revoked.")
