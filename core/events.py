@@ -42,6 +42,8 @@ class LoggedEvent(Event):
     bus_topic: str | None = None
     alias_of: str | None = None
     depth: int = 0
+    # For an alias, the type of the event that it renames.
+    aliased_type: str | None = None
 
     def public(self) -> Event:
         return Event(*(getattr(self, name) for name in Event.__struct_fields__))

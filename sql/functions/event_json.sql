@@ -9,5 +9,6 @@ language sql stable parallel safe as $$
         'actor', event.actor, 'changed', event.changed, 'table', event.table_name,
         'transactionId', event.transaction_id::text, 'truncated', event.truncated, 'storeId', event.store_id,
         'actorName', event.actor_name, 'number', event.number, 'displayName', event.display_name,
-        'busTopic', event.bus_topic, 'aliasOf', event.alias_of, 'depth', coalesce(event.depth, 0))::text, 2)
+        'busTopic', event.bus_topic, 'aliasOf', event.alias_of, 'aliasedType', event.aliased_type,
+        'depth', coalesce(event.depth, 0))::text, 2)
 $$;

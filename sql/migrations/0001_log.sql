@@ -69,8 +69,9 @@ create table rowcast.event_log (
     bus_topic text collate "C",
     receipt uuid,
     depth smallint,
-    -- For an alias, the id of the event that it renames.
-    alias_of text collate "C"
+    -- For an alias, the id and type of the event that it renames.
+    alias_of text collate "C",
+    aliased_type text collate "C"
 );
 -- A store's events are read by merging one range of this index for each of its event_types.
 create index event_log_by_type on rowcast.event_log (store_id, type, id);
@@ -92,7 +93,10 @@ insert into rowcast.log_head default values;
 create table rowcast.match_lock ();
 
 -- Edits leave a row here for the matcher to collect, so that an open edit never blocks it.
-create table rowcast.routing_changes (changed_at timestamptz not null default now());
+create table rowcast.routing_changes (
+    -- Null for a change that touches every store.
+    store_id text collate "C"
+);
 
 -- Every type that a store's log has held, kept by the matcher in the transaction that appends.
 create table rowcast.event_types (

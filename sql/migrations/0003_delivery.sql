@@ -13,6 +13,8 @@ create table rowcast.subscribers (
     bus_topic text collate "C",
     -- Made through the v1 routes, where `record.<verb>` stands for any tracked table.
     record_topics boolean not null default false,
+    -- Saved by SQL, which can't apply the outbound policy, so a worker checks the URL when it loads it.
+    from_sql boolean not null default false,
     enabled boolean not null default true,
     disabled_reason text,
 

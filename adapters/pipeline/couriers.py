@@ -1,0 +1,12 @@
+"""Picks the courier for each kind of subscriber."""
+
+from rowcast.adapters.pipeline.services import Courier, Extension, Services
+from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
+from rowcast.core.subscribers import Subscriber
+
+
+def open_courier(subscriber: Subscriber, services: Services, extension: Extension | None) -> Courier:
+    if subscriber.kind == "function":
+        assert extension, "only a worker that has loaded a function listens to its queue"
+        return extension.courier(subscriber, services)
+    return WebhookCourier(subscriber, services)

@@ -1,0 +1,22 @@
+"""Events from rows whose columns are in the order of `rowcast.event_rows`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from psycopg.rows import TupleRow
+
+from rowcast.adapters.postgres.database import Connection
+from rowcast.core.events import LoggedEvent
+
+
+async def fetch_rows(connection: Connection, query: bytes, parameters: Mapping[str, Any]) -> list[TupleRow]:
+    # Arrays and times load several times faster in the binary format.
+    return await (await connection.execute(query, parameters, binary=True)).fetchall()
+
+
+def event_from(columns: Sequence[Any]) -> LoggedEvent:
+    event = LoggedEvent(*columns)
+    event.data = msgspec.Raw(columns[6].encode())
+    event.previous = msgspec.Raw(columns[8].encode())
+    return event

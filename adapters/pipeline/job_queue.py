@@ -1,0 +1,75 @@
+"""procrastinate, set up to live in Rowcast's schema beside any copy that the host application runs."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Collection
+from typing import Any
+
+import procrastinate
+from procrastinate.worker import Worker
+
+from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.settings import Settings
+
+QUEUE = "rowcast"
+# A job is a coroutine that mostly waits for its endpoint, so slow endpoints can't use these up.
+JOBS_AT_ONCE = 1000
+SHUTDOWN_SECONDS = 30
+
+
+def function_queue(subscriber_id: str) -> str:
+    """The queue that `rowcast.wake_subscribers` uses for a function."""
+    return f"{QUEUE}_{subscriber_id}"
+
+
+async def _prepare(connection: Connection) -> None:
+    await connection.set_autocommit(True)
+    await connection.execute(load_queries("scheduling")["prepare_job_connection"])
+
+
+@contextlib.asynccontextmanager
+async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]:
+    connector = procrastinate.PsycopgConnector(
+        # procrastinate's SQL is unqualified, and a search_path lasts only on a direct connection.
+        conninfo=settings.direct_url,
+        kwargs={name: value for name, value in CONNECTION_OPTIONS.items() if name != "autocommit"},
+        configure=_prepare,
+        min_size=1,
+        max_size=2,
+        timeout=3,
+        reconnect_timeout=3,
+    )
+    async with procrastinate.App(connector=connector).open_async() as app:
+        yield app
+
+
+class JobRunner(Worker):
+    """procrastinate's worker, mended so that a job which arrives during an empty fetch doesn't wait for a poll."""
+
+    def __init__(self, app: procrastinate.App, queues: Collection[str]) -> None:
+        super().__init__(
+            app,
+            queues=list(queues),
+            concurrency=JOBS_AT_ONCE,
+            fetch_job_polling_interval=1,
+            abort_job_polling_interval=3600,
+            update_heartbeat_interval=5,
+            shutdown_graceful_timeout=SHUTDOWN_SECONDS,
+            delete_jobs="always",
+            install_signal_handlers=False,
+        )
+        self._notified = asyncio.Event()
+
+    def is_stopping(self) -> bool:
+        return self._stop_event.is_set()
+
+    async def _handle_notification(self, **notification: Any) -> None:
+        self._notified.set()
+        await super()._handle_notification(**notification)
+
+    async def _fetch_and_process_jobs(self) -> None:
+        self._notified.set()
+        while self._notified.is_set():
+            self._notified.clear()
+            await super()._fetch_and_process_jobs()  # type: ignore[no-untyped-call]

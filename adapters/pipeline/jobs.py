@@ -1,0 +1,110 @@
+"""The jobs that a worker runs, and the nudges that reach those already running."""
+
+import asyncio
+import functools
+import logging
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any
+
+import procrastinate
+import psycopg
+
+from rowcast.adapters.pipeline.couriers import open_courier
+from rowcast.adapters.pipeline.deliver_job import DeliverJob
+from rowcast.adapters.pipeline.housekeeping import tidy
+from rowcast.adapters.pipeline.job_queue import QUEUE, JobRunner, function_queue
+from rowcast.adapters.pipeline.match_job import run_match_job
+from rowcast.adapters.pipeline.route_cache import RouteCache
+from rowcast.adapters.pipeline.services import Extension, Services
+from rowcast.adapters.postgres.database import Connection, connect
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.retention import run_retention
+from rowcast.core.outbound import OutboundPolicy
+
+log = logging.getLogger(__name__)
+LINGER_SECONDS = 1.0
+
+
+class Jobs:
+    """Lives for one spell of connection to the database. With `draining`, nothing waits for more work."""
+
+    def __init__(
+        self,
+        app: procrastinate.App,
+        services: Services,
+        extension: Extension | None,
+        function_ids: Collection[str],
+        *,
+        draining: bool,
+    ) -> None:
+        self.queues = {QUEUE, *map(function_queue, function_ids)}
+        self.runner = JobRunner(app, self.queues)
+        self.serving: dict[str, DeliverJob] = {}
+        self.last_error: Exception | None = None
+        self._services = services
+        self._open_courier = functools.partial(open_courier, services=services, extension=extension)
+        self._linger_seconds = 0 if draining else LINGER_SECONDS
+        self._routes = RouteCache(OutboundPolicy.from_settings(services.settings))
+        self._match_connection: Connection | None = None
+        self._matching = asyncio.Lock()
+
+        self._register(app, "match", self._match)
+        self._register(app, "deliver", self._deliver)
+        for name, cron, chore in (("tidy", "* * * * *", self._tidy), ("retain", "*/10 * * * *", self._retain)):
+            task = self._register(app, name, chore, queueing_lock=f"rowcast.{name}")
+            if not draining:
+                app.periodic(cron=cron)(task)
+
+    async def hear_nudges(self) -> None:
+        async with await connect(self._services.settings.direct_url) as connection:
+            await connection.execute(load_queries("delivering")["listen_for_nudges"])
+            async for nudge in connection.notifies():
+                if job := self.serving.get(nudge.payload):
+                    job.attention.set()
+
+    async def aclose(self) -> None:
+        if self._match_connection:
+            await self._match_connection.close()
+
+    def _register(
+        self, app: procrastinate.App, name: str, job: Callable[..., Awaitable[None]], **options: Any
+    ) -> Any:
+        async def run(**arguments: Any) -> None:
+            # Never retried by the queue: what a failed job left undone is found again within a second.
+            try:
+                await job(**arguments)
+            except psycopg.OperationalError as error:
+                self.last_error = error
+                log.warning("A job was cut off from the database", extra={"job": name, "sqlstate": error.sqlstate})
+            except Exception as error:
+                self.last_error = error
+                log.exception("A job failed", extra={"job": name})
+
+        return app.task(name=f"rowcast.{name}", queue=QUEUE, **options)(run)
+
+    async def _match(self) -> None:
+        if self._matching.locked():
+            return
+        async with self._matching:
+            if self._match_connection is None or self._match_connection.closed:
+                self._match_connection = await connect(self._services.settings.direct_url)
+            await run_match_job(self._match_connection, self._routes, self.runner.is_stopping)
+
+    async def _deliver(self, subscriber_id: str) -> None:
+        job = DeliverJob(
+            self._services, subscriber_id, self._open_courier, self.runner.is_stopping, self._linger_seconds
+        )
+        if self._services.settings.hold or not await job.take_lease():
+            return
+        self.serving[subscriber_id] = job
+        try:
+            await job.run()
+        finally:
+            if self.serving.get(subscriber_id) is job:
+                del self.serving[subscriber_id]
+
+    async def _tidy(self, timestamp: int) -> None:
+        await tidy(self._services.database)
+
+    async def _retain(self, timestamp: int) -> None:
+        await run_retention(self._services.database, self._services.settings)

@@ -1,0 +1,73 @@
+"""A test ping: recorded and sent by the caller itself, so that it waits behind no backlog and needs no worker."""
+
+import time
+
+import msgspec
+
+from rowcast.adapters.http import Sender
+from rowcast.adapters.pipeline.services import Services
+from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
+from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.deliveries import DueDelivery, record_attempt
+from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.events import LoggedEvent
+from rowcast.core.ids import rising_ids
+from rowcast.core.matching import Tally
+from rowcast.core.retries import RetryPolicy
+from rowcast.core.settings import Settings
+from rowcast.core.subscribers import Subscriber
+
+QUERIES = load_queries("ping")
+PING_TYPE = "test.ping"
+
+
+async def send_test(
+    database: Database, settings: Settings, sender: Sender, subscription_id: str, actor: str
+) -> tuple[str, str]:
+    """Gives the ids of the delivery and the event, after the first attempt."""
+    async with database.connection() as connection, connection.transaction():
+        found = await fetch_documents(connection, Subscriber, QUERIES["subscription"], {"id": subscription_id})
+        if not found:
+            raise NotFound("There is no such subscription.")
+        (subscriber,) = found
+        delivery = await _record_ping(connection, settings, subscriber, actor)
+
+    started_at = time.time()
+    outcome = await WebhookCourier(subscriber, Services(settings, database, sender)).attempt(delivery)
+    policy = RetryPolicy.of(subscriber, settings.retry_schedule)
+    record = record_attempt(delivery, outcome, policy, started_at, time.time())
+
+    parameters = {"subscriber_id": subscriber.id, "outcomes": msgspec.json.encode([record]).decode()}
+    async with database.connection() as connection, connection.transaction():
+        await connection.execute(QUERIES["count_failure" if outcome.error else "count_success"], parameters)
+        await connection.execute(QUERIES["record"], parameters)
+    return delivery.id, delivery.event.id
+
+
+async def _record_ping(connection: Connection, settings: Settings, subscriber: Subscriber, actor: str) -> DueDelivery:
+    assert subscriber.store, "every subscription has a store"
+    await connection.execute(load_queries("matching")["lock_log"])
+    ((last_id, now, is_restored),) = await (await connection.execute(QUERIES["head"])).fetchall()
+    if settings.hold:
+        raise Conflict("Sending is held by ROWCAST_HOLD. Unset it to send.")
+    if is_restored:
+        raise Conflict("Sending is held, as this database is a restored copy. Run `rowcast doctor --adopt` to send.")
+
+    ids = rising_ids(last_id, now)
+    event_id, delivery_id = next(ids), next(ids)
+    parameters = {
+        "event_id": event_id,
+        "delivery_id": delivery_id,
+        "subscriber_id": subscriber.id,
+        "store_id": subscriber.store.id,
+        "now": now,
+        "actor": actor,
+        "data": msgspec.json.encode({"subscriptionId": subscriber.id, "name": subscriber.name}).decode(),
+        "tallies": msgspec.json.encode([Tally(subscriber.store.id, PING_TYPE, 1, 0, event_id)]).decode(),
+        "due_in": subscriber.timeout_ms / 1000 + 15,
+    }
+    (event,) = await fetch_documents(connection, LoggedEvent, QUERIES["append"], parameters)
+    await connection.execute(QUERIES["advance"], parameters)
+    await connection.execute(QUERIES["add_delivery"], parameters)
+    return DueDelivery(delivery_id, PING_TYPE, 0, None, event)

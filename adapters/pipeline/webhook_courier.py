@@ -1,0 +1,41 @@
+"""Sends a subscription's deliveries as signed requests."""
+
+import time
+
+from rowcast.adapters.pipeline.services import Services
+from rowcast.core.deliveries import DueDelivery, Outcome
+from rowcast.core.errors import InvalidInput
+from rowcast.core.request_headers import fill_secrets
+from rowcast.core.subscribers import Subscriber
+from rowcast.core.webhook_requests import RequestBuilder
+
+
+class WebhookCourier:
+    def __init__(self, subscriber: Subscriber, services: Services) -> None:
+        self._sender = services.sender
+        self._url = subscriber.url or ""
+        self._timeout = subscriber.timeout_ms / 1000
+        self._keeps_answers = subscriber.format == "changes"
+        self._builder: RequestBuilder | None = None
+        self._fault: str | None = None
+        assert subscriber.store, "every subscription has a store"
+        try:
+            self._builder = RequestBuilder(
+                store=subscriber.store,
+                brand=services.settings.brand,
+                secrets=subscriber.signing_secrets,
+                target_kind=subscriber.target_kind or "webhook",
+                envelope_format=subscriber.format,
+                bearer=subscriber.bearer,
+                headers=fill_secrets(subscriber.headers, subscriber.named_secrets),
+            )
+        except InvalidInput as error:
+            self._fault = error.message
+
+    async def attempt(self, delivery: DueDelivery) -> Outcome:
+        if self._builder is None:
+            return Outcome("missing", error_detail=self._fault)
+        headers, body = self._builder.build(delivery.id, delivery.event, delivery.event_type, int(time.time()))
+        answer = await self._sender.post(self._url, headers, body, self._timeout)
+        kept = answer.body.decode(errors="replace") if answer.error and answer.body and self._keeps_answers else None
+        return Outcome(answer.error, answer.status, kept, answer.retry_after)

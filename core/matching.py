@@ -1,0 +1,87 @@
+"""Plans what a batch of inbox rows becomes: log entries with ids, aliases, and deliveries."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import blake2b
+
+import msgspec
+
+from rowcast.core.events import LoggedEvent
+from rowcast.core.filters import Subject, subject_of
+from rowcast.core.routing import Aliases, StoreRoutes
+
+
+class LogEntry(msgspec.Struct, gc=False, omit_defaults=True):
+    position: int
+    id: str
+    alias: str | None = None
+    alias_of: str | None = None
+
+
+class Tally(msgspec.Struct, gc=False):
+    store_id: str
+    type: str
+    event_count: int = 0
+    fault_count: int = 0
+    last_event_id: str = ""
+
+
+class NewDelivery(msgspec.Struct, gc=False, omit_defaults=True):
+    id: str
+    subscriber_id: str
+    store_id: str
+    event_id: str
+    event_type: str
+    ordering_key: str | None = None
+
+
+def deliveries_for(
+    event: LoggedEvent, routes: StoreRoutes, ids: Iterator[str], subject: Subject | None = None
+) -> list[NewDelivery]:
+    deliveries = []
+    for route, delivered_type in routes.candidates(event):
+        if route.start and not route.start.admits(event, route.id):
+            continue
+        if route.predicate:
+            subject = subject or subject_of(event)
+            if not route.predicate(subject):
+                continue
+        key = _ordering_key(event) if route.ordered else None
+        deliveries.append(NewDelivery(next(ids), route.id, event.store_id, event.id, delivered_type, key))
+    return deliveries
+
+
+def _ordering_key(event: LoggedEvent) -> str:
+    # Hashed, as a key may be too long for an index entry.
+    return blake2b(f"{event.store_id}/{event.resource}/{event.resource_id}".encode(), digest_size=12).hexdigest()
+
+
+class BatchPlan:
+    def __init__(self, ids: Iterator[str], aliases: Aliases, routes: Mapping[str, StoreRoutes]) -> None:
+        self._ids = ids
+        self._aliases = aliases
+        self._routes = routes
+        self.entries: list[LogEntry] = []
+        self.events: list[LoggedEvent] = []
+        self.tallies: dict[tuple[str, str], Tally] = {}
+        self.deliveries: list[NewDelivery] = []
+
+    def add(self, position: int, event: LoggedEvent, *, is_fault: bool) -> None:
+        """Gives the event its id, and plans it and its aliases."""
+        event.id = next(self._ids)
+        aliases = self._aliases.candidates(event.type)
+        subject = subject_of(event) if aliases else None
+        self._append(LogEntry(position, event.id), event, subject).fault_count += is_fault
+        for alias in aliases:
+            if subject and alias.predicate(subject) and (not alias.start or alias.start.admits(event, alias.type)):
+                renamed = msgspec.structs.replace(event, id=next(self._ids), type=alias.type, alias_of=event.id)
+                self._append(LogEntry(position, renamed.id, alias.type, event.id), renamed, None)
+
+    def _append(self, entry: LogEntry, event: LoggedEvent, subject: Subject | None) -> Tally:
+        self.entries.append(entry)
+        self.events.append(event)
+        self.deliveries += deliveries_for(event, self._routes[event.store_id], self._ids, subject)
+        key = (event.store_id, event.type)
+        tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally(*key))
+        tally.event_count += 1
+        tally.last_event_id = event.id
+        return tally

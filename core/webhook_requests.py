@@ -1,0 +1,62 @@
+"""Turns an event into the signed body and headers of one attempt."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from rowcast.core.envelopes import changes_envelope, cloud_event
+from rowcast.core.events import LoggedEvent, Store
+from rowcast.core.request_headers import is_reserved
+from rowcast.core.signing import body_signature, signing_key, webhook_signature
+from rowcast.core.subscribers import EnvelopeFormat, TargetKind
+
+
+class RequestBuilder:
+    """Works out once what all requests to a target share. The first secret is the current one."""
+
+    def __init__(
+        self,
+        *,
+        store: Store,
+        brand: str,
+        secrets: Sequence[str],
+        target_kind: TargetKind = "webhook",
+        envelope_format: EnvelopeFormat = "cloudevents",
+        bearer: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        is_cloud_event = envelope_format == "cloudevents"
+        self._store = store
+        self._keys = [signing_key(secret) for secret in secrets]
+        self._wrap = cloud_event if is_cloud_event else changes_envelope
+        self._as_batch = target_kind == "agent"
+        self._delivery_header = f"X-{brand}-Delivery"
+        self._event_header = f"X-{brand}-Event"
+        self._signature_header = f"X-{brand}-Signature" + ("" if is_cloud_event else "-256")
+        is_batch = self._as_batch and is_cloud_event
+        self._shared_headers = {
+            name: value
+            for name, value in (headers or {}).items()
+            if not is_reserved(name, brand) and not (bearer and name.lower() == "authorization")
+        } | {
+            "Content-Type": "application/cloudevents-batch+json" if is_batch else "application/json",
+            "User-Agent": f"{brand}-Events/1",
+        }
+        if bearer:
+            self._shared_headers["Authorization"] = f"Bearer {bearer}"
+
+    def build(
+        self, delivery_id: str, event: LoggedEvent, event_type: str, timestamp: int
+    ) -> tuple[dict[str, str], bytes]:
+        envelope = self._wrap(event, self._store, event_type)
+        body = msgspec.json.encode([envelope] if self._as_batch else envelope)
+        headers = {
+            **self._shared_headers,
+            "webhook-id": delivery_id,
+            "webhook-timestamp": str(timestamp),
+            "webhook-signature": webhook_signature(self._keys, delivery_id, timestamp, body),
+            self._delivery_header: delivery_id,
+            self._event_header: event_type,
+            self._signature_header: body_signature(self._keys[0], body),
+        }
+        return headers, body

@@ -1,0 +1,27 @@
+-- advance_log(tallies, last_id) -> void
+-- Counts newly appended events, moves the head and wakes readers. The caller holds match_lock.
+--   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
+create or replace function rowcast.advance_log(tallies json, last_id text) returns void
+language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+begin
+    with tally as (
+        select * from json_to_recordset(tallies)
+            t (store_id text, type text, event_count bigint, fault_count bigint, last_event_id text)
+    ), by_type as (
+        insert into rowcast.event_types as seen
+            (store_id, type, event_count, fault_count, last_event_id, last_occurred_at)
+        select t.*, (select occurred_at from rowcast.event_log where id = t.last_event_id) from tally t
+        on conflict (store_id, type) do update
+        set event_count = seen.event_count + excluded.event_count,
+            fault_count = seen.fault_count + excluded.fault_count,
+            last_event_id = excluded.last_event_id,
+            last_occurred_at = excluded.last_occurred_at
+    )
+    insert into rowcast.event_activity as seen (store_id, minute, event_count)
+    select store_id, date_trunc('minute', now()), sum(event_count) from tally group by store_id
+    on conflict (store_id, minute) do update set event_count = seen.event_count + excluded.event_count;
+
+    update rowcast.log_head set last_id = advance_log.last_id where only_row;
+    perform pg_notify('rowcast_log', '');
+end
+$$;

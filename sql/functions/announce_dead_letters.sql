@@ -1,0 +1,27 @@
+-- announce_dead_letters(ids) -> void
+-- Records `delivery.failed` for these finished deliveries, where the store listens for it.
+-- The failure of such an event records none, and the chain's depth is passed on, so that this can't loop.
+create or replace function rowcast.announce_dead_letters(ids text[]) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    letter record;
+begin
+    for letter in
+        select d.*, s.kind, e.depth
+        from rowcast.finished_deliveries d
+        join rowcast.subscribers s on s.id = d.subscriber_id and s.deleted_at is null
+        left join rowcast.event_log e on e.id = d.event_id
+        where d.id = any (ids) and d.event_type <> 'delivery.failed'
+          and rowcast.listens_for(d.store_id, 'delivery.failed')
+        order by d.id
+    loop
+        perform rowcast.set_actor('system:rowcast'), set_config('rowcast.depth', coalesce(letter.depth, 0)::text, true);
+        perform rowcast.append_event(letter.store_id, 'delivery.failed', letter.id, jsonb_build_object(
+            'id', letter.id,
+            'subscriptionId', case when letter.kind = 'subscription' then letter.subscriber_id end,
+            'flowId', case when letter.kind <> 'subscription' then letter.subscriber_id end,
+            'eventId', letter.event_id, 'eventType', letter.event_type, 'attempt', letter.attempt,
+            'responseStatus', letter.response_status, 'error', letter.error));
+    end loop;
+end
+$$;

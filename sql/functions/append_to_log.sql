@@ -1,0 +1,25 @@
+-- append_to_log(entries, tallies, last_position, last_id) -> void
+-- Moves the inbox, up to a position, into the log. The caller holds match_lock in a repeatable-read
+-- transaction, so these are the rows that it read: one that commits meanwhile stays for the next batch.
+--   entries  [{position, id, alias, alias_of}], one for each row and each alias of it
+--   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
+create or replace function rowcast.append_to_log(entries json, tallies json, last_position bigint, last_id text)
+returns void language plpgsql set search_path = pg_catalog, pg_temp
+-- A queue's statistics are always stale, so the plans are pinned to its index.
+set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
+set jit = off as $$
+begin
+    insert into rowcast.event_log (
+        id, transaction_id, occurred_at, store_id, type, resource, resource_id, actor, data, changed, previous,
+        table_name, truncated, actor_name, number, display_name, bus_topic, receipt, depth, alias_of, aliased_type)
+    select e.id, i.transaction_id, i.occurred_at, i.store_id, coalesce(e.alias, i.type), i.resource, i.resource_id,
+           i.actor, i.data, i.changed, i.previous, i.table_name, i.truncated, i.actor_name, i.number,
+           i.display_name, i.bus_topic, case when e.alias is null then i.receipt end, i.depth, e.alias_of,
+           case when e.alias is not null then i.type end
+    from json_to_recordset(entries) e ("position" bigint, id text, alias text, alias_of text)
+    join rowcast.inbox i on i.position = e.position;
+
+    delete from rowcast.inbox where position <= last_position;
+    perform rowcast.advance_log(tallies, last_id);
+end
+$$;

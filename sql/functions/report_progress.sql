@@ -1,0 +1,43 @@
+-- report_progress(subscriber_id, lease, lease_seconds, outcomes, revision, health) -> (subscriber, health, due_in)
+-- A deliver job's regular call: it records outcomes, extends the lease, and learns of edits and what is due next.
+-- The lease is the fence: a job that has lost it writes nothing and gets no row.
+--   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. An edit since `revision` overrules it.
+create or replace function rowcast.report_progress(
+    subscriber_id text, lease uuid, lease_seconds float8, outcomes json, revision bigint, health jsonb
+) returns table (subscriber text, saved_health text, due_in float8)
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    state rowcast.subscriber_states;
+    settings rowcast.subscribers;
+begin
+    update rowcast.subscriber_states s set leased_until = clock_timestamp() + make_interval(secs => lease_seconds)
+    where s.subscriber_id = $1 and s.lease = $2 returning * into state;
+    if not found then
+        return;
+    end if;
+    select * into settings from rowcast.subscribers s where s.id = $1;
+
+    if outcomes is null then
+        perform set_config('synchronous_commit', 'off', true);
+    else
+        perform rowcast.record_outcomes($1, outcomes);
+    end if;
+    if health is not null and settings.revision = $5 then
+        update rowcast.subscriber_states s
+        set failure_count = h.failure_count, failing_since = to_timestamp(h.failing_since),
+            outage_events = h.outage_events, probe_count = h.probe_count,
+            resume_at = clock_timestamp() + make_interval(secs => h.resume_in)
+        from jsonb_to_record(health)
+            h (failure_count integer, failing_since float8, outage_events text[], probe_count integer, resume_in float8)
+        where s.subscriber_id = $1 returning s.* into state;
+    end if;
+
+    return query select
+        rowcast.subscriber_json(settings),
+        json_build_object(
+            'failure_count', state.failure_count, 'failing_since', extract(epoch from state.failing_since),
+            'outage_events', state.outage_events, 'probe_count', state.probe_count,
+            'resume_in', extract(epoch from greatest(state.resume_at, now()) - now()))::text,
+        extract(epoch from rowcast.next_due_at($1) - clock_timestamp())::float8;
+end
+$$;

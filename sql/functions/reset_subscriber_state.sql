@@ -1,0 +1,11 @@
+-- reset_subscriber_state() -> trigger
+-- Gives a new or re-enabled subscriber a clean bill of health, and a new URL a chance at full speed.
+create or replace function rowcast.reset_subscriber_state() returns trigger
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+begin
+    insert into rowcast.subscriber_states (subscriber_id) values (new.id)
+    on conflict (subscriber_id) do update
+    set failure_count = 0, failing_since = null, outage_events = '{}', probe_count = 0, resume_at = '-infinity';
+    return null;
+end
+$$;

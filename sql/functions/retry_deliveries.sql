@@ -1,0 +1,29 @@
+-- retry_deliveries(ids) -> integer
+-- Restarts pending and failed deliveries at attempt 0, due at once, and says how many there were.
+-- They keep their ids, their attempt log and the actions that a run has finished.
+create or replace function rowcast.retry_deliveries(ids text[]) returns integer
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+    subscribers text[];
+begin
+    with hurried as (
+        update rowcast.pending_deliveries set attempt = 0, next_attempt_at = now(), out_of_order = true
+        where id = any (ids) returning subscriber_id
+    ), dead as (
+        delete from rowcast.finished_deliveries where id = any (ids) and status = 'failed' returning *
+    ), revived as (
+        insert into rowcast.pending_deliveries (
+            id, subscriber_id, store_id, event_id, event_type, created_at, last_attempt_at, response_status, error,
+            error_detail, duration_ms, response_body, earlier_attempts, progress, out_of_order)
+        select id, subscriber_id, store_id, event_id, event_type, created_at, last_attempt_at, response_status, error,
+               error_detail, duration_ms, response_body, earlier_attempts, progress, true
+        from dead returning subscriber_id
+    )
+    select array(select subscriber_id from hurried union all select subscriber_id from revived) into subscribers;
+
+    -- Whoever retries believes that the endpoint is back, so its next probe comes now.
+    update rowcast.subscriber_states set resume_at = now()
+    where subscriber_id = any (subscribers) and cardinality(outage_events) >= 5 and resume_at > now();
+    return cardinality(subscribers);
+end
+$$;

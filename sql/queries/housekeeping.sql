@@ -1,0 +1,36 @@
+-- name: forget_dead_workers
+-- Their jobs go too: whatever those were for is found again by the doorbell and the scheduler.
+delete from rowcast.procrastinate_workers where last_heartbeat < now() - interval '30 seconds';
+delete from rowcast.procrastinate_jobs where status = 'doing' and worker_id is null
+
+-- name: drop_passed_subscriber_snapshots
+update rowcast.subscribers set start_snapshot = null, start_transaction_id = null
+where id in (
+    select id from rowcast.subscribers
+    where start_snapshot is not null and missed_after is null
+      and greatest(pg_snapshot_xmax(start_snapshot), start_transaction_id) < %(oldest)s::xid8
+    for no key update skip locked)
+
+-- name: drop_passed_alias_snapshots
+update rowcast.aliases set start_snapshot = null, start_transaction_id = null
+where type in (
+    select type from rowcast.aliases
+    where greatest(pg_snapshot_xmax(start_snapshot), start_transaction_id) < %(oldest)s::xid8
+    for update skip locked)
+
+-- name: oldest_unmatched_transaction
+-- Every committed transaction below this has left the inbox. With a backlog there is no cheap answer, so none.
+select case when count(*) < 1000
+       then least(min(transaction_id::text::numeric), pg_snapshot_xmax(pg_current_snapshot())::text::numeric)::text end
+from (select transaction_id from rowcast.inbox order by position limit 1000) waiting
+
+-- name: create_missing_stores
+select rowcast.create_store_without_waiting(store_id)
+from (select distinct store_id from rowcast.event_types except select id from rowcast.stores) missing
+
+-- name: release_stranded_deliveries
+-- A delivery set aside at the instant when the one ahead of it was erased or given up has nobody to release it.
+select rowcast.release_next_in_order(owed.id, array(
+    select distinct ordering_key from rowcast.pending_deliveries
+    where subscriber_id = owed.id and next_attempt_at is null))
+from rowcast.owed_subscribers() owed (id)

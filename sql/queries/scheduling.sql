@@ -1,0 +1,50 @@
+-- Advisory locks in Rowcast's class, 1919907683: 1 is the doorbell, 2 the elected listener, 3 the running matcher.
+
+-- name: prepare_job_connection
+set search_path = rowcast;
+set synchronous_commit = off;
+
+-- name: stand_for_election
+-- The timeout makes a frozen listener give up its locks.
+select pg_try_advisory_lock(1919907683, 2), set_config('idle_session_timeout', '10s', false)
+
+-- name: listen_for_writes
+listen rowcast_inbox
+
+-- name: matcher_is_running
+select not pg_try_advisory_xact_lock_shared(1919907683, 3)
+
+-- name: try_to_sleep
+-- Fails while a writer that will not ring is in flight, and wherever writers never ring.
+select case when current_setting('max_prepared_transactions') = '0'
+             and current_setting('rowcast.notify', true) is distinct from 'off'
+       then pg_try_advisory_lock(1919907683, 1) else false end
+
+-- name: wake_up
+select pg_advisory_unlock(1919907683, 1)
+
+-- name: defer_match
+select rowcast.defer_job('rowcast', 'rowcast.match', '{}')
+
+-- name: become_matcher
+select case when pg_try_advisory_lock(1919907683, 3)
+       then set_config('idle_session_timeout', '10s', false) is not null else false end
+
+-- name: resign_as_matcher
+select pg_advisory_unlock(1919907683, 3), set_config('idle_session_timeout', '0', false)
+
+-- name: what_to_match
+select * from rowcast.what_to_match()
+
+-- name: wake_all
+select rowcast.wake_subscribers(array(select rowcast.owed_subscribers())) where not rowcast.is_restored()
+
+-- name: abandon_orphans
+-- What a deleted subscriber was still owed, a step at a time.
+select rowcast.abandon_deliveries(array(
+    select p.id from rowcast.owed_subscribers() owed (id),
+    lateral (select id from rowcast.pending_deliveries
+             where subscriber_id = owed.id
+               and (select deleted_at from rowcast.subscribers where id = owed.id) is not null
+             limit 2000) p
+    limit 2000), 'missing')

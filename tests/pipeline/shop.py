@@ -1,0 +1,42 @@
+"""Orders and subscriptions to them, made and read in SQL alone."""
+
+from psycopg.types.json import Jsonb
+
+from rowcast.core.ids import new_id
+
+
+def subscribe(db, url, topics=("order.*",), **columns):
+    columns = {
+        "id": new_id(),
+        "kind": "subscription",
+        "store_id": "default",
+        "name": "test",
+        "target_kind": "webhook",
+        "url": url,
+        "topics": list(topics),
+        **{name: Jsonb(value) if name in ("filter", "headers") else value for name, value in columns.items()},
+    }
+    places = ", ".join(f"%({name})s" for name in columns)
+    query = f"insert into rowcast.subscribers ({', '.join(columns)}) values ({places}) returning *"
+    return db.execute(query, columns).fetchone()
+
+
+def add_orders(db, first, last=None):
+    db.execute("insert into orders (id) select generate_series(%s::int, %s::int)", (first, last or first))
+
+
+def order_ids(receiver):
+    return [request.json()["data"]["object"]["id"] for request in list(receiver.requests)]
+
+
+def deliveries(db, status=None):
+    query = "select * from rowcast.deliveries where status = coalesce(%s, status) order by id"
+    return db.execute(query, (status,)).fetchall()
+
+
+def state(db, subscription):
+    return db.execute(
+        """select enabled, disabled_reason, missed_after, failure_count, last_status, outage_events, lease
+           from rowcast.subscribers join rowcast.subscriber_states on id = subscriber_id where id = %s""",
+        (subscription.id,),
+    ).fetchone()
