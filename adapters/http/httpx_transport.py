@@ -15,7 +15,7 @@ import httpcore
 import httpx
 
 from rowcast.adapters.http.streams import Stream
-from rowcast.adapters.http.transport import FALL_OVER_SECONDS, Hop, Proxy, Reply, Unreachable
+from rowcast.adapters.http.transport import FALL_OVER_SECONDS, Hop, Proxy, Reply, Request, Unreachable
 from rowcast.core.urls import Url
 
 _FAILURES = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
@@ -39,22 +39,11 @@ class HttpxTransport:
         # The newest is last and is taken first, so that spare connections grow idle.
         self._idle: dict[Hop, list[_Connection]] = {}
 
-    async def post(self, hop: Hop, url: Url, headers: dict[str, str], body: bytes, reply: Reply) -> None:
-        target, host = _target(url)
-        fields = [(name.encode(), value.encode().strip()) for name, value in headers.items()]
-        framing = [(b"Host", host), (b"Content-Length", b"%d" % len(body))]
-        request = httpcore.Request(b"POST", target, content=body)
-        request.headers = framing + fields
+    async def post(self, hop: Hop, request: Request, reply: Reply) -> None:
         muted = _sending.set(True)
         try:
-            if kept := self._take_idle(hop):
-                try:
-                    return await self._exchange(hop, kept, request, reply)
-                except ConnectionError:
-                    # With no byte of an answer, the receiver most likely closed it as the request left.
-                    if kept.stream.bytes_read:
-                        raise
-            await self._exchange(hop, _Connection(target.origin, await self._connect(hop)), request, reply)
+            async with asyncio.timeout(request.deadline - monotonic()):
+                await self._send(hop, _encode(request), reply)
         finally:
             _sending.reset(muted)
 
@@ -65,6 +54,17 @@ class HttpxTransport:
                 connections.pop(0).stream.abort()
             if not connections:
                 del self._idle[hop]
+
+    async def _send(self, hop: Hop, request: httpcore.Request, reply: Reply) -> None:
+        if kept := self._take_idle(hop):
+            try:
+                return await self._exchange(hop, kept, request, reply)
+            except ConnectionError:
+                # With no byte of an answer, the receiver most likely closed it as the request left.
+                if kept.stream.bytes_read:
+                    raise
+        fresh = _Connection(request.url.origin, await self._connect(hop))
+        return await self._exchange(hop, fresh, request, reply)
 
     def _take_idle(self, hop: Hop) -> _Connection | None:
         connections = self._idle.get(hop)
@@ -93,7 +93,8 @@ class HttpxTransport:
         except _FAILURES:
             raise ConnectionError from None
         finally:
-            if connection.http.is_idle():
+            # Bytes beyond the answer's end would pass for the next answer.
+            if connection.http.is_idle() and not connection.http._h11_state.trailing_data[0]:
                 connection.idle_since = monotonic()
                 self._idle.setdefault(hop, []).append(connection)
             else:
@@ -130,6 +131,14 @@ class HttpxTransport:
         response = await httpcore.AsyncHTTP11Connection(target.origin, stream).handle_async_request(request)
         if not 200 <= response.status < 300:
             raise ConnectionRefusedError
+
+
+def _encode(request: Request) -> httpcore.Request:
+    target, host = _target(request.url)
+    encoded = httpcore.Request(b"POST", target, content=request.body)
+    encoded.headers = [(b"Host", host), (b"Content-Length", b"%d" % len(request.body))]
+    encoded.headers += [(name.encode(), value.encode().strip()) for name, value in request.headers.items()]
+    return encoded
 
 
 @lru_cache(maxsize=4096)

@@ -6,18 +6,18 @@ import re
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from rowcast.adapters.http.resolving import NameCache, Resolver, system_resolver
 from rowcast.adapters.http.sender import Sender
-from rowcast.adapters.http.transport import Proxy, Transport
+from rowcast.adapters.http.transport import IDLE_SECONDS, Proxy, Transport
 from rowcast.core.errors import InvalidInput
 from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
 from rowcast.core.urls import parse_url
 
-IDLE_SECONDS = 30.0
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.+?)-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -47,9 +47,16 @@ async def _keep_tidy(transport: Transport, names: NameCache) -> None:
 def _build_transport(settings: Settings) -> Transport:
     proxy = _read_proxy(settings.outbound_proxy) if settings.outbound_proxy else None
     extra_cas = _read_certificates(settings.ca_file) if settings.ca_file else []
-    from rowcast.adapters.http.httpx_transport import HttpxTransport
+    if settings.sender == "httpx":
+        from rowcast.adapters.http.httpx_transport import HttpxTransport
 
-    return HttpxTransport(proxy, extra_cas)
+        return HttpxTransport(proxy, extra_cas)
+    if find_spec("pyreqwest") is None:
+        message = "ROWCAST_SENDER=native needs an extra package: pip install 'rowcast[fast]'"
+        raise InvalidInput(message, field="ROWCAST_SENDER")
+    from rowcast.adapters.http.native_transport import NativeTransport
+
+    return NativeTransport(proxy, extra_cas)
 
 
 def _read_proxy(text: str) -> Proxy:

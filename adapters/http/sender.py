@@ -9,7 +9,7 @@ import msgspec
 
 from rowcast.adapters.http.headers import sendable
 from rowcast.adapters.http.resolving import NameCache
-from rowcast.adapters.http.transport import Hop, Reply, Transport, Unreachable
+from rowcast.adapters.http.transport import Hop, Reply, Request, Transport, Unreachable
 from rowcast.core.attempts import Answer, error_for_status
 from rowcast.core.errors import InvalidInput
 from rowcast.core.outbound import OutboundPolicy
@@ -50,25 +50,27 @@ class Sender:
         """Never raises. `timeout` is in seconds, and covers everything from the look-up to the body."""
         reply = Reply()
         error = "network"
-        hop = None
+        deadline = monotonic() + timeout
         route = self._routes.get(url)
         try:
-            async with asyncio.timeout(timeout):
-                if route is None or route.expires <= monotonic():
+            if route is None or route.expires <= monotonic():
+                async with asyncio.timeout(timeout):
                     route = await self._plan(url, route)
-                for hop in route.hops:
-                    try:
-                        await self._transport.post(hop, route.url, sendable(headers), body, reply)
-                        break
-                    except Unreachable:
-                        route.demote(hop)
+            request = Request(route.url, sendable(headers), body, deadline)
+            for hop in route.hops:
+                try:
+                    await self._transport.post(hop, request, reply)
+                    break
+                except Unreachable:
+                    route.demote(hop)
+                except OSError:
+                    route.demote(hop)
+                    raise
         except InvalidInput:
             error = "invalid_url"
         except TimeoutError:
             error = "timeout"
-            if route and hop and reply.status is None:
-                route.demote(hop)
-        except OSError:
+        except ConnectionError:
             pass
         except Exception as unexpected:
             # Its message may hold the URL.

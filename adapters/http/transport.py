@@ -8,6 +8,7 @@ from rowcast.core.attempts import KEPT_BODY_BYTES
 from rowcast.core.urls import Url
 
 MAX_READ_BYTES = 64 * 1024
+IDLE_SECONDS = 30.0
 # How long to wait for a connection while the name has other addresses to try.
 FALL_OVER_SECONDS = 2.0
 
@@ -33,6 +34,14 @@ class Hop(msgspec.Struct, frozen=True, cache_hash=True):
     has_fallback: bool = False
 
 
+class Request(msgspec.Struct, frozen=True, gc=False):
+    url: Url
+    headers: dict[str, str]
+    body: bytes
+    # On the clock of time.monotonic().
+    deadline: float
+
+
 class Reply(msgspec.Struct, gc=False):
     """Filled in as the answer arrives, so that its status survives a body that stalls or breaks."""
 
@@ -49,10 +58,10 @@ class Reply(msgspec.Struct, gc=False):
 
 
 class Transport(Protocol):
-    async def post(self, hop: Hop, url: Url, headers: dict[str, str], body: bytes, reply: Reply) -> None:
-        """Sends one request, again if a kept connection proves stale. The caller cancels it at its timeout.
+    async def post(self, hop: Hop, request: Request, reply: Reply) -> None:
+        """Sends one request, and again if a kept connection proves stale.
 
-        Raises Unreachable, or OSError once the request may have left.
+        Raises Unreachable, TimeoutError at the deadline, or ConnectionError once the request may have left.
         """
 
     async def close_idle(self, seconds: float) -> None:

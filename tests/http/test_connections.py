@@ -1,0 +1,145 @@
+"""How both senders keep, replace and choose connections."""
+
+import asyncio
+import socket
+
+import pytest
+
+from rowcast.adapters.http import httpx_transport, native_transport, opening, resolving
+from rowcast.core.attempts import Answer
+from tests.http.peers import answer, hang_up, resolve_to, stall, until
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_connections_are_kept(sender, serve):
+    peer = await serve(*[answer(204), answer(200), answer(500, b"x" * 30_000)] * 10)
+    for _ in range(30):
+        await sender.post(peer.url, {}, b"", 30)
+    assert len(peer.requests) == 30
+    # The native sender may open a spare while the last is on its way back to the pool.
+    assert peer.connections < 10
+
+
+async def test_a_connection_closed_while_idle_costs_no_attempt(sender, serve):
+    peer = await serve()
+    for _ in range(5):
+        assert await sender.post(peer.url, {}, b"", 30) == Answer(200)
+        peer.hang_up()
+
+
+async def test_connections_that_all_prove_stale_cost_no_attempt(sender, serve):
+    together = asyncio.Barrier(4)
+    used = set()
+
+    async def answer_once(reader, writer):
+        if writer in used:
+            return writer.close()
+        used.add(writer)
+        if len(used) <= together.parties:
+            await together.wait()
+        return writer.write(answer())
+
+    peer = await serve(answer_once)
+    await asyncio.gather(*(sender.post(peer.url, {}, b"", 30) for _ in range(4)))
+    assert [await sender.post(peer.url, {}, b"", 30) for _ in range(6)] == [Answer(200)] * 6
+
+
+async def test_a_request_is_sent_again_only_once(sender, serve):
+    peer = await serve(answer(), hang_up)
+    await sender.post(peer.url, {}, b"", 30)
+    assert await sender.post(peer.url, {}, b"", 30) == Answer(None, "network")
+    assert len(peer.requests) == 3
+
+
+async def test_stray_bytes_do_not_pass_for_the_next_answer(sender, serve):
+    peer = await serve(answer(200) + answer(202), answer(500))
+    assert await sender.post(peer.url, {}, b"", 30) == Answer(200)
+    assert await sender.post(peer.url, {}, b"", 30) == Answer(500, "http_500")
+
+
+async def test_idle_connections_are_closed_and_busy_ones_are_not(make_sender, serve, monkeypatch):
+    monkeypatch.setattr(opening, "IDLE_SECONDS", 0.03)
+    sender, idle = await make_sender(), await serve()
+
+    async def outlast_the_idle_one(reader, writer):
+        await until(lambda: idle.requests and not idle.open)
+        writer.write(answer())
+
+    busy = await serve(outlast_the_idle_one)
+    answers = await asyncio.gather(*(sender.post(peer.url, {}, b"", 30) for peer in (busy, idle)))
+    assert answers == [Answer(200)] * 2
+
+
+async def test_stalled_requests_and_names_hold_up_no_others(make_sender, serve):
+    async def resolve(host):
+        if host == "slow.test":
+            await asyncio.Event().wait()
+        return ["127.0.0.1"]
+
+    sender = await make_sender(resolve)
+    slow, healthy = await serve(stall), await serve()
+    urls = [slow.url, f"http://slow.test:{slow.port}/"] * 150
+    stalled = [asyncio.create_task(sender.post(url, {}, b"", 100)) for url in urls]
+    await until(lambda: len(slow.requests) == 150)
+
+    assert await sender.post(f"http://healthy.test:{healthy.port}/", {}, b"", 30) == Answer(200)
+
+    assert all(task.cancel() for task in stalled)
+    await asyncio.wait(stalled)
+
+
+async def test_a_refusing_address_falls_over_to_the_next(make_sender, serve):
+    peer = await serve()
+    sender = await make_sender(resolve_to("::1", "127.0.0.2", "127.0.0.1"))
+    assert await sender.post(f"http://hooks.test:{peer.port}/", {}, b"", 30) == Answer(200)
+
+
+async def test_a_silent_address_falls_over_to_the_next(make_sender, serve, monkeypatch):
+    for module in (httpx_transport, native_transport):
+        monkeypatch.setattr(module, "FALL_OVER_SECONDS", 0.05)
+    peer = await serve()
+    sender = await make_sender(resolve_to("127.0.0.2", "127.0.0.1"))
+    silent = ("127.0.0.2", peer.port)
+    # A listener with a full queue ignores new connections.
+    with socket.create_server(silent, backlog=0), socket.create_connection(silent):
+        assert await sender.post(f"http://hooks.test:{peer.port}/", {}, b"", 30) == Answer(200)
+
+
+async def test_a_connection_that_is_never_accepted_is_a_timeout(sender):
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as full,
+        socket.create_connection(full.getsockname()),
+    ):
+        url = f"http://127.0.0.1:{full.getsockname()[1]}/"
+        assert await sender.post(url, {}, b"", 0.05) == Answer(None, "timeout")
+
+
+async def test_a_kept_connection_is_left_when_its_name_moves(make_sender, serve, monkeypatch):
+    monkeypatch.setattr(resolving, "CACHE_SECONDS", 0)
+    old = await serve(answer(200))
+    await serve(answer(202), host="127.0.0.2", port=old.port)
+    addresses = iter(["127.0.0.1", "127.0.0.2"])
+
+    async def resolve(host):
+        return [next(addresses)]
+
+    sender = await make_sender(resolve)
+    url = f"http://hooks.test:{old.port}/"
+    assert [(await sender.post(url, {}, b"", 30)).status for _ in range(2)] == [200, 202]
+
+
+async def test_loopback_is_not_dialled_unless_allowed(make_sender, serve):
+    peer = await serve()
+    sender = await make_sender(allow_targets=())
+    for url in (peer.url, f"https://hooks.test:{peer.port}/"):
+        assert await sender.post(url, {}, b"", 30) == Answer(None, "invalid_url")
+    assert peer.connections == 0
+
+
+async def test_the_echo_sink_is_reached_on_loopback(make_sender, serve):
+    peer = await serve()
+    own = f"http://127.0.0.1:{peer.port}"
+    sender = await make_sender(allow_targets=(), public_url=own)
+    assert await sender.post(f"{own}/api/events/echo", {}, b"", 30) == Answer(200)
+    assert await sender.post(f"{own}/api/events", {}, b"", 30) == Answer(None, "invalid_url")
