@@ -60,7 +60,9 @@ def record_attempt(
     if outcome.wait_seconds is not None:
         record.status, record.due_in = "waiting", outcome.wait_seconds
     elif outcome.error is None:
-        record.lag_ms = int((ended_at - datetime.fromisoformat(delivery.event.occurred_at).timestamp()) * 1000)
+        record.lag_ms = int(
+            (ended_at - datetime.fromisoformat(delivery.event.occurred_at).timestamp()) * 1000
+        )
     else:
         record.due_in = None if outcome.final else policy.delay_after(record.attempt)
         record.status = "failed" if record.due_in is None else "pending"

@@ -75,7 +75,9 @@ class SavedHealth(msgspec.Struct):
     @classmethod
     def of(cls, health: EndpointHealth, now: float) -> "SavedHealth":
         resume_in = max(0.0, health.resume_at - now)
-        return cls(health.failure_count, health.failing_since, health.outage_events, health.probe_count, resume_in)
+        return cls(
+            health.failure_count, health.failing_since, health.outage_events, health.probe_count, resume_in
+        )
 
     def restore(self, now: float) -> EndpointHealth:
         return EndpointHealth(

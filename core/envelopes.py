@@ -12,7 +12,7 @@ _NULL = msgspec.Raw(b"null")
 
 
 def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, Any]:
-    data = {
+    data: dict[str, Any] = {
         "object": event.data,
         "changed": event.changed,
         "previous": event.previous,
@@ -76,6 +76,8 @@ def _before_and_after(event: LoggedEvent) -> tuple[object, object]:
 
 def _table_slug(table: str) -> str:
     """`incidents` for `desk.incidents`, and `Order.Item` for `"Sales"."Order.Item"`."""
-    schema_end = table.index(".") if not table.startswith('"') else table.replace('""', "__").find('".', 1) + 1
+    schema_end = (
+        table.index(".") if not table.startswith('"') else table.replace('""', "__").find('".', 1) + 1
+    )
     name = table[schema_end + 1 :]
     return name[1:-1].replace('""', '"') if name.startswith('"') else name

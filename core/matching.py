@@ -52,7 +52,9 @@ def deliveries_for(
 
 def _ordering_key(event: LoggedEvent) -> str:
     # Hashed, as a key may be too long for an index entry.
-    return blake2b(f"{event.store_id}/{event.resource}/{event.resource_id}".encode(), digest_size=12).hexdigest()
+    return blake2b(
+        f"{event.store_id}/{event.resource}/{event.resource_id}".encode(), digest_size=12
+    ).hexdigest()
 
 
 class BatchPlan:
@@ -72,8 +74,14 @@ class BatchPlan:
         subject = subject_of(event) if aliases else None
         self._append(LogEntry(position, event.id), event, subject).fault_count += is_fault
         for alias in aliases:
-            if subject and alias.predicate(subject) and (not alias.start or alias.start.admits(event, alias.type)):
-                renamed = msgspec.structs.replace(event, id=next(self._ids), type=alias.type, alias_of=event.id)
+            if (
+                subject
+                and alias.predicate(subject)
+                and (not alias.start or alias.start.admits(event, alias.type))
+            ):
+                renamed = msgspec.structs.replace(
+                    event, id=next(self._ids), type=alias.type, alias_of=event.id
+                )
                 self._append(LogEntry(position, renamed.id, alias.type, event.id), renamed, None)
 
     def _append(self, entry: LogEntry, event: LoggedEvent, subject: Subject | None) -> Tally:

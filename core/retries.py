@@ -26,7 +26,9 @@ class RetryPolicy:
     def of(cls, subscriber: Subscriber, schedule: Sequence[float]) -> "RetryPolicy":
         cap = subscriber.retry_max_delay_ms
         attempts = len(schedule) + 1 if subscriber.retries is None else subscriber.retries
-        return cls(schedule, attempts, subscriber.retry_strategy, _LONGEST_DELAY if cap is None else cap / 1000)
+        return cls(
+            schedule, attempts, subscriber.retry_strategy, _LONGEST_DELAY if cap is None else cap / 1000
+        )
 
     def delay_after(self, attempt: int) -> float | None:
         """Seconds until the attempt after this one, which counts from 1. None if it was the last."""

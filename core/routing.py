@@ -23,7 +23,9 @@ class Start:
         if snapshot is None or transaction_id is None:
             return None
         _, first_unfinished, running = snapshot.split(":")
-        return cls(int(first_unfinished), frozenset(map(int, filter(None, running.split(",")))), int(transaction_id))
+        return cls(
+            int(first_unfinished), frozenset(map(int, filter(None, running.split(",")))), int(transaction_id)
+        )
 
     def admits(self, event: LoggedEvent, owner_id: str) -> bool:
         transaction_id = int(event.transaction_id)
@@ -120,6 +122,8 @@ class Aliases:
     def candidates(self, event_type: str) -> list[Alias]:
         if (found := self._by_type.get(event_type)) is None:
             found = self._by_type[event_type] = [
-                alias for alias in self._aliases if topic_matches(alias.topic, event_type) and alias.type != event_type
+                alias
+                for alias in self._aliases
+                if topic_matches(alias.topic, event_type) and alias.type != event_type
             ]
         return found

@@ -1,4 +1,4 @@
-"""The deliver job: it serves one subscriber for a bounded time, keeping its window full and its outcomes saved."""
+"""The deliver job: it serves one subscriber for a while, keeping its window full and its outcomes saved."""
 
 import asyncio
 import contextlib
@@ -89,7 +89,12 @@ class DeliverJob:
             await self._lease.disable(window.subscriber, window.reason_to_disable)
 
         now = time.monotonic()
-        if self._should_stop() or now > self._turn_ends_at or window.reason_to_disable or not window.subscriber.enabled:
+        if (
+            self._should_stop()
+            or now > self._turn_ends_at
+            or window.reason_to_disable
+            or not window.subscriber.enabled
+        ):
             window.drop_queue()
             return REPORT_SECONDS if window.in_hand else None
 
@@ -126,7 +131,7 @@ class DeliverJob:
             window.configure(self._subscriber, self._open_courier(self._subscriber))
             window.drop_queue()
             self._lease.rewind()
-        # With nothing unsaved the database is right, and may know better: of a resume, a test or a manual retry.
+        # With nothing unsaved, the database may know better: of a resume, a test or a manual retry.
         if not window.in_hand or known is None or known.revision != window.subscriber.revision:
             window.health = msgspec.json.decode(report.saved_health, type=SavedHealth).restore(time.time())
         return report

@@ -1,7 +1,8 @@
 """The elected listener: it queues a match job when writers ring, and wakes deliveries as they fall due.
 
 Committing a NOTIFY takes a server-wide lock, so a writer rings only if it can't get the doorbell's shared
-lock. The listener holds that lock exclusively while it sleeps, and can get it only when no silent writer is in flight.
+lock. The listener holds that lock exclusively while it sleeps, and can get it only when no silent writer
+is in flight.
 """
 
 import asyncio

@@ -45,7 +45,7 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]
 
 
 class JobRunner(Worker):
-    """procrastinate's worker, mended so that a job which arrives during an empty fetch doesn't wait for a poll."""
+    """procrastinate's worker, mended so that a job which arrives during an empty fetch isn't missed."""
 
     def __init__(self, app: procrastinate.App, queues: Collection[str]) -> None:
         super().__init__(

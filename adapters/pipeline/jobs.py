@@ -50,7 +50,10 @@ class Jobs:
 
         self._register(app, "match", self._match)
         self._register(app, "deliver", self._deliver)
-        for name, cron, chore in (("tidy", "* * * * *", self._tidy), ("retain", "*/10 * * * *", self._retain)):
+        for name, cron, chore in (
+            ("tidy", "* * * * *", self._tidy),
+            ("retain", "*/10 * * * *", self._retain),
+        ):
             task = self._register(app, name, chore, queueing_lock=f"rowcast.{name}")
             if not draining:
                 app.periodic(cron=cron)(task)
@@ -75,12 +78,15 @@ class Jobs:
                 await job(**arguments)
             except psycopg.OperationalError as error:
                 self.last_error = error
-                log.warning("A job was cut off from the database", extra={"job": name, "sqlstate": error.sqlstate})
+                log.warning(
+                    "A job was cut off from the database", extra={"job": name, "sqlstate": error.sqlstate}
+                )
             except Exception as error:
                 self.last_error = error
                 log.exception("A job failed", extra={"job": name})
 
-        return app.task(name=f"rowcast.{name}", queue=QUEUE, **options)(run)
+        register: Callable[[Any], Any] = app.task(name=f"rowcast.{name}", queue=QUEUE, **options)
+        return register(run)
 
     async def _match(self) -> None:
         if self._matching.locked():

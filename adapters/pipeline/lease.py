@@ -77,7 +77,12 @@ class Lease:
 
     async def disable(self, subscriber: Subscriber, reason: str) -> None:
         matching = load_queries("matching")
-        parameters = {"id": subscriber.id, "revision": subscriber.revision, "reason": reason, "missed_after": None}
+        parameters = {
+            "id": subscriber.id,
+            "revision": subscriber.revision,
+            "reason": reason,
+            "missed_after": None,
+        }
         async with self._database.connection() as connection, connection.transaction():
             await connection.execute(matching["act_as_system"])
             await connection.execute(matching["disable_subscriber"], parameters)
@@ -90,7 +95,12 @@ class Lease:
         if time.monotonic() > self._rewind_at:
             self.rewind()
         after_due_at, after_id = self._cursor
-        parameters = {"after_due_at": after_due_at, "after_id": after_id, "in_hand": ",".join(in_hand), "limit": limit}
+        parameters = {
+            "after_due_at": after_due_at,
+            "after_id": after_id,
+            "in_hand": ",".join(in_hand),
+            "limit": limit,
+        }
         rows = await self._fetch(QUERIES["take_due"], parameters)
         # In a backlog, the cursor steps over the dead index entries of what has been delivered.
         due = [row for row in rows if row[4]]

@@ -74,4 +74,6 @@ async def _save(connection: Connection, plan: BatchPlan) -> None:
 
 async def add_deliveries(connection: Connection, deliveries: Sequence[NewDelivery]) -> None:
     if deliveries:
-        await connection.execute(QUERIES["add_deliveries"], {"deliveries": msgspec.json.encode(deliveries).decode()})
+        await connection.execute(
+            QUERIES["add_deliveries"], {"deliveries": msgspec.json.encode(deliveries).decode()}
+        )

@@ -1,4 +1,4 @@
-"""A test ping: recorded and sent by the caller itself, so that it waits behind no backlog and needs no worker."""
+"""A test ping: the caller itself records and sends it, so it waits behind no backlog and needs no worker."""
 
 import time
 
@@ -27,7 +27,9 @@ async def send_test(
 ) -> tuple[str, str]:
     """Gives the ids of the delivery and the event, after the first attempt."""
     async with database.connection() as connection, connection.transaction():
-        found = await fetch_documents(connection, Subscriber, QUERIES["subscription"], {"id": subscription_id})
+        found = await fetch_documents(
+            connection, Subscriber, QUERIES["subscription"], {"id": subscription_id}
+        )
         if not found:
             raise NotFound("There is no such subscription.")
         (subscriber,) = found
@@ -45,14 +47,18 @@ async def send_test(
     return delivery.id, delivery.event.id
 
 
-async def _record_ping(connection: Connection, settings: Settings, subscriber: Subscriber, actor: str) -> DueDelivery:
+async def _record_ping(
+    connection: Connection, settings: Settings, subscriber: Subscriber, actor: str
+) -> DueDelivery:
     assert subscriber.store, "every subscription has a store"
     await connection.execute(load_queries("matching")["lock_log"])
     ((last_id, now, is_restored),) = await (await connection.execute(QUERIES["head"])).fetchall()
     if settings.hold:
         raise Conflict("Sending is held by ROWCAST_HOLD. Unset it to send.")
     if is_restored:
-        raise Conflict("Sending is held, as this database is a restored copy. Run `rowcast doctor --adopt` to send.")
+        raise Conflict(
+            "Sending is held, as this database is a restored copy. Run `rowcast doctor --adopt` to send."
+        )
 
     ids = rising_ids(last_id, now)
     event_id, delivery_id = next(ids), next(ids)

@@ -73,9 +73,16 @@ async def _add_deliveries(
     seen = await fetch_rows(connection, QUERIES["seen_types"], parameters)
     wanted = [(store, type_) for store, type_ in seen if route.delivered_type(type_, is_row_change=True)]
     parameters |= {"store_ids": [store for store, _ in wanted], "types": [type_ for _, type_ in wanted]}
-    event_ids = [event_id for (event_id,) in await fetch_rows(connection, QUERIES["next_event_ids"], parameters)]
+    event_ids = [
+        event_id for (event_id,) in await fetch_rows(connection, QUERIES["next_event_ids"], parameters)
+    ]
 
     rows = await fetch_rows(connection, QUERIES["candidates"], {**parameters, "ids": event_ids, "skip": skip})
-    ids, routes = rising_ids(BEFORE_ALL_IDS, await fetch_value(connection, QUERIES["clock"])), StoreRoutes([route])
-    await add_deliveries(connection, [new for row in rows for new in deliveries_for(event_from(row), routes, ids)])
+    ids, routes = (
+        rising_ids(BEFORE_ALL_IDS, await fetch_value(connection, QUERIES["clock"])),
+        StoreRoutes([route]),
+    )
+    await add_deliveries(
+        connection, [new for row in rows for new in deliveries_for(event_from(row), routes, ids)]
+    )
     return event_ids[-1] if len(event_ids) == EVENTS_IN_A_BATCH else None

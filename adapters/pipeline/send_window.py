@@ -80,7 +80,9 @@ class SendWindow:
         now = time.time()
         if now < self.health.resume_at:
             if self._timer is None:
-                self._timer = asyncio.get_running_loop().call_later(self.health.resume_at - now, self._on_timer)
+                self._timer = asyncio.get_running_loop().call_later(
+                    self.health.resume_at - now, self._on_timer
+                )
             return None
         if rate_limit := self.subscriber.rate_limit:
             self.health.resume_at = max(self.health.resume_at, now - _TIMER_SLACK) + 1 / rate_limit
@@ -110,7 +112,9 @@ class SendWindow:
         try:
             outcome = await self._courier.attempt(delivery)
         except Exception as error:
-            log.exception("An attempt crashed", extra={"subscriber": self.subscriber.id, "delivery": delivery.id})
+            log.exception(
+                "An attempt crashed", extra={"subscriber": self.subscriber.id, "delivery": delivery.id}
+            )
             outcome = Outcome("internal", error_detail=type(error).__name__)
         ended_at = time.time()
         self.records.append(record_attempt(delivery, outcome, self._policy, started_at, ended_at))

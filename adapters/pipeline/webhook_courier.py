@@ -35,7 +35,13 @@ class WebhookCourier:
     async def attempt(self, delivery: DueDelivery) -> Outcome:
         if self._builder is None:
             return Outcome("missing", error_detail=self._fault)
-        headers, body = self._builder.build(delivery.id, delivery.event, delivery.event_type, int(time.time()))
+        headers, body = self._builder.build(
+            delivery.id, delivery.event, delivery.event_type, int(time.time())
+        )
         answer = await self._sender.post(self._url, headers, body, self._timeout)
-        kept = answer.body.decode(errors="replace") if answer.error and answer.body and self._keeps_answers else None
+        kept = (
+            answer.body.decode(errors="replace")
+            if answer.error and answer.body and self._keeps_answers
+            else None
+        )
         return Outcome(answer.error, answer.status, kept, answer.retry_after)

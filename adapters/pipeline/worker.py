@@ -30,7 +30,10 @@ _CONNECTION_ERRORS = (psycopg.OperationalError, procrastinate.exceptions.Connect
 
 
 async def run_worker(
-    settings: Settings, stop: asyncio.Event, extension: Extension | None = None, resolver: Resolver | None = None
+    settings: Settings,
+    stop: asyncio.Event,
+    extension: Extension | None = None,
+    resolver: Resolver | None = None,
 ) -> None:
     """Matches and delivers until `stop` is set, then lets attempts in flight end and records them."""
     async with _open_services(settings, resolver) as services:
@@ -51,7 +54,9 @@ async def run_worker(
                 await asyncio.wait_for(stop.wait(), RECONNECT_SECONDS)
 
 
-async def drain(settings: Settings, extension: Extension | None = None, resolver: Resolver | None = None) -> None:
+async def drain(
+    settings: Settings, extension: Extension | None = None, resolver: Resolver | None = None
+) -> None:
     """Does all that is due, waiting for any other worker's share of it, and returns."""
     async with _open_services(settings, resolver) as services:
         async with _open_jobs(services, extension, draining=True) as jobs:
@@ -74,7 +79,9 @@ async def _open_services(settings: Settings, resolver: Resolver | None) -> Async
 
 
 @contextlib.asynccontextmanager
-async def _open_jobs(services: Services, extension: Extension | None, *, draining: bool) -> AsyncIterator[Jobs]:
+async def _open_jobs(
+    services: Services, extension: Extension | None, *, draining: bool
+) -> AsyncIterator[Jobs]:
     await services.database.check()
     function_ids = await extension.register(services) if extension else ()
     async with (
@@ -85,8 +92,9 @@ async def _open_jobs(services: Services, extension: Extension | None, *, drainin
 
 
 async def _run_until_one_ends(jobs: Jobs, *companions: Coroutine[Any, Any, object]) -> None:
-    """procrastinate's worker returns quietly when it loses the database, so any ending winds down the rest."""
-    tasks = [asyncio.create_task(work) for work in (jobs.runner.run(), jobs.hear_nudges(), *companions)]
+    """procrastinate's worker returns quietly on losing the database, so any ending winds down the rest."""
+    runner = jobs.runner.run()  # type: ignore[no-untyped-call]
+    tasks = [asyncio.create_task(work) for work in (runner, jobs.hear_nudges(), *companions)]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:

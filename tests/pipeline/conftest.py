@@ -5,5 +5,3 @@ import pytest
 def orders(db):
     db.execute("create table orders (id bigint primary key, status text default 'new', total numeric)")
     db.execute("select rowcast.track('orders', resource => 'order')")
-
-
