@@ -1,5 +1,6 @@
 """The connection pool, and the few ways in which a named query is run."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -31,15 +32,17 @@ CONNECTION_OPTIONS: dict[str, Any] = {
 }
 
 
-async def _keep_numbers_exact(connection: Connection) -> None:
+async def _configure(connection: Connection) -> None:
     set_json_loads(exact_json.decode, connection)
     set_json_dumps(exact_json.encode, connection)
+    # Locking and then counting needs this, whatever default the application has given its database.
+    await connection.set_isolation_level(psycopg.IsolationLevel.READ_COMMITTED)
 
 
 async def connect(url: str) -> Connection:
     """One connection outside the pool, for LISTEN and session locks."""
     connection = await psycopg.AsyncConnection.connect(url, **CONNECTION_OPTIONS)
-    await _keep_numbers_exact(connection)
+    await _configure(connection)
     return connection
 
 
@@ -49,7 +52,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
     pool: Database = AsyncConnectionPool(
         settings.database_url,
         kwargs=CONNECTION_OPTIONS,
-        configure=_keep_numbers_exact,
+        configure=_configure,
         min_size=1,
         max_size=settings.pool_size,
         timeout=10,
@@ -80,7 +83,8 @@ async def live_connection(database: Database) -> AsyncIterator[Connection]:
             yield connection
             return
         finally:
-            await database.putconn(connection)
+            # anyio cancels again at every await, which could lose the connection to the pool for good.
+            await asyncio.shield(database.putconn(connection))
 
 
 async def _take_connection(database: Database, deadline: float) -> Connection:

@@ -18,7 +18,7 @@ QUERIES = load_queries("log_watcher")
 POLL_SECONDS = 1.0
 
 Found = TypeVar("Found")
-# A store, and a bus topic or None for its ordinary events.
+# A store, and a bus topic or None for all of its events.
 Channel = tuple[str, str | None]
 
 
@@ -119,6 +119,7 @@ class LogWatcher:
                 cursor = await connection.execute(QUERIES["news"], {"after": seen})
                 for store_id, bus_topic, last_id in await cursor.fetchall():
                     seen = max(seen, last_id)
+                    self._wake((store_id, None))
                     self._wake((store_id, bus_topic))
             async for _ in connection.notifies(timeout=POLL_SECONDS, stop_after=1):
                 pass

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 import msgspec
 import psycopg
 
+from rowcast.adapters.http import Resolver, Sender, open_sender
 from rowcast.adapters.postgres.database import (
     Connection,
     Database,
@@ -22,6 +23,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.inputs import Input, check_storable, checked
 from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from rowcast.core.events import DEFAULT_STORE
+from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
 
 QUERIES = load_queries("context")
@@ -38,6 +40,8 @@ class Runtime:
 
     settings: Settings
     database: Database
+    sender: Sender
+    policy: OutboundPolicy
     watcher: LogWatcher
 
     @asynccontextmanager
@@ -55,9 +59,13 @@ class Runtime:
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
-    async with open_database(settings) as database, open_log_watcher(settings.direct_url) as watcher:
-        yield Runtime(settings, database, watcher)
+async def open_runtime(settings: Settings, resolver: Resolver | None = None) -> AsyncIterator[Runtime]:
+    async with (
+        open_sender(settings, resolver) as sender,
+        open_database(settings) as database,
+        open_log_watcher(settings.direct_url) as watcher,
+    ):
+        yield Runtime(settings, database, sender, OutboundPolicy.from_settings(settings), watcher)
 
 
 @dataclass(frozen=True)

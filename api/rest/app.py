@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from litestar import Litestar
 
+from rowcast.adapters.http import Resolver
 from rowcast.api.operations.context import open_runtime
 from rowcast.api.rest import routes
 from rowcast.api.rest.errors import answer_error
@@ -14,12 +15,12 @@ from rowcast.api.rest.requests import MAX_BODY_BYTES
 from rowcast.core.settings import Settings
 
 
-def create_app(settings: Settings) -> Litestar:
+def create_app(settings: Settings, resolver: Resolver | None = None) -> Litestar:
     """The API, with no worker. While it runs, `app.state.runtime` is its Runtime."""
 
     @asynccontextmanager
     async def keep_runtime(app: Litestar) -> AsyncIterator[None]:
-        async with open_runtime(settings) as runtime:
+        async with open_runtime(settings, resolver) as runtime:
             app.state.runtime = runtime
             yield
 

@@ -1,5 +1,6 @@
 """Serves an operation at a path. Its signature says what is parsed, and what the OpenAPI document shows."""
 
+import inspect
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -62,16 +63,22 @@ def route(
     answers: Mapping[int, Any] | None = None,
     media_type: str = "application/json",
     creates_store: bool = False,
+    input: type[Input] | None = None,
 ) -> HTTPRouteHandler:
     """A handler that calls `function` with what its parameters' types ask for.
 
     `Context`: the caller; a function that takes none is public. `str`: the path's next `{part}`.
     An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
-    lists each status and its shape in `answers`.
+    lists each status and its shape in `answers`. `input` is a stricter kind of the function's `Input`.
     """
-    parameters = get_type_hints(function)
-    result = parameters.pop("return")
+    hints = get_type_hints(function)
+    result = hints["return"]
+    parameters = {
+        name: input if input and issubclass(input, hints[name]) else hints[name]
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind is not parameter.KEYWORD_ONLY
+    }
     answers = answers or ({204: None} if result is type(None) else {status: result})
     endpoint = Endpoint(method, path, function, answers, media_type, creates_store, parameters)
 

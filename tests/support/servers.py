@@ -6,6 +6,11 @@ from contextlib import ExitStack
 import pytest
 
 
+async def resolve_nothing(host):
+    """Keeps the names in tests' URLs from ever being looked up."""
+    raise OSError
+
+
 class Server:
     def __init__(self, settings, listener):
         from anyio.from_thread import start_blocking_portal
@@ -15,7 +20,7 @@ class Server:
 
         self.settings = settings
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.app = create_app(settings)
+        self.app = create_app(settings, resolve_nothing)
         self._clients, self._running = ExitStack(), ExitStack()
         self._portal = self._running.enter_context(start_blocking_portal())
         self._running.enter_context(self._portal.wrap_async_context_manager(serving(self.app, listener)))

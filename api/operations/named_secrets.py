@@ -1,0 +1,57 @@
+"""Write-only values for `{{secrets.NAME}}` in a subscription's headers."""
+
+import re
+from typing import Annotated
+
+from msgspec import Meta
+
+from rowcast.adapters.postgres.database import fetch_all, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input, Output, Timestamp
+from rowcast.core.errors import InvalidInput, NotFound
+
+QUERIES = load_queries("named_secrets")
+
+
+class SecretValue(Input):
+    value: Annotated[str, Meta(min_length=1, max_length=8000)]
+
+
+class NamedSecret(Output):
+    name: str
+    updated_at: Timestamp
+
+
+class SecretList(Output):
+    secrets: list[NamedSecret]
+
+
+@operation("settings:read")
+async def list_secrets(context: Context) -> SecretList:
+    """List the names of the store's secrets."""
+    async with context.connection() as connection:
+        return SecretList(await fetch_all(connection, NamedSecret, QUERIES["select"], {"store_id": context.store_id}))
+
+
+@operation("settings:write")
+async def put_secret(context: Context, name: str, secret: SecretValue) -> NamedSecret:
+    """Set a secret. Its value is never shown again."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,80}", name):
+        raise InvalidInput("A secret's name is 1 to 80 letters, digits, _ and -.", field="name")
+    # HTTP drops the space around a header's value anyway, and a value read from a file ends in a line break.
+    value = secret.value.strip()
+    if not re.fullmatch(r"[ -~]+", value):
+        raise InvalidInput("A secret goes into a header, so it must be one line of ASCII.", field="value")
+    row = {"store_id": context.store_id, "name": name, "value": value}
+    async with context.connection() as connection:
+        (saved,) = await fetch_all(connection, NamedSecret, QUERIES["put"], row)
+    return saved
+
+
+@operation("settings:write")
+async def delete_secret(context: Context, name: str) -> None:
+    """Delete a secret."""
+    async with context.connection() as connection:
+        if not await fetch_value(connection, QUERIES["delete"], {"store_id": context.store_id, "name": name}):
+            raise NotFound("There is no such secret.")

@@ -1,0 +1,66 @@
+"""Delivering a range of the log again."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input, Output
+from rowcast.api.operations.positions import Position, check_not_expired, read_position
+from rowcast.api.operations.subscriptions import find_subscription
+from rowcast.core.errors import Expired, InvalidInput
+from rowcast.core.ids import BEFORE_ALL_IDS, lowest_id_at, rising_ids
+
+QUERIES = load_queries("replay_requests")
+EPOCH = datetime.fromtimestamp(0, UTC)
+# An id is minted after its event occurred, but maybe by a clock that is behind.
+CLOCK_SKEW = timedelta(hours=1)
+
+
+class ReplayRange(Input):
+    since: Position | Literal[0]
+    before: Position | None = None
+    only_missing: Annotated[bool, Meta(description="Skip events that are delivered or pending.")] = False
+
+
+class Replay(Output):
+    subscription_id: str
+    since: str
+    before: str | None
+    only_missing: bool
+
+
+@operation("settings:write")
+async def replay_subscription(context: Context, subscription_id: str, wanted: ReplayRange) -> Replay:
+    """Make new deliveries for the logged events in a range that match the subscription as it is now."""
+    since = read_position(str(wanted.since), "since")
+    before = None if wanted.before is None else read_position(wanted.before, "before")
+    if type(since) is type(before) and str(before) <= str(since):
+        raise InvalidInput("before must come after since.", field="before")
+    async with context.transaction() as connection:
+        await find_subscription(context, connection, subscription_id)
+        cursor = await connection.execute(QUERIES["bounds"], {"id": subscription_id, "store_id": context.store_id})
+        ((head, events_expired, deliveries_expired),) = await cursor.fetchall()
+        if isinstance(since, str):
+            check_not_expired(since, events_expired)
+        start = max(since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS)
+        if wanted.only_missing and deliveries_expired and start < deliveries_expired:
+            raise Expired(
+                "The delivery records for this range have expired, so what is missing can't be told. "
+                f"Replay since {deliveries_expired}, or without onlyMissing.",
+                field="onlyMissing",
+            )
+        # Later events are matched in the usual way, and would otherwise come twice.
+        end = next(rising_ids(head, EPOCH))
+        replay = {
+            "id": subscription_id,
+            "after_id": since if isinstance(since, str) else lowest_id_at(max(since, EPOCH) - CLOCK_SKEW),
+            "before_id": min(before, end) if isinstance(before, str) else end,
+            "occurred_from": since if isinstance(since, datetime) else None,
+            "occurred_before": before if isinstance(before, datetime) else None,
+            "only_missing": wanted.only_missing,
+        }
+        await connection.execute(QUERIES["insert"], replay)
+    return Replay(subscription_id, str(wanted.since), wanted.before, wanted.only_missing)

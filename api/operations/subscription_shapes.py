@@ -1,0 +1,128 @@
+"""What the operations on subscriptions take and give."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
+
+TargetKind = Literal["webhook", "agent"]
+Format = Literal["cloudevents", "changes"]
+RetryStrategy = Literal["schedule", "exponential"]
+Topics = Annotated[list[str], Meta(description="1 to 20 patterns.", examples=[["order.*"]])]
+Filter = Annotated[
+    str | dict[str, Any], Meta(description="An expression or an object filter.", examples=["data.total > 100"])
+]
+TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
+Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]
+Bearer = Annotated[str, Meta(min_length=1, max_length=8000, description="For agents. Never shown again.")]
+Headers = Annotated[dict[str, str], Meta(description="A value may hold `{{secrets.NAME}}`.")]
+BusTopic = Annotated[str, Meta(min_length=1, max_length=200)]
+Concurrency = Annotated[int, Meta(ge=1, le=1000)]
+RateLimit = Annotated[float, Meta(ge=0.001, le=1_000_000, description="Requests a second.")]
+Retries = Annotated[int, Meta(ge=1, le=100, description="Attempts in all.")]
+RetryMaxDelay = Annotated[int, Meta(ge=1, le=30 * 86_400_000)]
+Timeout = Annotated[int, Meta(ge=1, le=60_000)]
+
+
+class NewTarget(Input):
+    url: TargetUrl
+    kind: TargetKind = "webhook"
+    secret: Secret | None = None
+    bearer: Bearer | None = None
+
+
+class NewSubscription(Input, kw_only=True):
+    # By default the target's host.
+    name: Name | None = None
+    topics: Topics
+    target: NewTarget
+    filter: Filter | None = None
+    enabled: bool = True
+    format: Format = "cloudevents"
+    headers: Headers = {}
+    ordered: bool = False
+    max_concurrency: Concurrency = 32
+    rate_limit: RateLimit | None = None
+    retries: Retries | None = None
+    retry_strategy: RetryStrategy = "schedule"
+    retry_max_delay_ms: RetryMaxDelay | None = None
+    timeout_ms: Timeout = 10_000
+    bus_topic: BusTopic | None = None
+
+
+class NamedSubscription(NewSubscription, kw_only=True):
+    name: Name
+
+
+class TargetChanges(Input):
+    url: TargetUrl | UnsetType = UNSET
+    kind: TargetKind | UnsetType = UNSET
+    secret: Secret | UnsetType = UNSET
+    bearer: Bearer | UnsetType | None = UNSET
+
+
+class SubscriptionChanges(Input):
+    """Fields that are left out stay as they are."""
+
+    name: Name | UnsetType = UNSET
+    topics: Topics | UnsetType = UNSET
+    target: TargetChanges | UnsetType = UNSET
+    filter: Filter | UnsetType | None = UNSET
+    enabled: bool | UnsetType = UNSET
+    catch_up: (
+        Annotated[bool, Meta(description="With `enabled: true`: also deliver what was missed.")] | UnsetType
+    ) = UNSET
+    format: Format | UnsetType = UNSET
+    headers: Headers | UnsetType = UNSET
+    ordered: bool | UnsetType = UNSET
+    max_concurrency: Concurrency | UnsetType = UNSET
+    rate_limit: RateLimit | UnsetType | None = UNSET
+    retries: Retries | UnsetType | None = UNSET
+    retry_strategy: RetryStrategy | UnsetType = UNSET
+    retry_max_delay_ms: RetryMaxDelay | UnsetType | None = UNSET
+    timeout_ms: Timeout | UnsetType = UNSET
+    bus_topic: BusTopic | UnsetType | None = UNSET
+
+
+class Rotation(Input):
+    secret: Secret | None = None
+
+
+class Target(Output):
+    """The secrets are shown only with settings:write, and `bearerSet` only for an agent."""
+
+    kind: TargetKind
+    url: str
+    bearer_set: bool | UnsetType = UNSET
+    secret: str | UnsetType = UNSET
+    standard_secret: str | UnsetType = UNSET
+
+
+class Subscription(Output):
+    id: str
+    name: str
+    topics: list[str]
+    filter: Filter | None
+    enabled: bool
+    created_at: Timestamp
+    updated_at: Timestamp
+    last_delivery_at: Timestamp | None
+    last_status: int | None
+    failure_count: int
+    disabled_reason: str | None
+    target: Target
+    format: Format
+    headers: dict[str, str]
+    ordered: bool
+    max_concurrency: int
+    rate_limit: float | None
+    retries: int | None
+    retry_strategy: RetryStrategy
+    retry_max_delay_ms: int | None
+    timeout_ms: int
+    bus_topic: str | None
+
+
+class SubscriptionList(Output):
+    subscriptions: list[Subscription]

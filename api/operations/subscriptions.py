@@ -1,0 +1,204 @@
+"""Creating, reading, editing and deleting subscriptions."""
+
+import re
+from typing import Any
+
+from msgspec import UNSET, structs
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input
+from rowcast.api.operations.subscription_shapes import (
+    NewSubscription,
+    Rotation,
+    Subscription,
+    SubscriptionChanges,
+    SubscriptionList,
+    Target,
+    TargetChanges,
+)
+from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core.filters import compile_filter
+from rowcast.core.ids import new_id
+from rowcast.core.request_headers import check_headers
+from rowcast.core.signing import new_secret, signing_key, standard_secret
+from rowcast.core.topics import check_topics
+
+QUERIES = load_queries("subscriptions")
+HIDDEN = "[redacted]"
+# Changing one of these sends other events, or sends them elsewhere.
+ROUTING_COLUMNS = frozenset({"url", "topics", "filter", "bus_topic"})
+
+# Values by the names of the table's columns.
+Columns = dict[str, Any]
+
+
+@operation("settings:read")
+async def list_subscriptions(context: Context) -> SubscriptionList:
+    """List the store's subscriptions, oldest first."""
+    async with context.connection() as connection:
+        return SubscriptionList(await read_subscriptions(context, connection))
+
+
+@operation("settings:read")
+async def get_subscription(context: Context, subscription_id: str) -> Subscription:
+    """Get a subscription."""
+    async with context.connection() as connection:
+        return _present(context, await find_subscription(context, connection, subscription_id))
+
+
+@operation("settings:write", "events:read")
+async def create_subscription(
+    context: Context, new: NewSubscription, *, record_topics: bool = False
+) -> Subscription:
+    """Create a subscription. It gets every matching event committed from now on."""
+    columns = _columns_of(new)
+    _check(context, columns)
+    _check_bearer_is_used(columns["target_kind"], columns["bearer"])
+    columns |= {
+        "id": new_id(),
+        "store_id": context.store_id,
+        "name": new.name or context.runtime.policy.check_url(columns["url"]).host[:80],
+        "secret": new.target.secret or new_secret(),
+        "record_topics": record_topics,
+    }
+    async with context.transaction() as connection:
+        await lock_subscriptions(context, connection)
+        limit = context.runtime.settings.max_subscriptions
+        if await fetch_value(connection, QUERIES["count"], columns) >= limit:
+            raise Conflict(
+                f"A store can have {limit} subscriptions. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS."
+            )
+        await connection.execute(QUERIES["insert"], _as_parameters(columns))
+        return _present(context, await find_subscription(context, connection, columns["id"]))
+
+
+@operation("settings:write")
+async def update_subscription(
+    context: Context, subscription_id: str, changes: SubscriptionChanges, *, record_topics: bool | None = None
+) -> Subscription:
+    """Edit, pause or resume a subscription. Changing which events it gets, or where, also needs events:read."""
+    given = _columns_of(changes)
+    catch_up = given.pop("catch_up", None)
+    if catch_up and changes.enabled is not True:
+        raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
+    async with context.transaction() as connection:
+        await connection.execute(QUERIES["lock"], {"id": subscription_id, "store_id": context.store_id})
+        old = await find_subscription(context, connection, subscription_id)
+        # Python takes True for 1, so an object filter can't be told unchanged by comparing it.
+        changed = {name: value for name, value in given.items() if repr(value) != repr(old[name])}
+        if ROUTING_COLUMNS & changed.keys():
+            context.caller.require("events:read")
+        columns = old | changed
+        resumes = changed.get("enabled", False)
+        # One that came through SQL may have been disabled for a fault that is still there.
+        _check(context, columns if resumes else changed)
+        _check_bearer_is_used(columns["target_kind"], given.get("bearer"))
+        if columns["target_kind"] != "agent":
+            columns["bearer"] = None
+        if catch_up is None:
+            catch_up = old["disabled_reason"] is not None
+        columns |= {"skips_missed": resumes and not catch_up, "record_topics": record_topics}
+        if changed or record_topics is not None:
+            await connection.execute(QUERIES["update"], _as_parameters(columns))
+        return _present(context, await find_subscription(context, connection, subscription_id))
+
+
+@operation("settings:write")
+async def rotate_secret(context: Context, subscription_id: str, rotation: Rotation) -> Subscription:
+    """Replace the signing secret. Both keys sign for the next 24 hours."""
+    secret = rotation.secret or new_secret()
+    signing_key(secret)
+    changes = SubscriptionChanges(target=TargetChanges(secret=secret))
+    return await update_subscription(context, subscription_id, changes)
+
+
+@operation("settings:write")
+async def delete_subscription(context: Context, subscription_id: str) -> None:
+    """Delete a subscription. Its pending deliveries fail as `missing`."""
+    async with context.transaction() as connection:
+        if not await fetch_value(connection, QUERIES["delete"], {"id": subscription_id, "store_id": context.store_id}):
+            raise _not_found()
+
+
+async def lock_subscriptions(context: Context, connection: Connection) -> None:
+    """Keeps others from adding a subscription to the store until this transaction ends."""
+    await connection.execute(QUERIES["lock_store"], {"store_id": context.store_id})
+
+
+async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
+    rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], {"id": None, "store_id": context.store_id})
+    return [_present(context, row) for row in rows]
+
+
+async def find_subscription(context: Context, connection: Connection, subscription_id: str) -> Columns:
+    selection = {"id": subscription_id, "store_id": context.store_id}
+    row: Columns | None = await fetch_one(connection, dict, QUERIES["select"], selection)
+    if row is None:
+        raise _not_found()
+    return row
+
+
+def _not_found() -> NotFound:
+    return NotFound("There is no such subscription.")
+
+
+def _given_fields(given: Input) -> Columns:
+    return {name: value for name, value in structs.asdict(given).items() if value is not UNSET}
+
+
+def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
+    columns = _given_fields(given)
+    if target := columns.pop("target", None):
+        columns |= {"target_kind" if name == "kind" else name: value for name, value in _given_fields(target).items()}
+    # Values are often pasted with a space or a line break around them.
+    for name in ("name", "url", "bearer"):
+        if columns.get(name):
+            columns[name] = columns[name].strip()
+    return columns
+
+
+def _check(context: Context, columns: Columns) -> None:
+    """Checks those of the columns that are given."""
+    if columns.get("name") == "":
+        raise InvalidInput("The name is blank.", field="name")
+    if "topics" in columns:
+        check_topics(columns["topics"])
+    compile_filter(columns.get("filter"))
+    if "url" in columns:
+        context.runtime.policy.check_url(columns["url"], field="target.url")
+    if "headers" in columns:
+        check_headers(columns["headers"], context.runtime.settings.brand)
+    if columns.get("secret"):
+        try:
+            signing_key(columns["secret"])
+        except InvalidInput as error:
+            raise InvalidInput(error.message, field="target.secret") from None
+    if columns.get("bearer") is not None and not re.fullmatch(r"[!-~]+", columns["bearer"]):
+        message = "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
+        raise InvalidInput(message, field="target.bearer")
+
+
+def _check_bearer_is_used(kind: str, bearer: str | None) -> None:
+    if bearer and kind != "agent":
+        message = "Only an agent target takes a bearer. For a webhook, add an Authorization header."
+        raise InvalidInput(message, field="target.bearer")
+
+
+def _as_parameters(columns: Columns) -> Columns:
+    filter = columns["filter"]
+    return columns | {"filter": Jsonb(filter) if filter else None, "headers": Jsonb(columns["headers"])}
+
+
+def _present(context: Context, row: Columns) -> Subscription:
+    target = Target(row["target_kind"], row["url"])
+    if target.kind == "agent":
+        target.bearer_set = row["bearer"] is not None
+    shown = {name: row[name] for name in Subscription.__struct_fields__ if name != "target"}
+    if "settings:write" in context.caller.scopes:
+        target.secret, target.standard_secret = row["secret"], standard_secret(row["secret"])
+    else:
+        shown["headers"] = dict.fromkeys(row["headers"], HIDDEN)
+    return Subscription(**shown, target=target)

@@ -1,0 +1,53 @@
+-- name: select
+select s.id, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic,
+       s.target_kind, s.url, s.bearer, s.secret, s.format, s.headers,
+       s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
+       rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
+       rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count
+from rowcast.subscribers s
+join rowcast.subscriber_states state on state.subscriber_id = s.id
+where s.store_id = %(store_id)s and s.kind = 'subscription' and s.deleted_at is null
+  and (%(id)s::text is null or s.id = %(id)s)
+order by s.created_at, s.id;
+
+-- name: lock
+select from rowcast.subscribers where id = %(id)s and store_id = %(store_id)s for no key update;
+
+-- name: lock_store
+select from rowcast.stores where id = %(store_id)s for no key update;
+
+-- name: count
+select count(*) from rowcast.subscribers
+where store_id = %(store_id)s and kind = 'subscription' and deleted_at is null;
+
+-- name: insert
+insert into rowcast.subscribers (
+    id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled,
+    target_kind, url, bearer, secret, format, headers,
+    ordered, max_concurrency, rate_limit, retries, retry_strategy, retry_max_delay_ms, timeout_ms)
+values (
+    %(id)s, 'subscription', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_topic)s, %(record_topics)s,
+    %(enabled)s, %(target_kind)s, %(url)s, %(bearer)s, %(secret)s, %(format)s, %(headers)s,
+    %(ordered)s, %(max_concurrency)s, %(rate_limit)s, %(retries)s, %(retry_strategy)s, %(retry_max_delay_ms)s,
+    %(timeout_ms)s);
+
+-- name: update
+-- A new secret is a rotation: the old one goes on signing for a day.
+update rowcast.subscribers
+set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus_topic)s,
+    record_topics = coalesce(%(record_topics)s, record_topics), enabled = %(enabled)s,
+    missed_after = case when not %(skips_missed)s then missed_after end,
+    target_kind = %(target_kind)s, url = %(url)s, bearer = %(bearer)s, format = %(format)s, headers = %(headers)s,
+    secret = %(secret)s,
+    previous_secret = case when secret = %(secret)s then previous_secret else secret end,
+    previous_secret_until = case when secret = %(secret)s then previous_secret_until
+                                 else now() + interval '24 hours' end,
+    ordered = %(ordered)s, max_concurrency = %(max_concurrency)s, rate_limit = %(rate_limit)s,
+    retries = %(retries)s, retry_strategy = %(retry_strategy)s, retry_max_delay_ms = %(retry_max_delay_ms)s,
+    timeout_ms = %(timeout_ms)s
+where id = %(id)s;
+
+-- name: delete
+update rowcast.subscribers set deleted_at = now()
+where id = %(id)s and store_id = %(store_id)s and kind = 'subscription' and deleted_at is null
+returning id;
