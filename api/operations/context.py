@@ -2,8 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
@@ -34,6 +34,24 @@ StoreId = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 Operation = TypeVar("Operation", bound=Callable[..., Awaitable[Any]])
 
 
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except (psycopg.errors.InvalidSchemaName, psycopg.errors.UndefinedTable) as error:
+        raise Unavailable("Rowcast is not installed in this database. Run `rowcast migrate`.") from error
+    except psycopg.errors.InvalidParameterValue as error:
+        # How Rowcast's SQL functions refuse an argument, which they name as the column.
+        message = ". ".join(filter(None, [error.diag.message_primary, error.diag.message_hint]))
+        raise InvalidInput(message, field=error.diag.column_name) from None
+    except psycopg.errors.UntranslatableCharacter:
+        raise InvalidInput("The database's encoding can't hold one of these characters.") from None
+    except psycopg.errors.ReadOnlySqlTransaction as error:
+        raise Unavailable("The database is read-only. Point Rowcast at the primary.") from error
+    except psycopg.OperationalError as error:
+        raise Unavailable("The database is not available. Try again shortly.") from error
+
+
 @dataclass(frozen=True)
 class Runtime:
     """What one process shares among all of its requests."""
@@ -47,15 +65,9 @@ class Runtime:
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         """An autocommit connection. Don't ask for a second while holding it: a busy pool would deadlock."""
-        try:
+        with database_errors_explained():
             async with live_connection(self.database) as connection:
                 yield connection
-        except (psycopg.errors.InvalidSchemaName, psycopg.errors.UndefinedTable) as error:
-            raise Unavailable("Rowcast is not installed in this database. Run `rowcast migrate`.") from error
-        except psycopg.errors.ReadOnlySqlTransaction as error:
-            raise Unavailable("The database is read-only. Point Rowcast at the primary.") from error
-        except psycopg.OperationalError as error:
-            raise Unavailable("The database is not available. Try again shortly.") from error
 
 
 @asynccontextmanager
@@ -116,6 +128,13 @@ class Context:
             yield connection
 
 
+def check_store_id(store_id: object, field: str) -> str:
+    check_storable(store_id, field)
+    if not isinstance(store_id, str) or not 1 <= len(store_id.encode()) <= 200:
+        raise InvalidInput("A store's id is text of 1 to 200 bytes.", field=field)
+    return store_id
+
+
 async def enter_store(
     runtime: Runtime, caller: Caller, store_id: object = None, *, create: bool = False
 ) -> Context:
@@ -123,9 +142,7 @@ async def enter_store(
     own_store = caller.store_id or DEFAULT_STORE
     if store_id is None or store_id == own_store:
         return Context(runtime, caller, own_store)
-    if not isinstance(store_id, str) or not 1 <= len(store_id) <= 200:
-        raise InvalidInput("storeId must be text of 1 to 200 characters.", field="storeId")
-    check_storable(store_id, "storeId")
+    store_id = check_store_id(store_id, "storeId")
     if caller.is_operator:
         async with runtime.connection() as connection:
             if create:

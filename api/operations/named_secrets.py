@@ -10,12 +10,13 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Output, Timestamp
 from rowcast.core.errors import InvalidInput, NotFound
+from rowcast.core.request_headers import LONGEST_VALUE, check_header_value
 
 QUERIES = load_queries("named_secrets")
 
 
 class SecretValue(Input):
-    value: Annotated[str, Meta(min_length=1, max_length=8000)]
+    value: Annotated[str, Meta(min_length=1, max_length=LONGEST_VALUE)]
 
 
 class NamedSecret(Output):
@@ -41,8 +42,9 @@ async def put_secret(context: Context, name: str, secret: SecretValue) -> NamedS
         raise InvalidInput("A secret's name is 1 to 80 letters, digits, _ and -.", field="name")
     # HTTP drops the space around a header's value anyway, and a value read from a file ends in a line break.
     value = secret.value.strip()
-    if not re.fullmatch(r"[ -~]+", value):
-        raise InvalidInput("A secret goes into a header, so it must be one line of ASCII.", field="value")
+    if not value:
+        raise InvalidInput("The value is blank.", field="value")
+    check_header_value(value, "value")
     row = {"store_id": context.store_id, "name": name, "value": value}
     async with context.connection() as connection:
         (saved,) = await fetch_all(connection, NamedSecret, QUERIES["put"], row)

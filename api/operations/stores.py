@@ -6,7 +6,7 @@ from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, StoreId, operation
+from rowcast.api.operations.context import Context, StoreId, check_store_id, operation
 from rowcast.api.operations.inputs import Input, Output
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events import Store
@@ -64,6 +64,7 @@ async def get_store(context: Context, store_id: str) -> Store:
 @operation("settings:write", operator=True)
 async def create_store(context: Context, new: NewStore) -> Store:
     """Create a store ahead of its first event."""
+    check_store_id(new.id, "id")
     row = {"id": new.id, "name": new.name or new.id, "source": new.source, "mode": new.mode}
     async with context.connection() as connection:
         if not await fetch_value(connection, QUERIES["insert"], row):

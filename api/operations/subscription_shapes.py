@@ -15,7 +15,7 @@ Filter = Annotated[
 ]
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
 Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]
-Bearer = Annotated[str, Meta(min_length=1, max_length=8000, description="For agents. Never shown again.")]
+Bearer = Annotated[str, Meta(min_length=1, max_length=4000, description="For agents. Never shown again.")]
 Headers = Annotated[dict[str, str], Meta(description="A value may hold `{{secrets.NAME}}`.")]
 BusTopic = Annotated[str, Meta(min_length=1, max_length=200)]
 Concurrency = Annotated[int, Meta(ge=1, le=1000)]

@@ -1,5 +1,5 @@
 -- name: claim_transaction
-select set_config('rowcast.actor', %(actor)s, true), set_config('rowcast.store', %(store_id)s, true);
+select rowcast.set_actor(%(actor)s, %(name)s), rowcast.set_store(%(store_id)s);
 
 -- name: store_exists
 select exists (select from rowcast.stores where id = %(store_id)s);

@@ -14,7 +14,7 @@ order by s.created_at, s.id;
 select from rowcast.subscribers where id = %(id)s and store_id = %(store_id)s for no key update;
 
 -- name: lock_store
-select from rowcast.stores where id = %(store_id)s for no key update;
+select rowcast.lock_subscriptions(%(store_id)s);
 
 -- name: count
 select count(*) from rowcast.subscribers

@@ -1,0 +1,137 @@
+"""Reads one store's part of the log, at a cost that does not grow with the log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_documents, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.events import LoggedEvent
+from rowcast.core.filters import Predicate, subject_of
+from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.topics import any_topic_matches
+
+QUERIES = load_queries("log_reading")
+# A filter that matches little gets a short page and a cursor, instead of a scan of the whole log.
+MOST_SCANNED = 10_000
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Selection:
+    store_id: str
+    topics: Sequence[str] | None = None
+    resource: str | None = None
+    resource_id: str | None = None
+    bus_topic: str | None = None
+    # Leaves out the bus's events, as a subscription that names no bus topic does.
+    without_bus: bool = False
+    predicate: Predicate | None = None
+
+    def admits_type(self, type: str) -> bool:
+        return self.topics is None or any_topic_matches(self.topics, type)
+
+    def admits(self, event: LoggedEvent) -> bool:
+        return (
+            self.admits_type(event.type)
+            and self.resource in (None, event.resource)
+            and self.resource_id in (None, event.resource_id)
+            and self.bus_topic in (None, event.bus_topic)
+            and not (self.without_bus and event.bus_topic is not None)
+            and (self.predicate is None or self.predicate(subject_of(event)))
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    events: list[LoggedEvent]
+    # Where to go on from, or None if the range holds no more.
+    more_from: str | None
+    # The store's newest id when the reading began. Nothing later was read.
+    head: str
+    scanned: int
+
+
+@dataclass(frozen=True)
+class _SeenType:
+    type: str
+    last_event_id: str
+    last_resource: str | None
+    any_resource: bool
+
+    @property
+    def resource(self) -> str:
+        return self.type.partition(".")[0]
+
+    def may_belong_to(self, resource: str | None) -> bool:
+        return self.any_resource or resource in (None, self.resource, self.last_resource)
+
+
+async def read_page(
+    connection: Connection, selection: Selection, *, since: str | None, before: str | None, limit: int
+) -> Page:
+    """Up to `limit` events between two ids: oldest first with `since`, and otherwise newest first."""
+    seen = await _seen_types(connection, selection.store_id)
+    head = _head(seen)
+    oldest_first = since is not None
+    # The ranges are read as of the head. A later event might be of a type that `seen` lacks, and be skipped.
+    just_past_head = head + "0"
+    after, before = since or BEFORE_ALL_IDS, min(before or just_past_head, just_past_head)
+    types = [
+        each.type
+        for each in seen
+        if each.last_event_id > after and selection.admits_type(each.type) and each.may_belong_to(selection.resource)
+    ]
+    source = {
+        "store_id": selection.store_id,
+        "types": types,
+        "resources": [selection.resource] if selection.resource else list({each.resource for each in seen}),
+        "resource_id": selection.resource_id,
+        "bus_topic": selection.bus_topic,
+        "oldest_first": oldest_first,
+    }
+    events: list[LoggedEvent] = []
+    scanned, size = 0, limit + 1
+    while types:
+        bounds = {"after": after, "before": before, "limit": size}
+        batch = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
+        batch.sort(key=attrgetter("id"), reverse=not oldest_first)
+        events += filter(selection.admits, batch)
+        scanned += len(batch)
+        if len(events) > limit:
+            return Page(events[:limit], events[limit - 1].id, head, scanned)
+        if len(batch) < size:
+            break
+        if scanned >= MOST_SCANNED:
+            return Page(events, batch[-1].id, head, scanned)
+        after, before = (batch[-1].id, before) if oldest_first else (after, batch[-1].id)
+        size = BATCH
+    return Page(events, None, head, scanned)
+
+
+async def read_event(connection: Connection, store_id: str, event_id: str) -> LoggedEvent | None:
+    found = await fetch_documents(connection, LoggedEvent, QUERIES["by_id"], {"store_id": store_id, "id": event_id})
+    return next(iter(found), None)
+
+
+async def read_head(connection: Connection, store_id: str) -> str:
+    return _head(await _seen_types(connection, store_id))
+
+
+async def read_expired_through(connection: Connection, store_id: str) -> str | None:
+    expired_through: str | None = await fetch_value(connection, QUERIES["expired_through"], {"store_id": store_id})
+    return expired_through
+
+
+async def _seen_types(connection: Connection, store_id: str) -> list[_SeenType]:
+    return await fetch_all(connection, _SeenType, QUERIES["types"], {"store_id": store_id})
+
+
+def _head(seen: list[_SeenType]) -> str:
+    return max((each.last_event_id for each in seen), default=BEFORE_ALL_IDS)
+
+
+def _query_for(selection: Selection) -> bytes:
+    if selection.resource_id is not None:
+        return QUERIES["by_resource"]
+    return QUERIES["by_type" if selection.bus_topic is None else "by_bus_topic"]

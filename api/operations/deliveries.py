@@ -1,0 +1,205 @@
+"""The delivery log, manual retries and test pings."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from rowcast.adapters.pipeline.ping import send_test
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
+from rowcast.adapters.postgres.log_reader import read_event
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, database_errors_explained, operation
+from rowcast.api.operations.inputs import Input, Limit, Output, Timestamp
+from rowcast.api.operations.positions import Cursor, check_cursor
+from rowcast.api.operations.subscriptions import find_subscription
+from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.events import Event
+
+QUERIES = load_queries("delivery_log")
+RETRY_BATCH = 1000
+AFTER_ALL_IDS = "8"
+
+
+class DeliverySelectors(Input):
+    subscription_id: str | None = None
+    flow_id: str | None = None
+    event_id: str | None = None
+    before: Cursor | None = None
+
+
+class DeliveryQuery(DeliverySelectors):
+    status: (
+        Annotated[Literal["pending", "delivered", "failed", "dead"], Meta(description="`dead` means `failed`.")]
+        | None
+    ) = None
+    limit: Limit = 50
+
+
+class DeadLetters(DeliverySelectors):
+    status: Literal["failed", "dead"] = "failed"
+
+
+class Delivery(Output):
+    id: str
+    subscription_id: str | None
+    flow_id: str | None
+    event_id: str
+    event_type: str
+    attempt: int
+    status: Literal["pending", "delivered", "failed"]
+    next_attempt_at: Timestamp | None
+    last_attempt_at: Timestamp | None
+    response_status: int | None
+    error: str | None
+    created_at: Timestamp
+    error_detail: str | None
+    duration_ms: int | None
+    response_body: Annotated[str | None, Meta(description="The start of a failed answer, in the changes format.")]
+
+
+class Attempt(Output):
+    at: Timestamp
+    response_status: int | None
+    error: str | None
+    duration_ms: int | None
+
+
+class DeliveryWithAttempts(Delivery):
+    attempts: Annotated[list[Attempt], Meta(description="Oldest first, those before a manual retry too.")]
+
+
+class DeliveryPage(Output):
+    deliveries: list[Delivery]
+    next_cursor: Annotated[str | None, Meta(description="The next `before`.")]
+
+
+class Retried(Output):
+    retried: int
+
+
+class PingResult(Output):
+    delivery: DeliveryWithAttempts
+    event: Event
+
+
+@operation("settings:read")
+async def list_deliveries(context: Context, query: DeliveryQuery) -> DeliveryPage:
+    """List deliveries and runs of flows, newest first."""
+    async with context.connection() as connection:
+        subscribers = await _select_subscribers(context, connection, query)
+        ids = await _newest_ids(context, connection, subscribers, query, query.before, query.limit + 1)
+        rows = await _read(context, connection, ids[: query.limit])
+    deliveries = [Delivery(**{name: row[name] for name in Delivery.__struct_fields__}) for row in rows]
+    # One may have moved on between the two reads.
+    wanted = [each for each in deliveries if each.status in _statuses(query)]
+    return DeliveryPage(wanted, ids[query.limit - 1] if len(ids) > query.limit else None)
+
+
+@operation("settings:read")
+async def get_delivery(context: Context, delivery_id: str) -> DeliveryWithAttempts:
+    """Get a delivery with its attempts."""
+    async with context.connection() as connection:
+        return await _find(context, connection, delivery_id)
+
+
+@operation("settings:write")
+async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAttempts:
+    """Restart a pending or failed delivery at attempt 0, at once."""
+    async with context.transaction() as connection:
+        delivery = await _find(context, connection, delivery_id)
+        owners = await fetch_value(
+            connection, QUERIES["undeleted"], {"ids": [delivery.subscription_id or delivery.flow_id]}
+        )
+        if not owners:
+            raise Conflict("This delivery's subscription or flow has been deleted.")
+        if not await fetch_value(connection, QUERIES["retry"], {"ids": [delivery_id]}):
+            raise Conflict("This delivery has succeeded. A replay sends its event again.")
+        delivery = await _find(context, connection, delivery_id)
+    async with context.connection() as connection:
+        await connection.execute(QUERIES["wake"], {"ids": owners})
+    return delivery
+
+
+@operation("settings:write")
+async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retried:
+    """Restart every dead letter that fits the selection, or with none all of the store's."""
+    retried, before = 0, selection.before
+    async with context.connection() as connection:
+        selected = await _select_subscribers(context, connection, selection)
+        owners = await fetch_value(connection, QUERIES["undeleted"], {"ids": selected})
+        # The cursor only falls, so one that dies again meanwhile is not retried twice.
+        while ids := await _newest_ids(context, connection, owners, selection, before, RETRY_BATCH):
+            retried += await fetch_value(connection, QUERIES["retry"], {"ids": ids})
+            before = ids[-1]
+        await connection.execute(QUERIES["wake"], {"ids": owners})
+    return Retried(retried)
+
+
+@operation("settings:write")
+async def send_test_event(context: Context, subscription_id: str) -> PingResult:
+    """Record `test.ping` and send it to this subscription alone, whatever its topics, filter and state."""
+    runtime = context.runtime
+    async with context.connection() as connection:
+        await find_subscription(context, connection, subscription_id)
+    with database_errors_explained():
+        delivery_id, event_id = await send_test(
+            runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor
+        )
+    async with context.connection() as connection:
+        event = await read_event(connection, context.store_id, event_id)
+        if event is None:
+            raise NotFound("The test event has been erased.")
+        return PingResult(await _find(context, connection, delivery_id), event.public())
+
+
+async def _select_subscribers(context: Context, connection: Connection, selectors: DeliverySelectors) -> list[str]:
+    check_cursor(selectors.before, "before")
+    if selectors.event_id is not None and not await read_event(connection, context.store_id, selectors.event_id):
+        raise NotFound("There is no such event.", field="eventId")
+    selection = {"store_id": context.store_id, **msgspec.structs.asdict(selectors)}
+    ids = [id for (id,) in await (await connection.execute(QUERIES["subscribers"], selection)).fetchall()]
+    if not ids and selectors.subscription_id is not None:
+        raise NotFound("There is no such subscription.", field="subscriptionId")
+    if not ids and selectors.flow_id is not None:
+        raise NotFound("There is no such flow.", field="flowId")
+    return ids
+
+
+def _statuses(query: DeliveryQuery | DeadLetters) -> tuple[str, ...]:
+    if query.status is None:
+        return ("pending", "delivered", "failed")
+    return ("failed" if query.status == "dead" else query.status,)
+
+
+async def _newest_ids(
+    context: Context,
+    connection: Connection,
+    subscribers: list[str],
+    query: DeliveryQuery | DeadLetters,
+    before: str | None,
+    limit: int,
+) -> list[str]:
+    selection = {
+        "store_id": context.store_id,
+        "subscribers": subscribers,
+        "event_id": query.event_id,
+        "before": before or AFTER_ALL_IDS,
+        "limit": limit,
+        **{status: status in _statuses(query) for status in ("pending", "delivered", "failed")},
+    }
+    cursor = await connection.execute(QUERIES["newest_ids_of_event" if query.event_id else "newest_ids"], selection)
+    return [id for (id,) in await cursor.fetchall()]
+
+
+async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:
+    return await fetch_all(connection, dict, QUERIES["by_ids"], {"ids": ids, "store_id": context.store_id})
+
+
+async def _find(context: Context, connection: Connection, delivery_id: str) -> DeliveryWithAttempts:
+    for row in await _read(context, connection, [delivery_id]):
+        attempts = msgspec.convert(row.pop("earlier_attempts") or [], list[Attempt])
+        if row["last_attempt_at"]:
+            attempts.append(Attempt(row["last_attempt_at"], row["response_status"], row["error"], row["duration_ms"]))
+        return DeliveryWithAttempts(**row, attempts=attempts)
+    raise NotFound("There is no such delivery.")

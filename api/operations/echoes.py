@@ -1,0 +1,104 @@
+"""The echo sink: a receiver inside Rowcast, for seeing what a delivery looks like."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import fetch_one
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, Runtime, operation
+from rowcast.api.operations.inputs import Output, Timestamp
+from rowcast.core.errors import InvalidInput, NotAuthenticated
+from rowcast.core.ids import is_id
+from rowcast.core.request_headers import is_reserved
+from rowcast.core.signing import VerificationError, verify
+
+QUERIES = load_queries("echoes")
+KEPT = 20
+
+
+class Echo(Output):
+    delivery_id: str
+    event_id: str
+    received_at: Timestamp
+    headers: dict[str, str]
+    body: msgspec.Raw
+    # Nothing else is kept.
+    signature_valid: bool = True
+
+
+class EchoList(Output):
+    echoes: list[Echo]
+
+
+class EchoReceipt(Output):
+    signature_valid: bool = True
+
+
+@dataclass(frozen=True)
+class _Origin:
+    store_id: str
+    event_id: str
+    secrets: list[str]
+
+    def signed(self, body: bytes, headers: Mapping[str, str]) -> bool:
+        for secret in self.secrets:
+            with suppress(VerificationError):
+                verify(body, headers, secret, now=time.time())
+                return True
+        return False
+
+
+async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes) -> EchoReceipt:
+    """Keeps a request that one of Rowcast's own deliveries signed. `headers` has lower-case names."""
+    # The one answer gives away nothing about which deliveries exist.
+    refusal = NotAuthenticated("The echo sink takes only Rowcast's own deliveries, with a valid signature.")
+    delivery_id = headers.get("webhook-id", "")
+    if not is_id(delivery_id):
+        raise refusal
+    async with runtime.connection() as connection:
+        origin = await fetch_one(connection, _Origin, QUERIES["delivery"], {"id": delivery_id})
+        if origin is None or not origin.signed(body, headers):
+            raise refusal
+        row = {
+            "store_id": origin.store_id,
+            "delivery_id": delivery_id,
+            "event_id": origin.event_id,
+            "headers": Jsonb(_own_headers(headers, runtime.settings.brand)),
+            "body": _json_text(body),
+            "kept": KEPT,
+        }
+        await connection.execute(QUERIES["insert"], row)
+        await connection.execute(QUERIES["trim"], row)
+    return EchoReceipt()
+
+
+@operation("settings:read")
+async def list_echoes(context: Context) -> EchoList:
+    """List the store's last 20 requests to the echo sink, newest first."""
+    async with context.connection() as connection:
+        cursor = await connection.execute(QUERIES["select"], {"store_id": context.store_id, "kept": KEPT})
+        rows = await cursor.fetchall()
+    return EchoList([Echo(id, event_id, at, headers, msgspec.Raw(body)) for id, event_id, at, headers, body in rows])
+
+
+def _own_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
+    """Only those that Rowcast sets. A subscription's own may hold a secret, even under a name like Rowcast's."""
+    prefixes = ("webhook-", f"x-{brand.lower()}-")
+    return {
+        name: value
+        for name, value in headers.items()
+        if name in ("content-type", "user-agent") or (name.startswith(prefixes) and is_reserved(name, brand))
+    }
+
+
+def _json_text(body: bytes) -> str:
+    try:
+        msgspec.json.decode(body, type=msgspec.Raw)
+        return body.decode()
+    except (ValueError, RecursionError):
+        raise InvalidInput("The body is not JSON.") from None

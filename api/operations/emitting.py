@@ -1,0 +1,67 @@
+"""Recording an event, and learning the id that a worker gives it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+from uuid import UUID, uuid4
+
+from msgspec import Meta
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import fetch_documents, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input
+from rowcast.core.errors import Unavailable
+from rowcast.core.events import LoggedEvent
+from rowcast.core.topics import check_type
+
+QUERIES = load_queries("emitting")
+RECEIPT_SECONDS = 5
+
+
+class NewEvent(Input):
+    type: Annotated[str, Meta(examples=["storefront.published"])]
+    data: dict[str, Any] = {}
+    resource_id: Annotated[str, Meta(max_length=1000)] | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+
+
+@dataclass(frozen=True)
+class Logged:
+    event: LoggedEvent
+    # Runs of flows that the event and its aliases queued.
+    runs_queued: int
+
+
+@operation("events:write")
+async def emit_event(context: Context, new: NewEvent) -> Logged | None:
+    """Record an event. None means that it is safe, but that no worker gave it an id in time."""
+    check_type(new.type)
+    receipt = uuid4()
+    row = {
+        "store_id": context.store_id,
+        "type": new.type,
+        "resource_id": None if new.resource_id is None else str(new.resource_id),
+        "data": Jsonb(new.data),
+        "receipt": receipt,
+    }
+    async with context.transaction() as connection:
+        await connection.execute(QUERIES["check_type"], row)
+        await connection.execute(QUERIES["append"], row)
+    return await wait_for_receipt(context, receipt)
+
+
+async def wait_for_receipt(context: Context, receipt: UUID) -> Logged | None:
+    """The event that was committed with this receipt, once it is in the log. Holds no connection meanwhile."""
+
+    async def look() -> Logged | None:
+        selection = {"receipt": receipt, "store_id": context.store_id}
+        async with context.connection() as connection:
+            for event in await fetch_documents(connection, LoggedEvent, QUERIES["by_receipt"], selection):
+                return Logged(event, await fetch_value(connection, QUERIES["runs_queued"], {"id": event.id}))
+        return None
+
+    # The event is committed, so an error now would only make the caller send it twice.
+    with suppress(Unavailable):
+        return await context.runtime.watcher.wait_for(look, store_id=context.store_id, seconds=RECEIPT_SECONDS)
+    return None

@@ -1,0 +1,139 @@
+"""Reading and following the log."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from rowcast.adapters.postgres.log_reader import Selection, read_event, read_expired_through, read_head, read_page
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input, Output
+from rowcast.api.operations.positions import Cursor, check_cursor, check_not_expired
+from rowcast.api.operations.subscription_shapes import BusTopic, Filter
+from rowcast.api.operations.tokens import caller_with_token_id
+from rowcast.core.errors import NotFound
+from rowcast.core.events import Event, LoggedEvent
+from rowcast.core.filters import compile_filter
+from rowcast.core.topics import check_topics
+
+QUIET_SECONDS = 10
+FOLLOW_BATCH = 200
+
+EventLimit = Annotated[int, Meta(ge=1, le=1000)]
+
+
+class EventSelectors(Input):
+    since: Annotated[str, Meta(description="Events after this id, oldest first. 0 is the start.")] | None = None
+    type: Annotated[str, Meta(description="A topic pattern, or several with commas between.")] | None = None
+    resource: str | None = None
+    resource_id: str | None = None
+    bus_topic: BusTopic | None = None
+    filter: Filter | None = None
+
+
+class EventQuery(EventSelectors):
+    before: Cursor | None = None
+    limit: EventLimit = 50
+
+
+class EventPage(Output):
+    events: list[Event]
+    next_cursor: Annotated[
+        str | None, Meta(description="The next `since`, or else the next `before`. A short page may have one.")
+    ]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """What lies after a cursor."""
+
+    events: list[LoggedEvent]
+    cursor: str
+    has_more: bool
+
+
+@operation("events:read")
+async def list_events(context: Context, query: EventQuery) -> EventPage:
+    """List events, newest first. With `since`, oldest first, and the cursor is never null."""
+    selection = select_events(context, query)
+    check_cursor(query.before, "before")
+    if query.since is not None:
+        stretch = await read_after(context, selection, query.since, query.limit, query.before)
+        return EventPage([event.public() for event in stretch.events], stretch.cursor)
+    async with context.connection() as connection:
+        page = await read_page(connection, selection, since=None, before=query.before, limit=query.limit)
+    return EventPage([event.public() for event in page.events], page.more_from)
+
+
+@operation("events:read")
+async def get_event(context: Context, event_id: str) -> Event:
+    """Get an event."""
+    async with context.connection() as connection:
+        if event := await read_event(connection, context.store_id, event_id):
+            return event.public()
+    raise NotFound("There is no such event.")
+
+
+@operation("events:read")
+async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGenerator[Stretch]:
+    """Follow the log from `since`, or from now, until the process stops or the token is revoked.
+
+    A stretch comes at once and then at least every ten seconds, if need be with no events.
+    """
+    selection = select_events(context, selectors)
+    async with context.connection() as connection:
+        since = selectors.since or await read_head(connection, context.store_id)
+        check_not_expired(since, await read_expired_through(connection, context.store_id))
+
+    async def stretches() -> AsyncGenerator[Stretch]:
+        stretch = Stretch([], since, has_more=True)
+        yield stretch
+        while not context.runtime.watcher.released:
+            stretch = await wait_after(context, selection, stretch.cursor, FOLLOW_BATCH, QUIET_SECONDS)
+            if context.caller.token_id:
+                await caller_with_token_id(context.runtime, context.caller.token_id)
+            yield stretch
+
+    return stretches()
+
+
+def select_events(context: Context, selectors: EventSelectors) -> Selection:
+    check_cursor(selectors.since, "since")
+    topics = None if selectors.type is None else [pattern.strip() for pattern in selectors.type.split(",")]
+    if topics:
+        check_topics(topics, field="type")
+    predicate = compile_filter(selectors.filter)
+    return Selection(
+        context.store_id, topics, selectors.resource, selectors.resource_id, selectors.bus_topic, predicate=predicate
+    )
+
+
+async def read_after(
+    context: Context, selection: Selection, since: str, limit: int, before: str | None = None
+) -> Stretch:
+    async with context.connection() as connection:
+        page = await read_page(connection, selection, since=since, before=before, limit=limit)
+        # Checked afterwards, as retention may remove events while they are read.
+        check_not_expired(since, await read_expired_through(connection, context.store_id))
+    if page.more_from:
+        return Stretch(page.events, page.more_from, has_more=True)
+    if before is None or page.head < before:
+        # Moving past events that were not selected keeps a quiet reader's cursor from expiring.
+        return Stretch(page.events, max(since, page.head), has_more=False)
+    return Stretch(page.events, page.events[-1].id if page.events else since, has_more=False)
+
+
+async def wait_after(context: Context, selection: Selection, since: str, limit: int, seconds: float) -> Stretch:
+    """The first events after `since`, waiting up to `seconds` for one with no connection held."""
+    stretch = Stretch([], since, has_more=False)
+
+    async def look() -> bool:
+        nonlocal stretch
+        stretch = await read_after(context, selection, stretch.cursor, limit)
+        return bool(stretch.events) or stretch.has_more
+
+    await context.runtime.watcher.wait_for(
+        look, store_id=context.store_id, bus_topic=selection.bus_topic, seconds=seconds
+    )
+    return stretch

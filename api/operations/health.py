@@ -1,0 +1,31 @@
+"""Whether this process can do its work."""
+
+import asyncio
+from typing import Literal
+
+from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.api.operations.context import Runtime
+from rowcast.api.operations.inputs import Output
+from rowcast.core.errors import Unavailable
+
+PATIENCE_SECONDS = 3
+
+
+class Health(Output):
+    status: Literal["ok"] = "ok"
+
+
+async def check_readiness(runtime: Runtime) -> Health:
+    async def probe() -> None:
+        async with runtime.connection() as connection:
+            await require_current_schema(connection)
+
+    # Not a timeout around the query: psycopg would go on to wait for a frozen server to confirm the cancellation.
+    probing = asyncio.create_task(probe())
+    try:
+        await asyncio.wait_for(asyncio.shield(probing), PATIENCE_SECONDS)
+    except TimeoutError:
+        raise Unavailable("The database is not answering.") from None
+    finally:
+        probing.cancel()
+    return Health()

@@ -1,0 +1,22 @@
+"""Deliveries, test pings and the echo sink."""
+
+from rowcast.api.operations import deliveries, echoes
+from rowcast.api.rest.requests import HttpRequest, runtime_of
+from rowcast.api.rest.routing import route
+from rowcast.core.outbound import ECHO_PATH
+
+
+async def receive_echo(request: HttpRequest) -> echoes.EchoReceipt:
+    """Receive one of Rowcast's own deliveries. Its signature is the credential."""
+    return await echoes.receive_echo(runtime_of(request), dict(request.headers), await request.body())
+
+
+handlers = [
+    route("GET", "/api/deliveries", deliveries.list_deliveries),
+    route("POST", "/api/deliveries/retry", deliveries.retry_dead_letters),
+    route("GET", "/api/deliveries/{id}", deliveries.get_delivery),
+    route("POST", "/api/deliveries/{id}/retry", deliveries.retry_delivery),
+    route("POST", "/api/subscriptions/{id}/test", deliveries.send_test_event),
+    route("GET", ECHO_PATH, echoes.list_echoes),
+    route("POST", ECHO_PATH, receive_echo),
+]

@@ -1,0 +1,59 @@
+"""The log."""
+
+from litestar import Response
+from litestar.response import Stream
+from msgspec import structs
+
+from rowcast.api.operations import emitting, events, filter_checks
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Output
+from rowcast.api.operations.positions import check_cursor
+from rowcast.api.rest.requests import HttpRequest
+from rowcast.api.rest.routing import json_response, route
+from rowcast.api.rest.streams import event_stream
+from rowcast.core.events import Event
+
+
+class AcceptedEvent(Output):
+    """An event that is safely recorded, and has no id until a worker matches it."""
+
+    type: str
+    accepted: bool = True
+
+
+def deliveries_due(context: Context, logged: emitting.Logged) -> dict[str, str]:
+    return {f"X-{context.runtime.settings.brand}-Deliveries-Due": str(logged.runs_queued)}
+
+
+@operation("events:write")
+async def emit_event(context: Context, new: emitting.NewEvent) -> Response[bytes]:
+    """Record an event.
+
+    Waits up to five seconds for a worker to give it an id, and otherwise answers 202 without one.
+    The header `X-Rowcast-Deliveries-Due` of a 201 counts the runs of flows that it queued.
+    """
+    logged = await emitting.emit_event(context, new)
+    if logged is None:
+        return json_response(AcceptedEvent(new.type), 202)
+    return json_response(logged.event.public(), 201, deliveries_due(context, logged))
+
+
+@operation("events:read")
+async def stream_events(context: Context, selectors: events.EventSelectors, request: HttpRequest) -> Stream:
+    """Follow the log as server-sent events.
+
+    Starts after the header `Last-Event-ID`, else after `since`, else now. Each `data` is one event as JSON.
+    """
+    if last_seen := request.headers.get("last-event-id"):
+        check_cursor(last_seen, "Last-Event-ID")
+        selectors = structs.replace(selectors, since=last_seen)
+    return event_stream(await events.follow_events(context, selectors))
+
+
+handlers = [
+    route("GET", "/api/events", events.list_events),
+    route("POST", "/api/events", emit_event, answers={201: Event, 202: AcceptedEvent}, creates_store=True),
+    route("GET", "/api/events/stream", stream_events, answers={200: str}, media_type="text/event-stream"),
+    route("GET", "/api/events/{id}", events.get_event),
+    route("POST", "/api/filters/check", filter_checks.check_filter),
+]

@@ -1,0 +1,36 @@
+"""Probes for whatever runs Rowcast, and the API's description. None needs a token."""
+
+from typing import Any
+
+from rowcast.api.operations.health import Health, check_readiness
+from rowcast.api.rest.openapi import describe_api
+from rowcast.api.rest.requests import HttpRequest, runtime_of
+from rowcast.api.rest.routing import route
+
+
+async def liveness() -> Health:
+    """Check that the process is running."""
+    return Health()
+
+
+async def readiness(request: HttpRequest) -> Health:
+    """Check that the database answers and is migrated."""
+    return await check_readiness(runtime_of(request))
+
+
+async def get_schema(request: HttpRequest) -> dict[str, Any]:
+    """Get this OpenAPI document."""
+    return describe_api(request.app)
+
+
+async def get_schema_file(request: HttpRequest) -> dict[str, Any]:
+    """Get this OpenAPI document, under the name that tools look for."""
+    return describe_api(request.app)
+
+
+handlers = [
+    route("GET", "/healthz", liveness),
+    route("GET", "/readyz", readiness),
+    route("GET", "/schema", get_schema),
+    route("GET", "/schema/openapi.json", get_schema_file),
+]

@@ -1,0 +1,77 @@
+-- name: subscribers
+-- Deleted ones too, as their deliveries stay.
+select id from rowcast.subscribers
+where (store_id = %(store_id)s or store_id is null)
+  and (%(subscription_id)s::text is null or (id = %(subscription_id)s and kind = 'subscription'))
+  and (%(flow_id)s::text is null or (id = %(flow_id)s and kind <> 'subscription'));
+
+-- name: newest_ids
+-- One index range for each subscriber and table. Pending deliveries have no index on (subscriber_id, id), which
+-- every delivery would pay for: a short queue is sorted, and a long one is common enough to meet in the primary key.
+select distinct page.id
+from unnest(%(subscribers)s::text[]) wanted (id),
+lateral (
+    select count(*) = 5000 as is_long
+    from (select from rowcast.pending_deliveries where %(pending)s and subscriber_id = wanted.id
+          order by subscriber_id, next_attempt_at limit 5000) queued
+) queue,
+lateral (
+    (select id
+     from (select id, store_id from rowcast.pending_deliveries
+           where %(pending)s and not queue.is_long and subscriber_id = wanted.id
+           order by subscriber_id, next_attempt_at limit 5000) queued
+     where store_id = %(store_id)s and id < %(before)s order by id desc limit %(limit)s)
+    union all
+    (select id from rowcast.pending_deliveries
+     where %(pending)s and queue.is_long and subscriber_id = wanted.id and store_id = %(store_id)s and id < %(before)s
+     order by id desc limit %(limit)s)
+    union all
+    (select id from rowcast.finished_deliveries
+     where %(delivered)s and status <> 'failed' and store_id = %(store_id)s
+       and (subscriber_id, id) > (wanted.id, '') and (subscriber_id, id) < (wanted.id, %(before)s)
+     order by subscriber_id desc, id desc limit %(limit)s)
+    union all
+    (select id from rowcast.finished_deliveries
+     where %(failed)s and status = 'failed' and store_id = %(store_id)s
+       and (subscriber_id, id) > (wanted.id, '') and (subscriber_id, id) < (wanted.id, %(before)s)
+     order by subscriber_id desc, id desc limit %(limit)s)
+) page
+order by page.id desc limit %(limit)s;
+
+-- name: newest_ids_of_event
+with of_event as materialized (select * from rowcast.deliveries where event_id = %(event_id)s)
+select id from of_event
+where store_id = %(store_id)s and coalesce(subscription_id, flow_id) = any (%(subscribers)s) and id < %(before)s
+  and case status when 'pending' then %(pending)s when 'failed' then %(failed)s else %(delivered)s end
+order by id desc limit %(limit)s;
+
+-- name: by_ids
+select d.id,
+       case when s.kind = 'subscription' then s.id end as subscription_id,
+       case when s.kind <> 'subscription' then s.id end as flow_id,
+       d.event_id, d.event_type, d.attempt, d.status,
+       rowcast.format_time(d.next_attempt_at) as next_attempt_at,
+       rowcast.format_time(d.last_attempt_at) as last_attempt_at,
+       d.response_status, d.error, rowcast.format_time(d.created_at) as created_at,
+       d.error_detail, d.duration_ms, d.response_body, d.earlier_attempts
+from (
+    select id, subscriber_id, store_id, event_id, event_type, attempt, 'pending' as status, next_attempt_at,
+           last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts, created_at
+    from rowcast.pending_deliveries
+    union all
+    select id, subscriber_id, store_id, event_id, event_type, attempt, status, null,
+           last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts, created_at
+    from rowcast.finished_deliveries
+) d
+join rowcast.subscribers s on s.id = d.subscriber_id
+where d.id = any (%(ids)s) and d.store_id = %(store_id)s
+order by d.id desc;
+
+-- name: undeleted
+select array(select id from rowcast.subscribers where id = any (%(ids)s) and deleted_at is null);
+
+-- name: retry
+select rowcast.retry_deliveries(%(ids)s::text[]);
+
+-- name: wake
+select rowcast.wake_subscribers(%(ids)s::text[]);
