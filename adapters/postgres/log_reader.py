@@ -80,7 +80,9 @@ async def read_page(
     types = [
         each.type
         for each in seen
-        if each.last_event_id > after and selection.admits_type(each.type) and each.may_belong_to(selection.resource)
+        if each.last_event_id > after
+        and selection.admits_type(each.type)
+        and each.may_belong_to(selection.resource)
     ]
     source = {
         "store_id": selection.store_id,
@@ -94,7 +96,8 @@ async def read_page(
     scanned, size = 0, limit + 1
     while types:
         bounds = {"after": after, "before": before, "limit": size}
-        batch = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
+        fetched = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
+        batch = [event for event in fetched if after < event.id < before]
         batch.sort(key=attrgetter("id"), reverse=not oldest_first)
         events += filter(selection.admits, batch)
         scanned += len(batch)
@@ -110,7 +113,9 @@ async def read_page(
 
 
 async def read_event(connection: Connection, store_id: str, event_id: str) -> LoggedEvent | None:
-    found = await fetch_documents(connection, LoggedEvent, QUERIES["by_id"], {"store_id": store_id, "id": event_id})
+    found = await fetch_documents(
+        connection, LoggedEvent, QUERIES["by_id"], {"store_id": store_id, "id": event_id}
+    )
     return next(iter(found), None)
 
 
@@ -119,7 +124,9 @@ async def read_head(connection: Connection, store_id: str) -> str:
 
 
 async def read_expired_through(connection: Connection, store_id: str) -> str | None:
-    expired_through: str | None = await fetch_value(connection, QUERIES["expired_through"], {"store_id": store_id})
+    expired_through: str | None = await fetch_value(
+        connection, QUERIES["expired_through"], {"store_id": store_id}
+    )
     return expired_through
 
 

@@ -30,7 +30,9 @@ class DeliverySelectors(Input):
 
 class DeliveryQuery(DeliverySelectors):
     status: (
-        Annotated[Literal["pending", "delivered", "failed", "dead"], Meta(description="`dead` means `failed`.")]
+        Annotated[
+            Literal["pending", "delivered", "failed", "dead"], Meta(description="`dead` means `failed`.")
+        ]
         | None
     ) = None
     limit: Limit = 50
@@ -55,7 +57,9 @@ class Delivery(Output):
     created_at: Timestamp
     error_detail: str | None
     duration_ms: int | None
-    response_body: Annotated[str | None, Meta(description="The start of a failed answer, in the changes format.")]
+    response_body: Annotated[
+        str | None, Meta(description="The start of a failed answer, in the changes format.")
+    ]
 
 
 class Attempt(Output):
@@ -153,9 +157,13 @@ async def send_test_event(context: Context, subscription_id: str) -> PingResult:
         return PingResult(await _find(context, connection, delivery_id), event.public())
 
 
-async def _select_subscribers(context: Context, connection: Connection, selectors: DeliverySelectors) -> list[str]:
+async def _select_subscribers(
+    context: Context, connection: Connection, selectors: DeliverySelectors
+) -> list[str]:
     check_cursor(selectors.before, "before")
-    if selectors.event_id is not None and not await read_event(connection, context.store_id, selectors.event_id):
+    if selectors.event_id is not None and not await read_event(
+        connection, context.store_id, selectors.event_id
+    ):
         raise NotFound("There is no such event.", field="eventId")
     selection = {"store_id": context.store_id, **msgspec.structs.asdict(selectors)}
     ids = [id for (id,) in await (await connection.execute(QUERIES["subscribers"], selection)).fetchall()]
@@ -188,7 +196,9 @@ async def _newest_ids(
         "limit": limit,
         **{status: status in _statuses(query) for status in ("pending", "delivered", "failed")},
     }
-    cursor = await connection.execute(QUERIES["newest_ids_of_event" if query.event_id else "newest_ids"], selection)
+    cursor = await connection.execute(
+        QUERIES["newest_ids_of_event" if query.event_id else "newest_ids"], selection
+    )
     return [id for (id,) in await cursor.fetchall()]
 
 
@@ -200,6 +210,8 @@ async def _find(context: Context, connection: Connection, delivery_id: str) -> D
     for row in await _read(context, connection, [delivery_id]):
         attempts = msgspec.convert(row.pop("earlier_attempts") or [], list[Attempt])
         if row["last_attempt_at"]:
-            attempts.append(Attempt(row["last_attempt_at"], row["response_status"], row["error"], row["duration_ms"]))
+            attempts.append(
+                Attempt(row["last_attempt_at"], row["response_status"], row["error"], row["duration_ms"])
+            )
         return DeliveryWithAttempts(**row, attempts=attempts)
     raise NotFound("There is no such delivery.")

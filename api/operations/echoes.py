@@ -83,11 +83,13 @@ async def list_echoes(context: Context) -> EchoList:
     async with context.connection() as connection:
         cursor = await connection.execute(QUERIES["select"], {"store_id": context.store_id, "kept": KEPT})
         rows = await cursor.fetchall()
-    return EchoList([Echo(id, event_id, at, headers, msgspec.Raw(body)) for id, event_id, at, headers, body in rows])
+    return EchoList(
+        [Echo(id, event_id, at, headers, msgspec.Raw(body)) for id, event_id, at, headers, body in rows]
+    )
 
 
 def _own_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
-    """Only those that Rowcast sets. A subscription's own may hold a secret, even under a name like Rowcast's."""
+    """Only those that Rowcast sets, as a subscription's own may hold a secret under any name."""
     prefixes = ("webhook-", f"x-{brand.lower()}-")
     return {
         name: value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from uuid import UUID, uuid4
 
-from msgspec import Meta
+from msgspec import Meta, field
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import fetch_documents, fetch_value
@@ -22,8 +22,10 @@ RECEIPT_SECONDS = 5
 
 class NewEvent(Input):
     type: Annotated[str, Meta(examples=["storefront.published"])]
-    data: dict[str, Any] = {}
-    resource_id: Annotated[str, Meta(max_length=1000)] | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+    resource_id: (
+        Annotated[str, Meta(max_length=1000)] | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None
+    ) = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ async def emit_event(context: Context, new: NewEvent) -> Logged | None:
 
 
 async def wait_for_receipt(context: Context, receipt: UUID) -> Logged | None:
-    """The event that was committed with this receipt, once it is in the log. Holds no connection meanwhile."""
+    """The event committed with this receipt, once it is in the log. Holds no connection meanwhile."""
 
     async def look() -> Logged | None:
         selection = {"receipt": receipt, "store_id": context.store_id}
@@ -63,5 +65,7 @@ async def wait_for_receipt(context: Context, receipt: UUID) -> Logged | None:
 
     # The event is committed, so an error now would only make the caller send it twice.
     with suppress(Unavailable):
-        return await context.runtime.watcher.wait_for(look, store_id=context.store_id, seconds=RECEIPT_SECONDS)
+        return await context.runtime.watcher.wait_for(
+            look, store_id=context.store_id, seconds=RECEIPT_SECONDS
+        )
     return None

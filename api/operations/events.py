@@ -6,7 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from rowcast.adapters.postgres.log_reader import Selection, read_event, read_expired_through, read_head, read_page
+from rowcast.adapters.postgres.log_reader import (
+    Selection,
+    read_event,
+    read_expired_through,
+    read_head,
+    read_page,
+)
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Output
 from rowcast.api.operations.positions import Cursor, check_cursor, check_not_expired
@@ -24,7 +30,9 @@ EventLimit = Annotated[int, Meta(ge=1, le=1000)]
 
 
 class EventSelectors(Input):
-    since: Annotated[str, Meta(description="Events after this id, oldest first. 0 is the start.")] | None = None
+    since: Annotated[str, Meta(description="Events after this id, oldest first. 0 is the start.")] | None = (
+        None
+    )
     type: Annotated[str, Meta(description="A topic pattern, or several with commas between.")] | None = None
     resource: str | None = None
     resource_id: str | None = None
@@ -40,7 +48,8 @@ class EventQuery(EventSelectors):
 class EventPage(Output):
     events: list[Event]
     next_cursor: Annotated[
-        str | None, Meta(description="The next `since`, or else the next `before`. A short page may have one.")
+        str | None,
+        Meta(description="The next `since`, or else the next `before`. A short page may have one."),
     ]
 
 
@@ -105,7 +114,12 @@ def select_events(context: Context, selectors: EventSelectors) -> Selection:
         check_topics(topics, field="type")
     predicate = compile_filter(selectors.filter)
     return Selection(
-        context.store_id, topics, selectors.resource, selectors.resource_id, selectors.bus_topic, predicate=predicate
+        context.store_id,
+        topics,
+        selectors.resource,
+        selectors.resource_id,
+        selectors.bus_topic,
+        predicate=predicate,
     )
 
 
@@ -124,7 +138,9 @@ async def read_after(
     return Stretch(page.events, page.events[-1].id if page.events else since, has_more=False)
 
 
-async def wait_after(context: Context, selection: Selection, since: str, limit: int, seconds: float) -> Stretch:
+async def wait_after(
+    context: Context, selection: Selection, since: str, limit: int, seconds: float
+) -> Stretch:
     """The first events after `since`, waiting up to `seconds` for one with no connection held."""
     stretch = Stretch([], since, has_more=False)
 

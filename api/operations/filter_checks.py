@@ -40,12 +40,18 @@ async def check_filter(context: Context, check: FilterCheck) -> FilterVerdict:
         if check.topics is not None:
             raise InvalidInput("Give either event or topics, not both.", field="topics")
         for name in sorted(check.event.keys() - EVENT_FIELDS):
-            raise InvalidInput(f"An event has no field {name}. A row's fields go in data.", field=f"event.{name}")
+            raise InvalidInput(
+                f"An event has no field {name}. A row's fields go in data.", field=f"event.{name}"
+            )
         return FilterVerdict(predicate(subject_from(check.event)))
     topics = ["*"] if check.topics is None else check.topics
     check_topics(topics)
     selection = Selection(
-        context.store_id, topics, bus_topic=check.bus_topic, without_bus=not check.bus_topic, predicate=predicate
+        context.store_id,
+        topics,
+        bus_topic=check.bus_topic,
+        without_bus=not check.bus_topic,
+        predicate=predicate,
     )
     async with context.connection() as connection:
         page = await read_page(connection, selection, since=None, before=None, limit=check.limit)

@@ -20,7 +20,7 @@ async def check_readiness(runtime: Runtime) -> Health:
         async with runtime.connection() as connection:
             await require_current_schema(connection)
 
-    # Not a timeout around the query: psycopg would go on to wait for a frozen server to confirm the cancellation.
+    # A task of its own, as a cancelled query would first wait for a frozen server to confirm.
     probing = asyncio.create_task(probe())
     try:
         await asyncio.wait_for(asyncio.shield(probing), PATIENCE_SECONDS)

@@ -32,7 +32,9 @@ class SecretList(Output):
 async def list_secrets(context: Context) -> SecretList:
     """List the names of the store's secrets."""
     async with context.connection() as connection:
-        return SecretList(await fetch_all(connection, NamedSecret, QUERIES["select"], {"store_id": context.store_id}))
+        return SecretList(
+            await fetch_all(connection, NamedSecret, QUERIES["select"], {"store_id": context.store_id})
+        )
 
 
 @operation("settings:write")

@@ -41,11 +41,15 @@ async def replay_subscription(context: Context, subscription_id: str, wanted: Re
         raise InvalidInput("before must come after since.", field="before")
     async with context.transaction() as connection:
         await find_subscription(context, connection, subscription_id)
-        cursor = await connection.execute(QUERIES["bounds"], {"id": subscription_id, "store_id": context.store_id})
+        cursor = await connection.execute(
+            QUERIES["bounds"], {"id": subscription_id, "store_id": context.store_id}
+        )
         ((head, events_expired, deliveries_expired),) = await cursor.fetchall()
         if isinstance(since, str):
             check_not_expired(since, events_expired)
-        start = max(since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS)
+        start = max(
+            since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS
+        )
         if wanted.only_missing and deliveries_expired and start < deliveries_expired:
             raise Expired(
                 "The delivery records for this range have expired, so what is missing can't be told. "

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, UnsetType, field
 
 from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
 
@@ -11,7 +11,8 @@ Format = Literal["cloudevents", "changes"]
 RetryStrategy = Literal["schedule", "exponential"]
 Topics = Annotated[list[str], Meta(description="1 to 20 patterns.", examples=[["order.*"]])]
 Filter = Annotated[
-    str | dict[str, Any], Meta(description="An expression or an object filter.", examples=["data.total > 100"])
+    str | dict[str, Any],
+    Meta(description="An expression or an object filter.", examples=["data.total > 100"]),
 ]
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
 Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]
@@ -40,7 +41,7 @@ class NewSubscription(Input, kw_only=True):
     filter: Filter | None = None
     enabled: bool = True
     format: Format = "cloudevents"
-    headers: Headers = {}
+    headers: Headers = field(default_factory=dict)
     ordered: bool = False
     max_concurrency: Concurrency = 32
     rate_limit: RateLimit | None = None

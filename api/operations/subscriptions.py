@@ -79,7 +79,7 @@ async def create_subscription(
 async def update_subscription(
     context: Context, subscription_id: str, changes: SubscriptionChanges, *, record_topics: bool | None = None
 ) -> Subscription:
-    """Edit, pause or resume a subscription. Changing which events it gets, or where, also needs events:read."""
+    """Edit, pause or resume a subscription. Changing its events or its URL also needs events:read."""
     given = _columns_of(changes)
     catch_up = given.pop("catch_up", None)
     if catch_up and changes.enabled is not True:
@@ -119,7 +119,9 @@ async def rotate_secret(context: Context, subscription_id: str, rotation: Rotati
 async def delete_subscription(context: Context, subscription_id: str) -> None:
     """Delete a subscription. Its pending deliveries fail as `missing`."""
     async with context.transaction() as connection:
-        if not await fetch_value(connection, QUERIES["delete"], {"id": subscription_id, "store_id": context.store_id}):
+        if not await fetch_value(
+            connection, QUERIES["delete"], {"id": subscription_id, "store_id": context.store_id}
+        ):
             raise _not_found()
 
 
@@ -129,7 +131,9 @@ async def lock_subscriptions(context: Context, connection: Connection) -> None:
 
 
 async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
-    rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], {"id": None, "store_id": context.store_id})
+    rows: list[Columns] = await fetch_all(
+        connection, dict, QUERIES["select"], {"id": None, "store_id": context.store_id}
+    )
     return [_present(context, row) for row in rows]
 
 
@@ -152,7 +156,9 @@ def _given_fields(given: Input) -> Columns:
 def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
     columns = _given_fields(given)
     if target := columns.pop("target", None):
-        columns |= {"target_kind" if name == "kind" else name: value for name, value in _given_fields(target).items()}
+        columns |= {
+            "target_kind" if name == "kind" else name: value for name, value in _given_fields(target).items()
+        }
     # Values are often pasted with a space or a line break around them.
     for name in ("name", "url", "bearer"):
         if columns.get(name):

@@ -44,7 +44,9 @@ async def upsert_webhook(context: Context, webhook: WebhookSettings) -> Webhook:
     check_topics(webhook.events, field="events")
     topics = _with_creations(webhook.events)
     if len(topics) > MAX_TOPICS:
-        message = f"Give at most {MAX_TOPICS} events, counting each `.updated` twice, as it covers `.created`."
+        message = (
+            f"Give at most {MAX_TOPICS} events, counting each `.updated` twice, as it covers `.created`."
+        )
         raise InvalidInput(message, field="events")
     async with context.transaction() as connection:
         await subscriptions.lock_subscriptions(context, connection)
@@ -70,4 +72,6 @@ def _view(subscription: Subscription) -> Webhook:
     """Leaves out the topics that `_with_creations` appended."""
     topics = subscription.topics
     beginnings = (topics[:length] for length in range(len(topics)))
-    return Webhook(subscription.target.url, next((b for b in beginnings if _with_creations(b) == topics), topics))
+    return Webhook(
+        subscription.target.url, next((b for b in beginnings if _with_creations(b) == topics), topics)
+    )

@@ -66,7 +66,8 @@ def describe_api(app: Litestar) -> Json:
 def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> Json:
     summary, _, details = (inspect.getdoc(endpoint.function) or "").partition("\n\n")
     parameters = [
-        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in endpoint.path_names
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in endpoint.path_names
     ]
     responses = {
         str(status): _response(SUCCESSES[status], shape and schema_of[shape], endpoint.media_type)
@@ -86,9 +87,16 @@ def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> J
         return described
     properties = {**fields["properties"], "storeId": STORE_ID}
     if endpoint.method in METHODS_WITHOUT_BODY:
-        parameters += [_query(name, schema, name in fields["required"]) for name, schema in properties.items()]
+        parameters += [
+            _query(name, schema, name in fields["required"]) for name, schema in properties.items()
+        ]
     else:
-        body = {"type": "object", "properties": properties, "required": fields["required"], "additionalProperties": False}
+        body = {
+            "type": "object",
+            "properties": properties,
+            "required": fields["required"],
+            "additionalProperties": False,
+        }
         described["requestBody"] = {
             "required": bool(fields["required"]),
             "content": {"application/json": {"schema": body}},

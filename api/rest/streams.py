@@ -23,10 +23,11 @@ async def _frames(stretches: AsyncGenerator[Stretch]) -> AsyncIterator[bytes]:
         async with aclosing(stretches):
             async for stretch in stretches:
                 frames = [
-                    b"id: %b\ndata: %b\n\n" % (event.id.encode(), _one_line(msgspec.json.encode(event.public())))
+                    b"id: %b\ndata: %b\n\n"
+                    % (event.id.encode(), _one_line(msgspec.json.encode(event.public())))
                     for event in stretch.events
                 ]
-                # An id with no data fires nothing, but a client that reconnects before its first event resumes there.
+                # An id with no data fires nothing, but tells a client that reconnects where to resume.
                 yield b"".join(frames) or b": ping\nid: %b\n\n" % stretch.cursor.encode()
 
 

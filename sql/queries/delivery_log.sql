@@ -6,8 +6,9 @@ where (store_id = %(store_id)s or store_id is null)
   and (%(flow_id)s::text is null or (id = %(flow_id)s and kind <> 'subscription'));
 
 -- name: newest_ids
--- One index range for each subscriber and table. Pending deliveries have no index on (subscriber_id, id), which
--- every delivery would pay for: a short queue is sorted, and a long one is common enough to meet in the primary key.
+-- One index range for each subscriber and table; log_reading.sql says why `between`.
+-- Pending deliveries have no index on (subscriber_id, id), which every delivery would pay for:
+-- a short queue is sorted, and a long one is common enough to meet in the primary key.
 select distinct page.id
 from unnest(%(subscribers)s::text[]) wanted (id),
 lateral (
@@ -28,12 +29,12 @@ lateral (
     union all
     (select id from rowcast.finished_deliveries
      where %(delivered)s and status <> 'failed' and store_id = %(store_id)s
-       and (subscriber_id, id) > (wanted.id, '') and (subscriber_id, id) < (wanted.id, %(before)s)
+       and subscriber_id between wanted.id and wanted.id and id < %(before)s
      order by subscriber_id desc, id desc limit %(limit)s)
     union all
     (select id from rowcast.finished_deliveries
      where %(failed)s and status = 'failed' and store_id = %(store_id)s
-       and (subscriber_id, id) > (wanted.id, '') and (subscriber_id, id) < (wanted.id, %(before)s)
+       and subscriber_id between wanted.id and wanted.id and id < %(before)s
      order by subscriber_id desc, id desc limit %(limit)s)
 ) page
 order by page.id desc limit %(limit)s;

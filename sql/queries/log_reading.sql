@@ -1,6 +1,7 @@
--- The three queries named by_* give a page of the log between two ids, each through its own index.
--- Each holds an ascending and a descending branch, of which `oldest_first` leaves one to the planner.
--- Comparing whole rows keeps the planner off the primary key, where it would wade through other stores' events.
+-- by_type, by_resource and by_bus_topic each give the next page of the log through their own index: after one id
+-- with `oldest_first`, and otherwise before another. The caller cuts the page at the far end of its range.
+-- `x between a and a` with `order by x, id` is an order that only the intended index gives. With `x = a` the
+-- planner may take the primary key instead, and wade through other stores' events.
 
 -- name: types
 -- An alias keeps the resource of the event that it renames, which need not be the first half of its type.
@@ -19,16 +20,14 @@ from unnest(array(
     select page.id
     from unnest(%(types)s::text[]) wanted (type), lateral (
         (select id from rowcast.event_log
-         where %(oldest_first)s
-           and (store_id, type, id) > (%(store_id)s, wanted.type, %(after)s)
-           and (store_id, type, id) < (%(store_id)s, wanted.type, %(before)s)
-         order by store_id, type, id limit %(limit)s)
+         where %(oldest_first)s and store_id = %(store_id)s and id > %(after)s
+           and type between wanted.type and wanted.type
+         order by type, id limit %(limit)s)
         union all
         (select id from rowcast.event_log
-         where not %(oldest_first)s
-           and (store_id, type, id) > (%(store_id)s, wanted.type, %(after)s)
-           and (store_id, type, id) < (%(store_id)s, wanted.type, %(before)s)
-         order by store_id desc, type desc, id desc limit %(limit)s)
+         where not %(oldest_first)s and store_id = %(store_id)s and id < %(before)s
+           and type between wanted.type and wanted.type
+         order by type desc, id desc limit %(limit)s)
     ) page
     order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
 )) found (id)
@@ -38,16 +37,16 @@ join rowcast.event_log e using (id);
 select rowcast.event_json(e)
 from unnest(array(
     select page.id
-    from unnest(%(resources)s::text[]) wanted (resource), lateral (
+    from unnest(%(resources)s::text[]) wanted (resource), left(%(resource_id)s, 200) key, lateral (
         (select id from rowcast.event_log
-         where %(oldest_first)s and store_id = %(store_id)s and resource = wanted.resource
-           and left(resource_id, 200) = left(%(resource_id)s, 200) and id > %(after)s and id < %(before)s
-         order by id limit %(limit)s)
+         where %(oldest_first)s and store_id = %(store_id)s and id > %(after)s
+           and resource = wanted.resource and left(resource_id, 200) between key and key
+         order by left(resource_id, 200), id limit %(limit)s)
         union all
         (select id from rowcast.event_log
-         where not %(oldest_first)s and store_id = %(store_id)s and resource = wanted.resource
-           and left(resource_id, 200) = left(%(resource_id)s, 200) and id > %(after)s and id < %(before)s
-         order by id desc limit %(limit)s)
+         where not %(oldest_first)s and store_id = %(store_id)s and id < %(before)s
+           and resource = wanted.resource and left(resource_id, 200) between key and key
+         order by left(resource_id, 200) desc, id desc limit %(limit)s)
     ) page
     order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
 )) found (id)
@@ -56,15 +55,19 @@ join rowcast.event_log e using (id);
 -- name: by_bus_topic
 select rowcast.event_json(e)
 from unnest(array(
-    (select id from rowcast.event_log
-     where %(oldest_first)s and store_id = %(store_id)s and bus_topic = %(bus_topic)s
-       and id > %(after)s and id < %(before)s
-     order by id limit %(limit)s)
-    union all
-    (select id from rowcast.event_log
-     where not %(oldest_first)s and store_id = %(store_id)s and bus_topic = %(bus_topic)s
-       and id > %(after)s and id < %(before)s
-     order by id desc limit %(limit)s)
+    select page.id
+    from (
+        (select id from rowcast.event_log
+         where %(oldest_first)s and store_id = %(store_id)s and id > %(after)s
+           and bus_topic between %(bus_topic)s and %(bus_topic)s
+         order by bus_topic, id limit %(limit)s)
+        union all
+        (select id from rowcast.event_log
+         where not %(oldest_first)s and store_id = %(store_id)s and id < %(before)s
+           and bus_topic between %(bus_topic)s and %(bus_topic)s
+         order by bus_topic desc, id desc limit %(limit)s)
+    ) page
+    order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
 )) found (id)
 join rowcast.event_log e using (id);
 

@@ -6,7 +6,9 @@ from rowcast.api.rest.routing import route
 
 handlers = [
     route("GET", "/api/subscriptions", subscriptions.list_subscriptions),
-    route("POST", "/api/subscriptions", subscriptions.create_subscription, status=201, input=NamedSubscription),
+    route(
+        "POST", "/api/subscriptions", subscriptions.create_subscription, status=201, input=NamedSubscription
+    ),
     route("GET", "/api/subscriptions/{id}", subscriptions.get_subscription),
     route("PATCH", "/api/subscriptions/{id}", subscriptions.update_subscription),
     route("DELETE", "/api/subscriptions/{id}", subscriptions.delete_subscription),
