@@ -24,7 +24,8 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         **{name: created[name] for name in ("id", "createdAt", "updatedAt")},
         **dict.fromkeys(["filter", "lastDeliveryAt", "lastStatus", "disabledReason", "busTopic"]),
         **dict.fromkeys(["rateLimit", "retries", "retryMaxDelayMs"]),
-        "target": {"kind": "webhook", "url": URL} | {name: target[name] for name in ("secret", "standardSecret")},
+        "target": {"kind": "webhook", "url": URL}
+        | {name: target[name] for name in ("secret", "standardSecret")},
         "enabled": True,
         "failureCount": 0,
         "format": "cloudevents",
@@ -88,7 +89,10 @@ def test_a_bad_subscription_is_refused_with_its_field(api):
         for answer in api.post("/api/subscriptions", json=VALID | change), api.patch(path, json=change):
             assert (answer.status_code, answer.json().get("field")) == (400, field), answer.text
     assert api.patch(path, json={"filter": "data.total = 1"}).json()["position"] == 11
-    assert api.post("/api/subscriptions", json={"topics": ["*"], "target": {"url": URL}}).json()["field"] == "name"
+    assert (
+        api.post("/api/subscriptions", json={"topics": ["*"], "target": {"url": URL}}).json()["field"]
+        == "name"
+    )
 
 
 def test_other_faces_get_a_default_name_and_the_same_limits(server):
@@ -133,7 +137,12 @@ def test_the_limit_holds_under_a_race(make_server, settings, db):
 
 @pytest.mark.parametrize(
     ("reason", "resume", "expected"),
-    [(None, {}, [2]), (None, {"catchUp": True}, [1, 2]), ("410", {}, [1, 2]), ("410", {"catchUp": False}, [2])],
+    [
+        (None, {}, [2]),
+        (None, {"catchUp": True}, [1, 2]),
+        ("410", {}, [1, 2]),
+        ("410", {"catchUp": False}, [2]),
+    ],
 )
 def test_resuming_catches_up_when_asked_or_after_being_disabled(
     api, db, subscribe, emit, drain, receiver, reason, resume, expected
