@@ -1,15 +1,37 @@
 """Who sent a request. The only place that reads credentials."""
 
-from rowcast.api.operations import tokens
+from rowcast.api.operations import logins, tokens
 from rowcast.api.operations.context import Caller
 from rowcast.api.rest.requests import HttpRequest, runtime_of
-from rowcast.core.errors import NotAuthenticated
+from rowcast.core.errors import Forbidden, NotAuthenticated
+
+LOGIN_COOKIE = "rowcast_login"
 
 
 async def authenticate(request: HttpRequest) -> Caller:
+    if "authorization" not in request.headers and (session := session_of(request)):
+        return await logins.authenticate(runtime_of(request), session)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise NotAuthenticated(
             "Send a token as `Authorization: Bearer <token>`. `rowcast token create` makes one."
         )
     return await tokens.authenticate(runtime_of(request), token.strip())
+
+
+def session_of(request: HttpRequest) -> str | None:
+    """The dashboard's cookie, which a browser also attaches to requests that other pages forge."""
+    session = request.cookies.get(LOGIN_COOKIE)
+    if session:
+        require_own_page(request)
+    return session
+
+
+def require_own_page(request: HttpRequest) -> None:
+    """Another origin can't add a header without a CORS grant, and Rowcast gives none.
+
+    Sec-Fetch-Site, which no page can set, still holds where a host application gives one.
+    """
+    is_marked = request.headers.get("x-requested-with") == "rowcast"
+    if not is_marked or request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+        raise Forbidden("A login works only from the dashboard's own page. Elsewhere, send a bearer token.")

@@ -1,0 +1,78 @@
+"""Starting, showing and ending a login. Only the dashboard's page calls these, so the API's schema omits them."""
+
+from datetime import timedelta
+
+from litestar import Response, delete, get, post
+from litestar.exceptions import TooManyRequestsException
+
+from rowcast.api.operations import logins, tokens
+from rowcast.api.operations.context import enter_store
+from rowcast.api.operations.inputs import Input, Output, parse
+from rowcast.api.rest.authentication import LOGIN_COOKIE, require_own_page, session_of
+from rowcast.api.rest.requests import HttpRequest, read_fields, runtime_of
+from rowcast.api.rest.routing import json_response
+from rowcast.core.errors import NotAuthenticated
+from rowcast.core.outbound import ECHO_PATH
+
+PATH = "/api/login"
+
+
+class Credential(Input):
+    token: str = ""
+    # From a login link.
+    code: str | None = None
+
+
+class Login(Output):
+    identity: tokens.Identity
+    brand: str
+    public_url: str | None
+    echo_url: str | None
+
+
+@get(PATH)
+async def show_login(request: HttpRequest) -> Response[bytes]:
+    """Null when nobody is logged in, which is no error."""
+    runtime = runtime_of(request)
+    try:
+        caller = await logins.authenticate(runtime, session_of(request) or "")
+    except NotAuthenticated:
+        return json_response(None)
+    identity = await tokens.describe_caller(await enter_store(runtime, caller))
+    url = runtime.settings.public_url
+    return json_response(Login(identity, runtime.settings.brand, url, url and url + ECHO_PATH))
+
+
+@post(PATH)
+async def log_in(request: HttpRequest) -> Response[bytes]:
+    require_own_page(request)
+    runtime, given = runtime_of(request), parse(Credential, await read_fields(request))
+    client = request.client.host if request.client else "unknown"
+    try:
+        if given.code is None:
+            session = await logins.log_in_with_token(runtime, given.token.strip(), client)
+        else:
+            session = await logins.log_in_with_link(runtime, given.code, client)
+    except logins.TooManyGuesses as error:
+        wait = {"Retry-After": str(logins.GUESS_WINDOW.seconds)}
+        raise TooManyRequestsException(error.message, headers=wait) from None
+    if replaced := session_of(request):
+        await logins.log_out(runtime, replaced)
+    return _set_cookie(request, session, logins.SESSION_LIFETIME)
+
+
+@delete(PATH, status_code=200)
+async def log_out(request: HttpRequest) -> Response[bytes]:
+    require_own_page(request)
+    if session := session_of(request):
+        await logins.log_out(runtime_of(request), session)
+    return _set_cookie(request, "", timedelta(0))
+
+
+def _set_cookie(request: HttpRequest, value: str, lifetime: timedelta) -> Response[bytes]:
+    # With no Path, the browser takes this URL's folder: /api, under whatever prefix it sees.
+    cookie = f"{LOGIN_COOKIE}={value}; Max-Age={lifetime.total_seconds():.0f}; HttpOnly; SameSite=Strict"
+    # Behind a proxy that ends TLS, only the browser's Origin may show it.
+    if request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https://"):
+        cookie += "; Secure"
+    return json_response(None, 204, {"Set-Cookie": cookie})
