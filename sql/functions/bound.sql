@@ -11,7 +11,7 @@ declare
 begin
     truncated := whole_data @? 'strict $.**{65}' or whole_previous @? 'strict $.**{65}';
     -- Stored JSON is never more than a few times the size of its text, so megabytes need not be printed to be measured.
-    if not truncated and pg_column_size(whole_data || '{}') + pg_column_size(whole_previous || '{}') < 16 * room then
+    if not truncated and pg_column_size(whole_data) + pg_column_size(whole_previous) < 16 * room then
         data := whole_data;
         previous := whole_previous;
         if octet_length(data) + octet_length(previous) <= room then

@@ -8,6 +8,9 @@ begin
     elsif pattern is null or pattern collate "C" !~ '^(\*|([a-z0-9_]+|\*)\.([a-z0-9_]+|\*))$' then
         perform rowcast.refuse(argument, format('The topic %L could never match', pattern),
             'A topic is <resource>.<verb> in lower case, and * stands for a whole segment: order.*, *.created or *.');
+    elsif pattern = '*.snapshot' then
+        perform rowcast.refuse(argument, 'The topic ''*.snapshot'' could never match',
+            'Snapshots match only by their exact name, such as order.snapshot.');
     end if;
 end
 $$;

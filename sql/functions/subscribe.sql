@@ -35,7 +35,7 @@ begin
         mended := existing.disabled_reason is not null
             and (existing.url, existing.filter) is distinct from (url, wanted_filter);
         update rowcast.subscribers s
-        set topics = topics, url = url, filter = wanted_filter, enabled = s.enabled or mended
+        set topics = topics, url = url, filter = wanted_filter, from_sql = true, enabled = s.enabled or mended
         where s.id = existing.id and (s.topics, s.url, s.filter) is distinct from (topics, url, wanted_filter);
         id := existing.id;
         secret := existing.secret;
@@ -51,8 +51,8 @@ begin
             hint = 'Delete one, or raise the setting rowcast.max_subscriptions.';
     end if;
     insert into rowcast.stores (id, name) values (store, store) on conflict do nothing;
-    insert into rowcast.subscribers as s (id, kind, store_id, name, topics, filter, target_kind, url)
-    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url)
+    insert into rowcast.subscribers as s (id, kind, store_id, name, topics, filter, target_kind, url, from_sql)
+    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url, true)
     returning s.id, s.secret into id, secret;
 end
 $$;

@@ -1,8 +1,20 @@
--- untrack(relation) -> void
-create or replace function rowcast.untrack(relation regclass) returns void
-language plpgsql set search_path = pg_catalog, pg_temp set client_min_messages = warning as $$
+-- untrack(relation) -> boolean
+-- Stops recording the table's writes, and says whether it was tracked. Its past events stay.
+create or replace function rowcast.untrack(relation regclass) returns boolean
+language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
-    execute format('drop trigger if exists "!rowcast" on %s', relation);
-    delete from rowcast.trackings where table_name = relation::text;
+    perform rowcast.check_owner(relation, current_user);
+    return rowcast.remove_tracking(relation, null);
+end
+$$;
+
+-- The same by name, which also serves for a table that has been dropped. The caller's search_path finds the table.
+create or replace function rowcast.untrack(relation text) returns boolean
+language plpgsql strict as $$
+begin
+    if pg_catalog.to_regclass(relation) is null then
+        return rowcast.remove_tracking(null, relation);
+    end if;
+    return rowcast.untrack(pg_catalog.to_regclass(relation));
 end
 $$;

@@ -18,9 +18,39 @@ create table rowcast.trackings (
     number_column text,
     name_column text,
     strict boolean not null,
-    -- Columns that are followed through renames. The nth has the statistics object rowcast_<id>_<n>.
-    marked text[] not null,
     tracked_at timestamptz not null default now()
+);
+
+-- A tracking's options applied to its table as it is now, with columns under their present names.
+create type rowcast.layout as (
+    resource text,
+    -- What `data` holds, sorted by code point.
+    fields text[],
+    key text[],
+    -- Excluded and virtual columns.
+    omitted text[],
+    redacted text[],
+    ignored text[],
+    -- Empty, and so no column's name, if the table has lost its store column.
+    store_column text,
+    number_column text,
+    name_column text,
+    -- SET clauses for those settings that can change the JSON of these columns.
+    settings text[]
+);
+
+-- The part of an inbox row that depends on the table's row.
+create type rowcast.row_event as (
+    store_id text,
+    verb text,
+    resource_id text,
+    data text,
+    previous text,
+    changed text[],
+    truncated boolean,
+    number text,
+    display_name text,
+    fault boolean
 );
 
 create table rowcast.tracked_schemas (
@@ -36,3 +66,7 @@ insert into rowcast.mute_key values (gen_random_uuid());
 -- Whoever adds a subscription writes its store's row first. Unlike a lock, a write also stops a
 -- repeatable-read transaction whose snapshot misses a rival's subscription.
 create table rowcast.subscription_turns (store_id text collate "C" primary key);
+
+-- Always empty. A role's privilege on one of these columns records that it was given that level. Unlike a row
+-- with its name, that follows the role through a rename and goes when the role does.
+create table rowcast.access_levels (read boolean, emit boolean, admin boolean);

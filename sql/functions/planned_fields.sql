@@ -1,0 +1,10 @@
+-- planned_fields(present, compiled) -> text[]
+-- The present layout's fields, if a function generated for the `compiled` layout still fits it. Otherwise null.
+create or replace function rowcast.planned_fields(present rowcast.layout, compiled rowcast.layout) returns text[]
+language sql immutable set search_path = pg_catalog, pg_temp as $$
+    select present.fields
+    where present.settings <@ compiled.settings
+      and (present.key, present.omitted, present.redacted, present.store_column, present.number_column, present.name_column)
+          is not distinct from
+          (compiled.key, compiled.omitted, compiled.redacted, compiled.store_column, compiled.number_column, compiled.name_column)
+$$;

@@ -1,0 +1,22 @@
+-- save_tracked_schema(wanted) -> rows of (relation, statement)
+-- The half of `track_schema` that needs Rowcast's owner: notes the schema, and returns the call that tracks each table.
+create or replace function rowcast.save_tracked_schema(wanted text) returns table (relation regclass, statement text)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    -- The name may come as it is, or as SQL would spell it.
+    name constant text := (
+        select nspname from pg_namespace
+        where wanted in (nspname::text, quote_ident(nspname), '"' || nspname || '"') or nspname::text = lower(wanted)
+        order by nspname::text = wanted desc limit 1);
+begin
+    if name is null then
+        perform rowcast.refuse('schema_name', format('There is no schema %L', wanted));
+    elsif name in ('rowcast', 'information_schema') or starts_with(name, 'pg_') then
+        perform rowcast.refuse('schema_name', format('%I belongs to Rowcast or Postgres, and can''t be tracked', name));
+    end if;
+    insert into rowcast.tracked_schemas values (name) on conflict do nothing;
+    return query
+        select r, case when t.id is null then format('select rowcast.track(%L)', r) else rowcast.track_call(t, r) end
+        from rowcast.schema_tables(name) r, rowcast.tracking_of(r) t;
+end
+$$;

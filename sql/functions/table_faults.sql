@@ -1,0 +1,52 @@
+-- table_faults() -> rows of (table_name, fault, cure)
+-- Everything about tracked tables and schemas that loses events, or may come to.
+create or replace function rowcast.table_faults() returns table (table_name text, fault text, cure text)
+language sql stable security definer set search_path = pg_catalog, pg_temp as $$
+    with trackings as materialized (
+        select t as tracking, rowcast.tracked_relation(t.id) as relation, (
+            select c.oid::regclass from pg_class c join pg_namespace n on n.oid = c.relnamespace
+            where n.nspname = (parse_ident(t.table_name))[1]::name and c.relname = (parse_ident(t.table_name))[2]::name
+        ) as namesake
+        from rowcast.trackings t
+    ), live as materialized (
+        select *, rowcast.track_call(tracking, relation) as call from trackings where relation is not null
+    )
+    select (tracking).table_name, 'The table is gone', format('select rowcast.untrack(%L)', (tracking).table_name)
+    from trackings where relation is null and namesake is null
+    union all
+    select (tracking).table_name,
+           'Its trigger is missing, so writes record nothing: the trigger was dropped, or the table was made again',
+           rowcast.track_call(tracking, namesake)
+    from trackings where relation is null and namesake is not null
+    union all
+    select namesake::text, format('It is not tracked: the trigger went with the table that is now %s', relation),
+           format('select rowcast.untrack(%L); %s', relation, rowcast.track_call(tracking, namesake))
+    from live join pg_class c on c.oid = namesake
+    where namesake <> relation and c.relkind in ('r', 'p') and (rowcast.tracking_of(namesake)).id is null
+      and relation not in (select relid from pg_partition_tree(namesake))
+    union all
+    select relation::text, case
+               when for_rows then format('The trigger on %s is disabled, so writes record nothing', target)
+               when disabled then format('The TRUNCATE trigger on %s is disabled', target)
+               else format('%s has no TRUNCATE trigger, so truncating it would record nothing', target) end, call
+    from live, rowcast.missing_triggers((tracking).id, relation)
+    union all
+    select relation::text, fault, call from live, rowcast.column_faults(tracking, relation) fault
+    union all
+    select part.relation::text,
+           format('It is a partition of %s, and both are tracked, so each write records two events', whole.relation),
+           format('select rowcast.untrack(%L)', part.relation)
+    from live part, pg_partition_ancestors(part.relation) ancestor join live whole on whole.relation = ancestor.relid
+    where whole.relation <> part.relation
+    union all
+    select relation::text, format('Its new owner %s may not yet add partitions', c.relowner::regrole),
+           format('grant execute on function rowcast.capture_%s() to %s', (tracking).id, c.relowner::regrole)
+    from live join pg_class c on c.oid = relation
+    where c.relkind = 'p' and not has_function_privilege(c.relowner, to_regproc('rowcast.capture_' || (tracking).id), 'execute')
+    union all
+    select r::text, format('It is not tracked, though its schema %I is', s.schema_name),
+           format('select rowcast.track(%1$L), or to leave it out, select rowcast.untrack(%1$L)', r)
+    from rowcast.tracked_schemas s, rowcast.schema_tables(s.schema_name) r
+    where not exists (select from trackings where r in (relation, namesake))
+    order by 1, 2
+$$;
