@@ -9,13 +9,16 @@ begin
             t (store_id text, type text, event_count bigint, fault_count bigint, last_event_id text)
     ), by_type as (
         insert into rowcast.event_types as seen
-            (store_id, type, event_count, fault_count, last_event_id, last_occurred_at)
-        select t.*, (select occurred_at from rowcast.event_log where id = t.last_event_id) from tally t
+            (store_id, type, event_count, fault_count, last_event_id, last_occurred_at, last_fault_at)
+        select t.*, (select occurred_at from rowcast.event_log where id = t.last_event_id),
+               case when t.fault_count > 0 then now() end
+        from tally t
         on conflict (store_id, type) do update
         set event_count = seen.event_count + excluded.event_count,
             fault_count = seen.fault_count + excluded.fault_count,
             last_event_id = excluded.last_event_id,
-            last_occurred_at = excluded.last_occurred_at
+            last_occurred_at = excluded.last_occurred_at,
+            last_fault_at = coalesce(excluded.last_fault_at, seen.last_fault_at)
     )
     insert into rowcast.event_activity as seen (store_id, minute, event_count)
     select store_id, date_trunc('minute', now()), sum(event_count) from tally group by store_id

@@ -106,6 +106,7 @@ create table rowcast.event_types (
     fault_count bigint not null,
     last_event_id text collate "C" not null,
     last_occurred_at timestamptz not null,
+    last_fault_at timestamptz,
     primary key (store_id, type)
 ) with (fillfactor = 50);
 

@@ -17,7 +17,7 @@ select not pg_try_advisory_xact_lock_shared(1919907683, 3)
 -- name: try_to_sleep
 -- Fails while a writer that will not ring is in flight, and wherever writers never ring.
 select case when current_setting('max_prepared_transactions') = '0'
-             and current_setting('rowcast.notify', true) is distinct from 'off'
+             and lower(coalesce(current_setting('rowcast.notify', true), '')) not in ('off', 'false', 'no', '0')
        then pg_try_advisory_lock(1919907683, 1) else false end
 
 -- name: wake_up
