@@ -1,7 +1,7 @@
 """Every `ROWCAST_*` setting: a field named `database_url` is read from `ROWCAST_DATABASE_URL`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_origin
 
 import msgspec
 from msgspec import Meta
@@ -76,8 +76,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             variable = f"ROWCAST_{field.name.upper()}"
             if text := unquoted(environment.get(variable, "")):
                 try:
-                    values[field.name] = msgspec.convert(_as_typed(field, text), field.type, strict=False)
-                except msgspec.ValidationError:
+                    values[field.name] = _parse(field, text)
+                except ValueError:
                     raise InvalidInput(f"{variable} takes {TAKES[field.name]}.", field=variable) from None
         return cls(**values)
 
@@ -88,14 +88,20 @@ def unquoted(text: str) -> str:
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
-def _as_typed(field: msgspec.structs.FieldInfo, text: str) -> Any:
+def _parse(field: msgspec.structs.FieldInfo, text: str) -> Any:
     word = text.lower()
+    given: object = text
     if get_origin(field.type) is tuple:
-        return text.replace(",", " ").split()
-    if field.type is bool:
-        return SWITCH_WORDS.get(word, text)
-    if get_origin(field.type) is Literal:
-        return "warning" if word == "warn" and "warning" in get_args(field.type) else word
-    if field.name == "event_retention_days" and word == "forever":
+        given = text.replace(",", " ").split() or None
+    elif field.type is bool:
+        given = SWITCH_WORDS.get(word)
+    elif get_origin(field.type) is Literal:
+        given = "warning" if word == "warn" else word
+    elif field.name == "public_url":
+        given = text.rstrip("/")
+    elif field.name == "event_retention_days" and word == "forever":
         return None
-    return text.rstrip("/") if field.name == "public_url" else text
+    value = msgspec.convert(given, field.type, strict=False)
+    if value is None:
+        raise ValueError("msgspec reads the word null as None")
+    return value

@@ -20,9 +20,7 @@ def checked_url(url: str, source: str) -> str:
             advice = f"Postgres has no connection parameter named {unknown[1]}: remove it."
     else:
         # A password with a bare @ or / spills into these parts, and connection errors would then print it.
-        spilled = re.search(r"(^|,)[^/@][^,]*@", str(parts.get("host", ""))) or "@" in str(
-            parts.get("dbname", "")
-        )
+        spilled = "://" in url and "@" in f"{parts.get('host')} {parts.get('dbname')}"
         if not spilled and re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
             return url
     raise InvalidInput(

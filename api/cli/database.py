@@ -12,7 +12,6 @@ function. Under `--local` the private Postgres runs, migrated, for as long as th
 
 import inspect
 import os
-import signal
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -28,6 +27,7 @@ from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.private import local_database
 from rowcast.adapters.postgres.schema import require_current_schema
 from rowcast.adapters.postgres.urls import checked_url
+from rowcast.api.cli.stopping import interrupt_on_signals
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import Settings, unquoted
 
@@ -51,9 +51,8 @@ def open_settings(database_url: str | None, local: bool, *, migrate_local: bool 
     if local and database_url:
         raise click.UsageError("Pass --local or --database-url, not both.")
     if local:
-        # Unwinding on these, as on Ctrl-C, stops the server instead of leaving it behind.
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(ending, signal.default_int_handler)
+        # Dying on the spot would leave the server behind.
+        interrupt_on_signals()
         with local_database(version=settings.local_postgres_version) as url:
             if migrate_local:
                 migrate(url)

@@ -1,0 +1,55 @@
+"""Ending a long-running command on Ctrl-C or SIGTERM."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+logger = logging.getLogger(__name__)
+
+
+def _endings() -> list[signal.Signals]:
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM] + ([] if under_nohup else [signal.SIGHUP])
+
+
+def interrupt_on_signals() -> None:
+    """Makes every ending a KeyboardInterrupt, so that the command unwinds as it does on Ctrl-C."""
+    for ending in _endings():
+        signal.signal(ending, signal.default_int_handler)
+
+
+@contextmanager
+def stop_on_signals(*, insist: bool = True) -> Iterator[asyncio.Event]:
+    """The first signal sets the event. With `insist`, a second one cancels the block."""
+    loop, task, stop = asyncio.get_running_loop(), asyncio.current_task(), asyncio.Event()
+    assert task
+
+    def on_signal() -> None:
+        if insist and stop.is_set():
+            task.cancel()
+        elif insist:
+            logger.info("Stopping once running work is done. A second signal stops at once.")
+        stop.set()
+
+    for ending in _endings():
+        loop.add_signal_handler(ending, on_signal)
+    try:
+        yield stop
+    except asyncio.CancelledError:
+        raise click.Abort from None
+
+
+def stop_with_parent(stop: asyncio.Event) -> None:
+    """Standard input is a pipe from the parent. It closes when the parent says stop, or ends in any way."""
+    loop = asyncio.get_running_loop()
+
+    def on_closed() -> None:
+        loop.remove_reader(sys.stdin)
+        stop.set()
+
+    loop.add_reader(sys.stdin, on_closed)
