@@ -82,10 +82,8 @@ class HttpxTransport:
         try:
             response = await connection.http.handle_async_request(request)
             reply.status = response.status
-            for name, value in response.headers:
-                if name.lower() == b"retry-after":
-                    reply.retry_after = value.decode() if value.isascii() else None
-                    break
+            if response.status >= 300:
+                reply.retry_after = _retry_after(response)
             async for chunk in response.aiter_stream():
                 # The stream itself stops at the limit.
                 reply.take(chunk)
@@ -93,7 +91,7 @@ class HttpxTransport:
         except _FAILURES:
             raise ConnectionError from None
         finally:
-            # Bytes beyond the answer's end would pass for the next answer.
+            # Bytes past the answer's end would pass for the next one. httpcore has no public view of them.
             if connection.http.is_idle() and not connection.http._h11_state.trailing_data[0]:
                 connection.idle_since = monotonic()
                 self._idle.setdefault(hop, []).append(connection)
@@ -131,6 +129,11 @@ class HttpxTransport:
         response = await httpcore.AsyncHTTP11Connection(target.origin, stream).handle_async_request(request)
         if not 200 <= response.status < 300:
             raise ConnectionRefusedError
+
+
+def _retry_after(response: httpcore.Response) -> str | None:
+    value = next((value for name, value in response.headers if name.lower() == b"retry-after"), None)
+    return value.decode() if value is not None and value.isascii() else None
 
 
 def _encode(request: Request) -> httpcore.Request:

@@ -96,11 +96,12 @@ async def _exchange(client: Client, request: Request, reply: Reply) -> None:
     try:
         # With any read buffer, the status is held back until the body has filled it.
         async with builder.streamed_read_buffer_limit(0).build_streamed() as response:
-            reply.status = response.status
-            reply.retry_after = _retry_after(response)
-            if reply.status != 204:
+            status = reply.status = response.status
+            if status >= 300:
+                reply.retry_after = _retry_after(response)
+            if status != 204:
                 reader = response.body_reader
-                while (chunk := await reader.read_chunk()) is not None and reply.take(bytes(chunk)):
+                while (chunk := await reader.read_chunk()) is not None and reply.take(chunk.to_bytes()):
                     pass
     except RequestError as error:
         # Its ConnectError also covers connections that broke later; only the causes tell them apart.
