@@ -47,12 +47,12 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]
 class JobRunner(Worker):
     """procrastinate's worker, mended so that a job which arrives during an empty fetch isn't missed."""
 
-    def __init__(self, app: procrastinate.App, queues: Collection[str]) -> None:
+    def __init__(self, app: procrastinate.App, queues: Collection[str], poll_seconds: float) -> None:
         super().__init__(
             app,
             queues=list(queues),
             concurrency=JOBS_AT_ONCE,
-            fetch_job_polling_interval=1,
+            fetch_job_polling_interval=poll_seconds,
             abort_job_polling_interval=3600,
             update_heartbeat_interval=5,
             shutdown_graceful_timeout=SHUTDOWN_SECONDS,

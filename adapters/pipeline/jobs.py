@@ -38,7 +38,8 @@ class Jobs:
         draining: bool,
     ) -> None:
         self.queues = {QUEUE, *map(function_queue, function_ids)}
-        self.runner = JobRunner(app, self.queues)
+        # The poll finds jobs that were queued before the runner began to listen.
+        self.runner = JobRunner(app, self.queues, poll_seconds=0.05 if draining else 1)
         self.serving: dict[str, DeliverJob] = {}
         self.last_error: Exception | None = None
         self._services = services

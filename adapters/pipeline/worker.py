@@ -37,19 +37,13 @@ async def run_worker(
 ) -> None:
     """Matches and delivers until `stop` is set, then lets attempts in flight end and records them."""
     async with _open_services(settings, resolver) as services:
-        connected = True
         while not stop.is_set():
-            try:
+            with contextlib.suppress(*_CONNECTION_ERRORS):
                 await (await connect(settings.direct_url)).close()
                 async with _open_jobs(services, extension, draining=False) as jobs:
                     log.info("Worker ready", extra={"hold": settings.hold})
-                    connected = True
                     companions = [extension.follow(services)] if extension else []
                     await _run_until_one_ends(jobs, stop.wait(), answer_doorbell(settings), *companions)
-            except _CONNECTION_ERRORS:
-                if connected:
-                    log.warning("Lost the database, and will go on when it is back")
-                connected = False
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), RECONNECT_SECONDS)
 
@@ -97,6 +91,8 @@ async def _run_until_one_ends(jobs: Jobs, *companions: Coroutine[Any, Any, objec
     tasks = [asyncio.create_task(work) for work in (runner, jobs.hear_nudges(), *companions)]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        if tasks[0] in ended or any(isinstance(task.exception(), _CONNECTION_ERRORS) for task in ended):
+            log.warning("Lost the database")
     finally:
         # Cancelling the runner is how it is asked to stop: it waits for its jobs.
         for task in tasks:

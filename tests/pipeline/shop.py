@@ -26,7 +26,7 @@ def add_orders(db, first, last=None):
 
 
 def order_ids(receiver):
-    return [request.json()["data"]["object"]["id"] for request in list(receiver.requests)]
+    return [order_of(request) for request in list(receiver.requests)]
 
 
 def deliveries(db, status=None):
@@ -40,3 +40,15 @@ def state(db, subscription):
            from rowcast.subscribers join rowcast.subscriber_states on id = subscriber_id where id = %s""",
         (subscription.id,),
     ).fetchone()
+
+
+def edit(db, subscription, assignments, *values):
+    db.execute(f"update rowcast.subscribers set {assignments} where id = %s", (*values, subscription.id))
+
+
+def logged(db, type_="%"):
+    return db.execute("select * from rowcast.events where type like %s order by id", (type_,)).fetchall()
+
+
+def order_of(request):
+    return request.json()["data"]["object"]["id"]
