@@ -9,12 +9,13 @@ from importlib.resources import files
 import psycopg
 from procrastinate.schema import SchemaManager
 
-from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import Unavailable
 from rowcast.core.version import VERSION
 
 REPEATABLE_FOLDERS = ("functions", "views", "triggers")
+NOT_INSTALLED = "Rowcast is not installed in this database. Run `rowcast migrate`."
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,22 @@ def shipped_schema() -> Schema:
     )
 
 
+async def is_installed(connection: Connection) -> bool:
+    """Any role can ask this."""
+    return bool(await fetch_value(connection, load_queries("schema")["is_installed"]))
+
+
 async def schema_fault(connection: Connection) -> str | None:
     """Why this release can't run on the database, with the cure; None if it can."""
-    queries = load_queries("schema")
-    installed = await fetch_value(connection, queries["is_installed"])
+    if not await is_installed(connection):
+        return NOT_INSTALLED
     try:
-        found = await fetch_one(connection, SchemaState, queries["state"]) if installed else None
+        found = (await fetch_all(connection, SchemaState, load_queries("schema")["state"]))[0]
     except psycopg.errors.InsufficientPrivilege:
         return (
             f"Role {connection.info.user} may not use Rowcast's tables. "
             "Connect as the role that ran `rowcast migrate`, or as a member of it."
         )
-    if found is None:
-        return "Rowcast is not installed in this database. Run `rowcast migrate`."
     shipped = shipped_schema().state
     unknown_tables = set(found.migrations) - set(shipped.migrations)
     if unknown_tables or _release_order(found.release) > _release_order(shipped.release):

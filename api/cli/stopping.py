@@ -44,6 +44,19 @@ def stop_on_signals(*, insist: bool = True) -> Iterator[asyncio.Event]:
         raise click.Abort from None
 
 
+@contextmanager
+def stop_by_cancelling() -> Iterator[None]:
+    """For work with nothing to finish: a signal ends the block at once, and that is no failure."""
+    task = asyncio.current_task()
+    assert task
+    for ending in _endings():
+        asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+    try:
+        yield
+    except asyncio.CancelledError:
+        task.uncancel()
+
+
 def stop_with_parent(stop: asyncio.Event) -> None:
     """Standard input is a pipe from the parent. It closes when the parent says stop, or ends in any way."""
     loop = asyncio.get_running_loop()

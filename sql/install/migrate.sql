@@ -30,8 +30,9 @@ begin
     -- Only another migration waits for this lock, so there is no hurry yet.
     perform set_config('lock_timeout', '0', true);
     perform pg_advisory_xact_lock(1919907683, 1000);
-    -- A statement that waits for a table makes the application's writes wait behind it.
-    perform set_config('lock_timeout', '1s', true);
+    -- A statement that waits for a table makes the application's writes wait behind it. Autovacuum takes a
+    -- second to yield.
+    perform set_config('lock_timeout', '2s', true);
     -- Functions are made in the order of their names, and may call later ones.
     perform set_config('check_function_bodies', 'off', true);
 

@@ -10,7 +10,7 @@ with recursive ours (classid, objid) as (
     union
     select 'pg_trigger'::regclass::oid, oid from pg_trigger where starts_with(tgname, '!rowcast')
     union
-    select 'pg_statistic_ext'::regclass::oid, oid from pg_statistic_ext where stxname ~ '^rowcast_\d+_\d+$'
+    select 'pg_statistic_ext'::regclass::oid, oid from pg_statistic_ext where stxname ~ '^rowcast_\d+_[0-9a-f]+$'
     union
     select d.classid, d.objid
     from pg_depend d join ours on (d.refclassid, d.refobjid) = (ours.classid, ours.objid)
@@ -32,7 +32,7 @@ declare
     step text;
 begin
     -- Dropping a trigger locks its table, and the application's statements wait behind that.
-    perform set_config('lock_timeout', '1s', true);
+    perform set_config('lock_timeout', '2s', true);
     if earlier_grantees is null then
         drop schema rowcast cascade;
         return;

@@ -1,0 +1,83 @@
+"""Record every write to tables, or list the tracked ones."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from rowcast.adapters.postgres.table_names import find_table
+from rowcast.api.cli.database import with_settings
+from rowcast.api.cli.options import Names
+from rowcast.api.cli.output import print_table, remark
+from rowcast.api.cli.tracking import QUERIES, TrackedTable, owner_connection, tracked_tables
+from rowcast.core.settings import Settings
+
+
+@click.command()
+@click.argument("tables", nargs=-1)
+@click.option("--schema", metavar="NAME", help="Track all tables of this schema. Tracked ones keep their options.")
+@click.option("--resource", metavar="NAME", help="The order of order.created. Default: the table's name.")
+@click.option("--key", cls=Names, metavar="COLUMNS", help="What identifies a row. Default: the primary key.")
+@click.option("--exclude", cls=Names, metavar="COLUMNS", help="Never stored or compared.")
+@click.option(
+    "--redact",
+    cls=Names,
+    metavar="COLUMNS",
+    help="A change is an event, but the value is hidden. Default: those named like secrets. '' is none.",
+)
+@click.option("--ignore", cls=Names, metavar="COLUMNS", help="A change to these alone records nothing.")
+@click.option("--store-column", metavar="COLUMN", help="Holds the id of the row's store (its tenant).")
+@click.option("--number-column", metavar="COLUMN", help="Gives resource.number in the changes format.")
+@click.option("--name-column", metavar="COLUMN", help="Gives resource.displayName in the changes format.")
+@click.option("--strict", is_flag=True, help="Fail a write that can't be recorded, instead of warning.")
+@with_settings
+async def command(settings: Settings, tables: tuple[str, ...], schema: str | None, **options: Any) -> None:
+    """Record an event for every write to TABLES. With none, list the tracked tables.
+
+    Connect as the tables' owner. Tracking a table again replaces all of its options. COLUMNS are separated
+    by commas.
+
+    \b
+    rowcast track shop.orders --resource order --exclude card_token --ignore updated_at
+    rowcast track --schema shop
+    """
+    if schema and tables:
+        raise click.UsageError("Pass tables or --schema, not both.")
+    if not tables and any(value not in (None, False) for value in options.values()):
+        raise click.UsageError("These options belong to a table: name one.")
+    async with owner_connection(settings) as connection:
+        before = await tracked_tables(connection)
+        names = [await find_table(connection, table) for table in tables]
+        if schema:
+            cursor = await connection.execute(QUERIES["track_schema"], {"schema": schema})
+            names = [name for (name,) in await cursor.fetchall()]
+        else:
+            async with connection.transaction():
+                for name in names:
+                    await connection.execute(QUERIES["track"], {"table": name, **options})
+        after = await tracked_tables(connection)
+    shown = [after[name] for name in (names if tables or schema else after)]
+    if not shown:
+        remark(f"Schema {schema} has no tables yet." if schema else "No table is tracked. Name one to track it.")
+        return
+    _show(shown)
+    for table in shown:
+        if earlier := before.get(table.table_name):
+            _warn_of_exposure(earlier, table)
+
+
+def _show(tables: Iterable[TrackedTable]) -> None:
+    rows = []
+    for table in tables:
+        lists = {"exclude": table.exclude, "redact": table.redact, "ignore": table.ignore}
+        notes = [f"{option} {','.join(columns)}" for option, columns in lists.items() if columns]
+        notes += [f"store in {table.store_column}"] if table.store_column else []
+        notes += ["strict"] if table.strict else []
+        notes += [] if table.enabled else ["NOT RECORDING: see `rowcast doctor`"]
+        rows.append([table.table_name, f"{table.resource}.*", ",".join(table.key) or "(none)", "; ".join(notes)])
+    print_table(["Table", "Events", "Key", "Options"], rows)
+
+
+def _warn_of_exposure(earlier: TrackedTable, now: TrackedTable) -> None:
+    if exposed := sorted({*earlier.exclude, *earlier.redact} - {*now.exclude, *now.redact}):
+        remark(f"No longer excluded or redacted in {now.table_name}: {', '.join(exposed)}", "bold yellow")
