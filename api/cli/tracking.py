@@ -44,4 +44,6 @@ def _print_notice(notice: Diagnostic) -> None:
 
 
 async def tracked_tables(connection: Connection) -> dict[str, TrackedTable]:
-    return {table.table_name: table for table in await fetch_all(connection, TrackedTable, QUERIES["tracked"])}
+    return {
+        table.table_name: table for table in await fetch_all(connection, TrackedTable, QUERIES["tracked"])
+    }

@@ -25,7 +25,9 @@ def test_it_shows_the_latest_events_then_follows_even_past_a_lost_connection(cli
 
 
 def test_json_lines_hold_every_matching_event_exactly(cli, db, orders, drain):
-    db.execute("insert into orders select n, %s, 0.12345678901234567890 from generate_series(1, 450) n", ["\x9b"])
+    db.execute(
+        "insert into orders select n, %s, 0.12345678901234567890 from generate_series(1, 450) n", ["\x9b"]
+    )
     drain()
     printed = cli("tail", "--since", 0, "--no-follow", "--json", "--filter", "data.id > 20").stdout
     assert "\x9b" not in printed

@@ -8,13 +8,29 @@ from rowcast.core.errors import InvalidInput, NotFound
 def test_every_option_reaches_the_table(cli, db):
     db.execute("create table orders (id int, shop text, card text, pin text, seen date, no int, title text)")
     shown = cli(
-        *["track", "orders", "--resource", "order", "--key", "shop, id", "--exclude", "card", "--redact", "pin"],
+        *[
+            "track",
+            "orders",
+            "--resource",
+            "order",
+            "--key",
+            "shop, id",
+            "--exclude",
+            "card",
+            "--redact",
+            "pin",
+        ],
         *["--ignore", "seen", "--ignore", "no", "--store-column", "shop", "--number-column", "no"],
         *["--name-column", "title", "--strict"],
     ).stdout
     assert "order.*" in shown
     table = db.execute("select * from rowcast.tracked_tables").fetchone()
-    assert (table.resource, table.key, table.exclude, table.redact) == ("order", ["shop", "id"], ["card"], ["pin"])
+    assert (table.resource, table.key, table.exclude, table.redact) == (
+        "order",
+        ["shop", "id"],
+        ["card"],
+        ["pin"],
+    )
     assert (sorted(table.ignore), table.store_column, table.strict) == (["no", "seen"], "shop", True)
     assert (table.number_column, table.name_column) == ("no", "title")
 

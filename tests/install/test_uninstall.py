@@ -10,7 +10,8 @@ create table visits (id int, day date) partition by range (day);
 create table old_visits partition of visits default;
 """
 USE = """
-select rowcast.track('orders', exclude => '{card}', store_column => 'shop'), rowcast.track('visits');
+select rowcast.track('orders', exclude => '{card}', store_column => 'shop');
+select rowcast.track('visits');
 select rowcast.subscribe('crm', '{orders.*}', 'https://crm.example.com/hook');
 select rowcast.grant_access('pg_monitor', 'admin');
 insert into orders values (1, 'acme', '4242', 'key');

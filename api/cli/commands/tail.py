@@ -8,15 +8,22 @@ import click
 from msgspec.structs import replace
 from rich.text import Text
 
+from rowcast.adapters.postgres.log_reader import read_head
 from rowcast.api.cli.event_lines import diff_lines, json_line, type_label
 from rowcast.api.cli.output import console, plain, remark
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
 from rowcast.api.operations.context import Context, Runtime, local_operator
-from rowcast.api.operations.events import FOLLOW_BATCH, QUIET_SECONDS, EventQuery, list_events, select_events, wait_after
-from rowcast.api.operations.vitals import read_vitals
-from rowcast.adapters.postgres.log_reader import read_head
+from rowcast.api.operations.events import (
+    FOLLOW_BATCH,
+    QUIET_SECONDS,
+    EventQuery,
+    list_events,
+    select_events,
+    wait_after,
+)
 from rowcast.api.operations.inputs import parse
+from rowcast.api.operations.vitals import read_vitals
 from rowcast.core import exact_json
 from rowcast.core.errors import Unavailable
 from rowcast.core.events import Event
@@ -30,7 +37,14 @@ RETRY_SECONDS = 1
 @click.option("--store", metavar="ID", help="Default: default.")
 @click.option("--resource-id", metavar="KEY", help="Only the events of the row with this key.")
 @click.option("--bus-topic", metavar="NAME", help="Follow this bus topic instead.")
-@click.option("--last", "-n", type=click.IntRange(0, 1000), default=10, metavar="N", help="Begin with the last N events. Default: 10.")
+@click.option(
+    "--last",
+    "-n",
+    type=click.IntRange(0, 1000),
+    default=10,
+    metavar="N",
+    help="Begin with the last N events. Default: 10.",
+)
 @click.option("--since", metavar="ID", help="Begin after this event instead. 0 is the start of the log.")
 @click.option("--no-follow", is_flag=True, help="Exit at the end of the log.")
 @click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
@@ -53,7 +67,12 @@ async def command(
     matched them, so `rowcast serve` or `rowcast worker` must be running.
     """
     context = await local_operator(runtime, store)
-    given = {"type": ",".join(topics) or None, "filter": filter, "resourceId": resource_id, "busTopic": bus_topic}
+    given = {
+        "type": ",".join(topics) or None,
+        "filter": filter,
+        "resourceId": resource_id,
+        "busTopic": bus_topic,
+    }
     query = parse(EventQuery, {**given, "since": since})
     await _warn_if_no_worker(context)
     with stop_by_cancelling():
@@ -80,7 +99,9 @@ async def _events(context: Context, query: EventQuery, last: int, *, follow: boo
     connected = True
     while True:
         try:
-            stretch = await wait_after(context, selection, cursor, FOLLOW_BATCH, QUIET_SECONDS if follow else 0)
+            stretch = await wait_after(
+                context, selection, cursor, FOLLOW_BATCH, QUIET_SECONDS if follow else 0
+            )
         except Unavailable:
             if not follow:
                 raise

@@ -15,7 +15,9 @@ from rowcast.core.settings import Settings
 
 @click.command()
 @click.argument("tables", nargs=-1)
-@click.option("--schema", metavar="NAME", help="Track all tables of this schema. Tracked ones keep their options.")
+@click.option(
+    "--schema", metavar="NAME", help="Track all tables of this schema. Tracked ones keep their options."
+)
 @click.option("--resource", metavar="NAME", help="The order of order.created. Default: the table's name.")
 @click.option("--key", cls=Names, metavar="COLUMNS", help="What identifies a row. Default: the primary key.")
 @click.option("--exclude", cls=Names, metavar="COLUMNS", help="Never stored or compared.")
@@ -58,7 +60,9 @@ async def command(settings: Settings, tables: tuple[str, ...], schema: str | Non
         after = await tracked_tables(connection)
     shown = [after[name] for name in (names if tables or schema else after)]
     if not shown:
-        remark(f"Schema {schema} has no tables yet." if schema else "No table is tracked. Name one to track it.")
+        remark(
+            f"Schema {schema} has no tables yet." if schema else "No table is tracked. Name one to track it."
+        )
         return
     _show(shown)
     for table in shown:
@@ -74,7 +78,9 @@ def _show(tables: Iterable[TrackedTable]) -> None:
         notes += [f"store in {table.store_column}"] if table.store_column else []
         notes += ["strict"] if table.strict else []
         notes += [] if table.enabled else ["NOT RECORDING: see `rowcast doctor`"]
-        rows.append([table.table_name, f"{table.resource}.*", ",".join(table.key) or "(none)", "; ".join(notes)])
+        rows.append(
+            [table.table_name, f"{table.resource}.*", ",".join(table.key) or "(none)", "; ".join(notes)]
+        )
     print_table(["Table", "Events", "Key", "Options"], rows)
 
 
