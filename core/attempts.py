@@ -12,7 +12,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     error: str | None = None
     # The first KEPT_BODY_BYTES as they came: not decompressed, and not always text.
     body: bytes = b""
-    # The Retry-After header of a failure.
+    # The Retry-After header's text.
     retry_after: str | None = None
 
 

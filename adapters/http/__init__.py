@@ -1,4 +1,4 @@
-"""Outbound HTTP: the policy and its address checks, above one of two transports."""
+"""Outbound HTTP: the policy and its address checks, above one of two HTTP engines."""
 
 from rowcast.adapters.http.opening import open_sender
 from rowcast.adapters.http.resolving import Resolver

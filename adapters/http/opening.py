@@ -10,14 +10,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+from rowcast.adapters.http.connections import Connections, Wire
+from rowcast.adapters.http.httpx_wire import HttpxWire
 from rowcast.adapters.http.resolving import NameCache, Resolver, system_resolver
 from rowcast.adapters.http.sender import Sender
-from rowcast.adapters.http.transport import IDLE_SECONDS, Proxy, Transport
+from rowcast.adapters.http.transport import Proxy
 from rowcast.core.errors import InvalidInput
 from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
 from rowcast.core.urls import parse_url
 
+IDLE_SECONDS = 30.0
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.+?)-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -25,38 +28,38 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.+?)-----END CERTIFICAT
 async def open_sender(settings: Settings, resolver: Resolver | None = None) -> AsyncIterator[Sender]:
     """Raises InvalidInput for a setting that can't be used."""
     policy = OutboundPolicy.from_settings(settings)
-    # Imports and trust stores take a while to load.
-    transport = await asyncio.to_thread(_build_transport, settings)
+    # Trust stores take a while to load.
+    connections = await asyncio.to_thread(_prepare_connections, settings)
     names = NameCache(resolver or system_resolver)
-    tidying = asyncio.create_task(_keep_tidy(transport, names))
+    tidying = asyncio.create_task(_keep_tidy(connections, names))
     try:
-        yield Sender(policy, names, transport, has_proxy=bool(settings.outbound_proxy))
+        yield Sender(policy, names, connections, has_proxy=bool(settings.outbound_proxy))
     finally:
         tidying.cancel()
         names.close()
-        await transport.close_idle(0)
+        connections.close_idle(0)
 
 
-async def _keep_tidy(transport: Transport, names: NameCache) -> None:
+async def _keep_tidy(connections: Connections, names: NameCache) -> None:
     while True:
         await asyncio.sleep(IDLE_SECONDS / 3)
         names.forget_expired()
-        await transport.close_idle(IDLE_SECONDS)
+        connections.close_idle(IDLE_SECONDS)
 
 
-def _build_transport(settings: Settings) -> Transport:
+def _prepare_connections(settings: Settings) -> Connections:
     proxy = _read_proxy(settings.outbound_proxy) if settings.outbound_proxy else None
-    extra_cas = _read_certificates(settings.ca_file) if settings.ca_file else []
-    if settings.sender == "httpx":
-        from rowcast.adapters.http.httpx_transport import HttpxTransport
+    extra_cas = _read_certificates(settings.ca_file) if settings.ca_file else b""
+    return Connections(_native_wire() if settings.sender == "native" else HttpxWire, proxy, extra_cas)
 
-        return HttpxTransport(proxy, extra_cas)
-    if find_spec("pyreqwest") is None:
+
+def _native_wire() -> type[Wire]:
+    if find_spec("httptools") is None:
         message = "ROWCAST_SENDER=native needs an extra package: pip install 'rowcast[fast]'"
         raise InvalidInput(message, field="ROWCAST_SENDER")
-    from rowcast.adapters.http.native_transport import NativeTransport
+    from rowcast.adapters.http.native_wire import NativeWire
 
-    return NativeTransport(proxy, extra_cas)
+    return NativeWire
 
 
 def _read_proxy(text: str) -> Proxy:
@@ -73,11 +76,11 @@ def _read_proxy(text: str) -> Proxy:
     return Proxy(url, "Basic " + base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode())
 
 
-def _read_certificates(path: str) -> list[bytes]:
-    """Each certificate of a PEM file, as DER."""
+def _read_certificates(path: str) -> bytes:
+    """The certificates of a PEM file, as DER."""
     try:
-        certificates = [base64.b64decode(text) for text in _CERTIFICATE.findall(Path(path).read_bytes())]
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=b"".join(certificates))
+        certificates = b"".join(map(base64.b64decode, _CERTIFICATE.findall(Path(path).read_bytes())))
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificates)
     except (ssl.SSLError, ValueError):
         reason = "is not a file of PEM certificates"
     except OSError as error:

@@ -1,7 +1,8 @@
-"""httpcore's network stream, straight on an asyncio transport: anyio's layers cost more than the request."""
+"""A connection's bytes, straight on an asyncio transport: anyio's layers cost more than a request."""
 
 import asyncio
 import ssl
+from time import monotonic
 from typing import cast
 
 import httpcore
@@ -10,7 +11,7 @@ from rowcast.adapters.http.transport import MAX_READ_BYTES
 
 
 class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
-    """One connection. The caller's total timeout stands in for httpcore's timeouts on each step."""
+    """One connection. Each exchange has one deadline, in place of httpcore's timeouts on each step."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -18,6 +19,8 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self._unread = b""
         self._waiter: asyncio.Future[None] | None = None
         self._closed = False
+        self._deadline: float | None = None
+        self._alarm: asyncio.TimerHandle | None = None
         # Of the current answer, counting headers and chunk framing.
         self.bytes_read = 0
 
@@ -25,6 +28,14 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     def is_reusable(self) -> bool:
         # Bytes that come between requests, such as a parting 408, must not pass for the next answer.
         return not self._closed and not self._unread
+
+    def begin(self, deadline: float) -> None:
+        """Starts an exchange, whose reads raise TimeoutError from the deadline on."""
+        self.bytes_read = 0
+        # A timer costs as much as parsing an answer, so one that will ring early is left to set the next.
+        if self._alarm and self._deadline is not None and deadline < self._deadline:
+            self._silence()
+        self._deadline = deadline
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -37,6 +48,7 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._closed = True
+        self._silence()
         self._wake()
 
     async def secure(self, context: ssl.SSLContext, host: str) -> None:
@@ -52,8 +64,12 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
             self._transport.write(b"".join(self._unsent))
         self._unsent.clear()
         if self.bytes_read >= MAX_READ_BYTES:
-            raise httpcore.ReadError
-        if not self._unread and not self._closed:
+            raise ConnectionAbortedError
+        while not self._unread and not self._closed:
+            if self._alarm is None and self._deadline is not None:
+                if (left := self._deadline - monotonic()) <= 0:
+                    raise TimeoutError
+                self._alarm = self._loop.call_later(left, self._ring)
             self._waiter = self._loop.create_future()
             await self._waiter
         size = min(max_bytes, MAX_READ_BYTES - self.bytes_read)
@@ -68,6 +84,15 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         # A graceful close would wait on a peer that has stopped reading.
         self._closed = True
         self._transport.abort()
+
+    def _ring(self) -> None:
+        self._alarm = None
+        self._wake()
+
+    def _silence(self) -> None:
+        if self._alarm is not None:
+            self._alarm.cancel()
+            self._alarm = None
 
     def _wake(self) -> None:
         if self._waiter is not None and not self._waiter.done():

@@ -1,4 +1,4 @@
-"""What a sender needs from an HTTP library."""
+"""What passes between the sender's checks and the connections beneath them."""
 
 from typing import Protocol
 
@@ -8,9 +8,6 @@ from rowcast.core.attempts import KEPT_BODY_BYTES
 from rowcast.core.urls import Url
 
 MAX_READ_BYTES = 64 * 1024
-IDLE_SECONDS = 30.0
-# How long to wait for a connection while the name has other addresses to try.
-FALL_OVER_SECONDS = 2.0
 
 
 class Unreachable(Exception):
@@ -30,7 +27,7 @@ class Hop(msgspec.Struct, frozen=True, cache_hash=True):
     port: int
     # A checked address, or None to go through the proxy.
     address: str | None
-    # Whether to give up connecting after FALL_OVER_SECONDS.
+    # Whether to give up connecting early, as the name has other addresses.
     has_fallback: bool = False
 
 
@@ -48,13 +45,14 @@ class Reply(msgspec.Struct, gc=False):
     status: int | None = None
     retry_after: str | None = None
     body: bytes = b""
-    bytes_read: int = 0
 
-    def take(self, chunk: bytes) -> bool:
-        """Whether to read on. The rest of a body is read only so that the connection can be kept."""
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if name.lower() == b"retry-after" and value.isascii():
+            self.retry_after = value.decode().strip()
+
+    def on_body(self, chunk: bytes) -> None:
+        # The rest of a body is read only so that the connection can be kept.
         self.body += chunk[: KEPT_BODY_BYTES - len(self.body)]
-        self.bytes_read += len(chunk)
-        return self.bytes_read < MAX_READ_BYTES
 
 
 class Transport(Protocol):
@@ -63,6 +61,3 @@ class Transport(Protocol):
 
         Raises Unreachable, TimeoutError at the deadline, or ConnectionError once the request may have left.
         """
-
-    async def close_idle(self, seconds: float) -> None:
-        """Closes the connections that have gone unused for that long."""

@@ -1,4 +1,4 @@
-"""The checks above both transports. The transport here only takes notes, so no socket can open."""
+"""The checks above the connections. The transport here only takes notes, so no socket can open."""
 
 import asyncio
 import socket

@@ -2,10 +2,11 @@
 
 import asyncio
 import socket
+import time
 
 import pytest
 
-from rowcast.adapters.http import httpx_transport, native_transport, opening, resolving
+from rowcast.adapters.http import connections, opening, resolving
 from rowcast.core.attempts import Answer
 from tests.http.peers import answer, hang_up, resolve_to, stall, until
 
@@ -17,8 +18,7 @@ async def test_connections_are_kept(sender, serve):
     for _ in range(30):
         await sender.post(peer.url, {}, b"", 30)
     assert len(peer.requests) == 30
-    # The native sender may open a spare while the last is on its way back to the pool.
-    assert peer.connections < 10
+    assert peer.connections == 1
 
 
 async def test_a_connection_closed_while_idle_costs_no_attempt(sender, serve):
@@ -52,9 +52,29 @@ async def test_a_request_is_sent_again_only_once(sender, serve):
     assert len(peer.requests) == 3
 
 
+@pytest.mark.parametrize("timeouts", [(100, 0.05), (0.2, 0.4)])
+async def test_a_kept_connection_follows_each_request_s_own_timeout(sender, serve, timeouts):
+    peer = await serve(answer(), stall)
+    await sender.post(peer.url, {}, b"", timeouts[0])
+    started = time.monotonic()
+    async with asyncio.timeout(30):
+        assert await sender.post(peer.url, {}, b"", timeouts[1]) == Answer(None, "timeout")
+    assert time.monotonic() - started >= timeouts[1]
+
+
 async def test_stray_bytes_do_not_pass_for_the_next_answer(sender, serve):
     peer = await serve(answer(200) + answer(202), answer(500))
     assert await sender.post(peer.url, {}, b"", 30) == Answer(200)
+    assert await sender.post(peer.url, {}, b"", 30) == Answer(500, "http_500")
+
+
+async def test_bytes_sent_to_an_idle_connection_do_not_pass_for_an_answer(sender, serve):
+    peer = await serve(answer(200), answer(500))
+    await sender.post(peer.url, {}, b"", 30)
+    [writer] = peer.open
+    writer.write(answer(202))
+    # A round trip elsewhere gives those bytes time to arrive.
+    await sender.post((await serve()).url, {}, b"", 30)
     assert await sender.post(peer.url, {}, b"", 30) == Answer(500, "http_500")
 
 
@@ -96,8 +116,7 @@ async def test_a_refusing_address_falls_over_to_the_next(make_sender, serve):
 
 
 async def test_a_silent_address_falls_over_to_the_next(make_sender, serve, monkeypatch):
-    for module in (httpx_transport, native_transport):
-        monkeypatch.setattr(module, "FALL_OVER_SECONDS", 0.05)
+    monkeypatch.setattr(connections, "FALL_OVER_SECONDS", 0.05)
     peer = await serve()
     sender = await make_sender(resolve_to("127.0.0.2", "127.0.0.1"))
     silent = ("127.0.0.2", peer.port)

@@ -31,6 +31,15 @@ async def test_each_answer_gets_its_error(sender, serve):
         answer(204): Answer(204),
         answer(299): Answer(299),
         b"HTTP/1.1 103 Early Hints\r\n\r\n" + answer(200, b"ok"): Answer(200, None, b"ok"),
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n": Answer(200, None, b"a"),
+        b"HTTP/1.0 201\r\nContent-Length: 0\r\n\r\n": Answer(201),
+        b"HTTP/1.1 202 Bare line feeds\nContent-Length: 0\n\n": Answer(202),
+        b"HTTP/1.1 204 No Content\r\nTransfer-Encoding: chunked\r\n\r\n": Answer(204),
+        answer(200, b"0\r\n\r\n", transfer_encoding="chunked"): Answer(200),
+        answer(200, Content_Length=0): Answer(200),
+        answer(200, folded="a\r\n b"): Answer(200),
+        b"HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: x\r\n\r\n": Answer(None, "network"),
+        b"SSH-2.0\r\n\r\n": Answer(None, "network"),
         answer(304): Answer(304, "redirect"),
         answer(410, b"x" * 5000): Answer(410, "http_410", b"x" * 1024),
         answer(429, Retry_After="120"): Answer(429, "http_429", b"", "120"),
@@ -144,9 +153,10 @@ async def test_the_timeout_is_total_and_spares_a_status_that_has_arrived(sender,
     await until(lambda: not any(peer.open for peer in peers))
 
 
-async def test_a_success_stands_when_its_body_breaks_off(sender, serve):
+@pytest.mark.parametrize("start", [answer(200, content_length=100), b"HTTP/1.0 200 OK\r\n\r\n"])
+async def test_a_success_stands_when_a_close_ends_its_body(sender, serve, start):
     async def break_off(reader, writer):
-        writer.write(answer(200, b"par", content_length=100))
+        writer.write(start + b"par")
         writer.close()
 
     peer = await serve(break_off)
@@ -162,9 +172,9 @@ async def test_a_broken_receiver_is_a_network_error(sender, serve, caplog):
     assert "unexpected" not in caplog.text
 
 
-async def test_a_cancelled_request_leaks_no_connection(sender, serve):
+async def test_cancelling_a_request_closes_its_connection(sender, serve):
     peer = await serve(stall)
-    request = asyncio.create_task(sender.post(peer.url, {}, b"", 0.8))
+    request = asyncio.create_task(sender.post(peer.url, {}, b"", 60))
     await until(lambda: peer.requests)
     request.cancel()
     with pytest.raises(asyncio.CancelledError):
