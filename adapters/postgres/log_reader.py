@@ -26,6 +26,7 @@ class Selection:
     bus_topic: str | None = None
     # Leaves out the bus's events, as a subscription that names no bus topic does.
     without_bus: bool = False
+    without_aliases: bool = False
     predicate: Predicate | None = None
 
     def admits_type(self, type: str) -> bool:
@@ -38,6 +39,7 @@ class Selection:
             and self.resource_id in (None, event.resource_id)
             and self.bus_topic in (None, event.bus_topic)
             and not (self.without_bus and event.bus_topic is not None)
+            and not (self.without_aliases and event.alias_of is not None)
             and (self.predicate is None or self.predicate(subject_of(event)))
         )
 

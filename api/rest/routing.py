@@ -5,6 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_type_hints
+from urllib.parse import unquote
 
 from litestar import Response
 from litestar.handlers import HTTPRouteHandler
@@ -67,7 +68,8 @@ def route(
 ) -> HTTPRouteHandler:
     """A handler that calls `function` with what its parameters' types ask for.
 
-    `Context`: the caller; a function that takes none is public. `str`: the path's next `{part}`.
+    `Context`: the caller; a function that takes none is public. `str`: the path's next `{part}`,
+    of which the last may be a `{part:path}` that takes slashes.
     An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
     lists each status and its shape in `answers`. `input` is a stricter kind of the function's `Input`.
@@ -117,5 +119,14 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         by_type[Context] = await enter_store(
             runtime_of(request), caller, store_id, create=endpoint.creates_store
         )
-    path_values = (request.path_params[name] for name in endpoint.path_names)
+    path_values = iter(_path_values(endpoint, request))
     return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]
+
+
+def _path_values(endpoint: Endpoint, request: HttpRequest) -> list[str]:
+    values = [request.path_params[name] for name in endpoint.path_names]
+    if endpoint.path.endswith(":path}"):
+        # Litestar tidies the slashes of a path, which would turn one key into another.
+        start = endpoint.path.rpartition("{")[0].format_map(request.path_params)
+        values[-1] = unquote(request.scope["raw_path"]).partition(start)[2]
+    return values

@@ -38,7 +38,7 @@ set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus
     record_topics = coalesce(%(record_topics)s, record_topics), enabled = %(enabled)s,
     missed_after = case when not %(skips_missed)s then missed_after end,
     target_kind = %(target_kind)s, url = %(url)s, bearer = %(bearer)s, format = %(format)s, headers = %(headers)s,
-    secret = %(secret)s,
+    from_sql = from_sql and url = %(url)s, secret = %(secret)s,
     previous_secret = case when secret = %(secret)s then previous_secret else secret end,
     previous_secret_until = case when secret = %(secret)s then previous_secret_until
                                  else now() + interval '24 hours' end,

@@ -56,8 +56,11 @@ class Server:
         client = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False, verify=False)
         return self._clients.enter_context(client)
 
-    def stop(self):
+    def stop_serving(self):
         self._running.close()
+
+    def stop(self):
+        self.stop_serving()
         self._clients.close()
 
 

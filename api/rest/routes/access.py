@@ -10,6 +10,6 @@ handlers = [
     route("DELETE", "/api/tokens/{id}", tokens.revoke_token),
     route("GET", "/api/stores", stores.list_stores),
     route("POST", "/api/stores", stores.create_store, status=201),
-    route("GET", "/api/stores/{id}", stores.get_store),
-    route("PATCH", "/api/stores/{id}", stores.update_store),
+    route("GET", "/api/stores/{id:path}", stores.get_store),
+    route("PATCH", "/api/stores/{id:path}", stores.update_store),
 ]

@@ -4,7 +4,7 @@ from litestar import Response
 from litestar.response import Stream
 from msgspec import structs
 
-from rowcast.api.operations import emitting, events, filter_checks
+from rowcast.api.operations import emitting, events, filter_checks, vocabulary
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Output
 from rowcast.api.operations.positions import check_cursor
@@ -54,6 +54,7 @@ handlers = [
     route("GET", "/api/events", events.list_events),
     route("POST", "/api/events", emit_event, answers={201: Event, 202: AcceptedEvent}, creates_store=True),
     route("GET", "/api/events/stream", stream_events, answers={200: str}, media_type="text/event-stream"),
+    route("GET", "/api/events/vocabulary", vocabulary.describe_events),
     route("GET", "/api/events/{id}", events.get_event),
     route("POST", "/api/filters/check", filter_checks.check_filter),
 ]
