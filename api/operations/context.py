@@ -136,18 +136,16 @@ def check_store_id(store_id: object, field: str) -> str:
 
 
 async def enter_store(
-    runtime: Runtime, caller: Caller, store_id: object = None, *, create: bool = False
+    runtime: Runtime, caller: Caller, store_id: object = None, *, may_be_new: bool = False
 ) -> Context:
-    """The caller in the store that it named, or else in its own. With `create`, a new one is made."""
+    """The caller in the store that it named, or else in its own."""
     own_store = caller.store_id or DEFAULT_STORE
     if store_id is None or store_id == own_store:
         return Context(runtime, caller, own_store)
     store_id = check_store_id(store_id, "storeId")
     if caller.is_operator:
         async with runtime.connection() as connection:
-            if create:
-                await connection.execute(QUERIES["ensure_store"], {"store_id": store_id})
-            if await fetch_value(connection, QUERIES["store_exists"], {"store_id": store_id}):
+            if may_be_new or await fetch_value(connection, QUERIES["store_exists"], {"store_id": store_id}):
                 return Context(runtime, caller, store_id)
     raise NotFound(f"There is no store {store_id!r}.", field="storeId")
 
@@ -155,8 +153,13 @@ async def enter_store(
 async def local_operator(
     runtime: Runtime, store_id: str | None = None, *, create: bool = False, actor: str = "system:cli"
 ) -> Context:
-    """For whoever holds the database's own credentials, and so needs no token."""
-    return await enter_store(runtime, Caller(actor, frozenset(ALL_SCOPES), None), store_id, create=create)
+    """For whoever holds the database's own credentials, and so needs no token. `create` makes a new store."""
+    caller = Caller(actor, frozenset(ALL_SCOPES), None)
+    context = await enter_store(runtime, caller, store_id, may_be_new=create)
+    if create:
+        async with runtime.connection() as connection:
+            await connection.execute(QUERIES["ensure_store"], {"store_id": context.store_id})
+    return context
 
 
 def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], Operation]:

@@ -57,7 +57,8 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
     """Keeps a request that one of Rowcast's own deliveries signed. `headers` has lower-case names."""
     # The one answer gives away nothing about which deliveries exist.
     refusal = NotAuthenticated("The echo sink takes only Rowcast's own deliveries, with a valid signature.")
-    delivery_id = headers.get("webhook-id", "")
+    # A run of a flow numbers its later requests: <delivery id>_2.
+    delivery_id = headers.get("webhook-id", "").partition("_")[0]
     if not is_id(delivery_id):
         raise refusal
     async with runtime.connection() as connection:

@@ -106,7 +106,7 @@ def check_storable(value: object, field: str = "", depth: int = 1) -> None:
     """Refuses what JSON can say and Postgres can't keep."""
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
-            raise _refusal(field, "holds a NUL character or half of a surrogate pair")
+            raise _refusal(field, "holds a NUL character, or is not valid Unicode")
     elif isinstance(value, Decimal | float):
         if not _in_range(Decimal(str(value))):
             raise _refusal(field, "is a number out of range")

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 from litestar import Request
 
 from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.inputs import decode_object
+from rowcast.api.operations.inputs import check_storable, decode_object
 from rowcast.core.errors import InvalidInput
 
 HttpRequest = Request[Any, Any, Any]
@@ -32,12 +32,11 @@ async def read_fields(request: HttpRequest) -> dict[str, Any]:
 
 
 def _read_query(request: HttpRequest) -> dict[str, Any]:
-    try:
-        pairs = parse_qsl(request.scope["query_string"].decode(), keep_blank_values=True, errors="strict")
-    except UnicodeDecodeError:
-        raise InvalidInput("The query is not UTF-8.") from None
+    # Bytes that are not UTF-8 become surrogates, which are then refused by the name of their field.
+    text = request.scope["query_string"].decode(errors="surrogateescape")
     query = {}
-    for name, value in pairs:
+    for name, value in parse_qsl(text, keep_blank_values=True, errors="surrogateescape"):
+        check_storable({name: value})
         if name in query:
             raise InvalidInput(f"{name} is given more than once.", field=name)
         query[name] = value

@@ -73,6 +73,7 @@ def route(
     An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
     lists each status and its shape in `answers`. `input` is a stricter kind of the function's `Input`.
+    `creates_store` lets an operator name a new store, which the recorded event will make.
     """
     hints = get_type_hints(function)
     result = hints["return"]
@@ -113,12 +114,8 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         caller.require(*endpoint.scopes)
         fields = await read_fields(request)
         store_id = fields.pop("storeId", None)
-        by_type[endpoint.input] = parse(
-            endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY
-        )
-        by_type[Context] = await enter_store(
-            runtime_of(request), caller, store_id, create=endpoint.creates_store
-        )
+        by_type[Context] = await enter_store(runtime_of(request), caller, store_id, may_be_new=endpoint.creates_store)
+        by_type[endpoint.input] = parse(endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY)
     path_values = iter(_path_values(endpoint, request))
     return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]
 

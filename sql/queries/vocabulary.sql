@@ -9,7 +9,8 @@ order by t.type;
 -- A tracked table's fields come from the catalog, so that they are known before its first event.
 -- Those of other resources come from the newest event of each type.
 with columns as (
-    select t.resource, r::text as table_name, a.attname::text as name,
+    select t.resource, (pg_identify_object('pg_class'::regclass, r, 0)).identity as table_name,
+           a.attname::text as name,
            case when a.attname = any (layout.redacted) then 'redacted'
                 when base.oid in ('json'::regtype, 'jsonb'::regtype) then 'any'
                 when base.typname in ('int2', 'int4', 'int8', 'float4', 'float8', 'numeric') then 'number'

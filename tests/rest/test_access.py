@@ -9,7 +9,7 @@ from rowcast.api.operations.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 # All else under /api must refuse a request with no token.
-PUBLIC = {"/healthz", "/readyz", "/schema", "/schema/openapi.json"}
+PUBLIC = {"/healthz", "/readyz", "/schema", "/schema/openapi.json", "/api/login"}
 # These need no scope, and tell a caller about itself and its store.
 UNSCOPED = {"GET /api/me", "GET /api/stores", "GET /api/stores/{id:path}"}
 # The least that is valid, for routes that need a body.
