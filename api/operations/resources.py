@@ -46,7 +46,9 @@ async def get_resource(context: Context, resource: str, resource_id: str, query:
     async with context.connection() as connection:
         typed = {"resource": resource, "resource_id": resource_id}
         resource_id = await fetch_value(connection, QUERIES["recorded_id"], typed)
-        selection = Selection(context.store_id, None, resource, resource_id, without_bus=True, without_aliases=True)
+        selection = Selection(
+            context.store_id, None, resource, resource_id, without_bus=True, without_aliases=True
+        )
         page = await read_page(connection, selection, since=query.since, before=None, limit=query.limit)
         if not page.scanned and query.since == BEFORE_ALL_IDS:
             raise NotFound("The log holds no event of this resource.")

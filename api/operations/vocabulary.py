@@ -25,7 +25,9 @@ VERBS = {
     "snapshot": "A backfill recorded an existing row. No wildcard matches this verb.",
     "erased": "The resource's data was removed from all that Rowcast keeps.",
 }
-FLOWS = "To act on events without a receiver of your own, use a flow. The MCP tool describe_flows explains them."
+FLOWS = (
+    "To act on events without a receiver of your own, use a flow. The MCP tool describe_flows explains them."
+)
 
 
 class SeenTopic(Output):
@@ -92,7 +94,9 @@ async def describe_events(context: Context) -> Vocabulary:
         "filter": reference.EXAMPLES[0].filter,
         "target": {"kind": "webhook", "url": "https://crm.example.com/hook"},
     }
-    return Vocabulary(topics, resources, VERBS, aliases, PatternGuide(), FilterGuide(), envelopes, example, FLOWS)
+    return Vocabulary(
+        topics, resources, VERBS, aliases, PatternGuide(), FilterGuide(), envelopes, example, FLOWS
+    )
 
 
 def _envelopes(store: Store) -> list[EnvelopeGuide]:

@@ -11,7 +11,7 @@ from litestar import Response
 from litestar.handlers import HTTPRouteHandler
 
 from rowcast.api.operations.context import Context, Scope, enter_store
-from rowcast.api.operations.inputs import Input, parse
+from rowcast.api.operations.inputs import Input, check_storable, parse
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
 from rowcast.core import exact_json
@@ -114,13 +114,18 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         caller.require(*endpoint.scopes)
         fields = await read_fields(request)
         store_id = fields.pop("storeId", None)
-        by_type[Context] = await enter_store(runtime_of(request), caller, store_id, may_be_new=endpoint.creates_store)
-        by_type[endpoint.input] = parse(endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY)
+        by_type[Context] = await enter_store(
+            runtime_of(request), caller, store_id, may_be_new=endpoint.creates_store
+        )
+        by_type[endpoint.input] = parse(
+            endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY
+        )
     path_values = iter(_path_values(endpoint, request))
     return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]
 
 
 def _path_values(endpoint: Endpoint, request: HttpRequest) -> list[str]:
+    check_storable(request.path_params)
     values = [request.path_params[name] for name in endpoint.path_names]
     if endpoint.path.endswith(":path}"):
         # Litestar tidies the slashes of a path, which would turn one key into another.

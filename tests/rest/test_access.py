@@ -47,7 +47,11 @@ def test_no_route_answers_without_a_valid_token(server):
         for method in route.methods - {"OPTIONS"}
     ]
     described = {endpoint.path for endpoint in endpoints_of(server.app)}
-    routes = [(m, path) for m, path in routes if (path in described or path.startswith("/api")) and path not in PUBLIC]
+    routes = [
+        (m, path)
+        for m, path in routes
+        if (path in described or path.startswith("/api")) and path not in PUBLIC
+    ]
     assert len(routes) > 30
     for client in server.client_with(None), server.client_with("rc_unknown"):
         for method, path in routes:
@@ -88,7 +92,10 @@ def test_another_stores_token_reaches_nothing(server, db, guarded, subscribe, em
     def acme():
         tables = ("subscribers", "finished_deliveries", "pending_deliveries", "secrets", "inbox", "echoes")
         rows = [f"select t::text from rowcast.{table} t where store_id = 'acme'" for table in tables]
-        rows += ["select t::text from rowcast.replays t", "select (id, revoked_at)::text from rowcast.tokens where store_id = 'acme'"]
+        rows += [
+            "select t::text from rowcast.replays t",
+            "select (id, revoked_at)::text from rowcast.tokens where store_id = 'acme'",
+        ]
         return sorted(db.execute(" union all ".join(rows)).fetchall())
 
     before = acme()
@@ -98,7 +105,11 @@ def test_another_stores_token_reaches_nothing(server, db, guarded, subscribe, em
             answer = send(stranger, endpoint, value)
             if by_id:
                 assert answer.status_code == 404, (name_of(endpoint), answer.text)
-            elif answer.is_stream_consumed and not endpoint.path_names and name_of(endpoint) != "GET /api/secrets":
+            elif (
+                answer.is_stream_consumed
+                and not endpoint.path_names
+                and name_of(endpoint) != "GET /api/secrets"
+            ):
                 assert not any(secret in answer.text for secret in ids), name_of(endpoint)
         expected = 403 if endpoint.needs_operator else 404
         assert send(stranger, endpoint, storeId="acme").status_code == expected, name_of(endpoint)

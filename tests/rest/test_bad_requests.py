@@ -87,7 +87,11 @@ def test_the_word_null_in_a_query_is_text(api, emit, drain):
 
 def test_every_failure_has_the_one_shape_and_leaks_nothing(api, monkeypatch, caplog):
     monkeypatch.setitem(stores.QUERIES, "select", b"select ('hu' || 'sh' || %(id)s)::int")
-    for status, answer in (404, api.get("/api/x")), (405, api.put("/api/events")), (500, api.get("/api/stores")):
+    for status, answer in (
+        (404, api.get("/api/x")),
+        (405, api.put("/api/events")),
+        (500, api.get("/api/stores")),
+    ):
         assert (answer.status_code, set(answer.json())) == (status, {"error"})
     assert "InvalidTextRepresentation" in caplog.text
     assert "hush" not in caplog.text + answer.text

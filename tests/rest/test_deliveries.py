@@ -1,6 +1,5 @@
 import time
 
-
 from rowcast.core.ids import new_id
 from rowcast.core.signing import signing_key, webhook_signature
 

@@ -56,7 +56,10 @@ def test_events_are_selected_and_paged_both_ways(api, db, emit, drain):
     db.execute("update rowcast.stores set expired_through = %s", [ids[1]])
     for route in "/api/events", "/api/events/stream":
         assert api.get(route, params={"since": ids[0]}).status_code == 410
-    assert [api.get("/api/events", params={"since": since}).status_code for since in (0, ids[1])] == [200, 200]
+    assert [api.get("/api/events", params={"since": since}).status_code for since in (0, ids[1])] == [
+        200,
+        200,
+    ]
 
 
 def test_an_alias_is_found_under_its_events_resource(api, db, emit, drain):
@@ -72,7 +75,9 @@ def test_an_alias_is_found_under_its_events_resource(api, db, emit, drain):
 def test_a_sparse_filter_stops_early_with_a_cursor(api, db, drain, monkeypatch, start, parameter):
     monkeypatch.setattr(log_reader, "MOST_SCANNED", 20)
     monkeypatch.setattr(log_reader, "BATCH", 10)
-    db.execute("select rowcast.emit('a.b' || n % 3, jsonb_build_object('n', n)) from generate_series(1, 100) n")
+    db.execute(
+        "select rowcast.emit('a.b' || n % 3, jsonb_build_object('n', n)) from generate_series(1, 100) n"
+    )
     drain()
     query, pages = {"filter": "data.n in [1, 50, 100]", "limit": 2, **start}, []
     while (page := api.get("/api/events", params=query).json())["nextCursor"] != query.get(parameter):
@@ -114,7 +119,9 @@ def test_with_no_worker_an_event_is_accepted_without_an_id(api, drain, monkeypat
 
 
 def test_a_tracked_tables_verbs_cannot_be_forged(api, db):
-    db.execute("create table orders (id int primary key); select rowcast.track('orders', resource => 'order')")
+    db.execute(
+        "create table orders (id int primary key); select rowcast.track('orders', resource => 'order')"
+    )
     for type in "order.created", "subscription.deleted", "order", "order.*":
         answer = api.post("/api/events", json={"type": type, "data": {}})
         assert (answer.status_code, answer.json()["field"]) == (400, "type")
@@ -137,7 +144,8 @@ def test_no_digit_is_lost_in_either_direction(api, db, receiver, worker):
     assert exact(api.get("/api/resources/sums/9007199254740993").text)["state"] == exact(EXACT)
     assert api.get("/api/events", params={"filter": "data.id == 9007199254740992"}).json()["events"] == []
     for last_digit, matches in ("9", True), ("8", False):
-        check = f'{{"filter": "data.amount == 12345678901234567890.12345678{last_digit}", "event": {{"data": {EXACT}}}}}'
+        filter = f"data.amount == 12345678901234567890.12345678{last_digit}"
+        check = f'{{"filter": "{filter}", "event": {{"data": {EXACT}}}}}'
         assert api.post("/api/filters/check", content=check).json() == {"matches": matches}
 
 
@@ -145,13 +153,18 @@ def test_a_filter_is_tried_on_the_events_that_a_subscription_would_get(api, db, 
     for n in range(3):
         emit(n=n)
     emit("page.seen", n=5)
-    db.execute("""select rowcast.append_event('default', 'order.placed', null, '{"n": 9}', bus_topic => 'b')""")
+    db.execute(
+        """select rowcast.append_event('default', 'order.placed', null, '{"n": 9}', bus_topic => 'b')"""
+    )
     drain()
 
     def check(**body):
         return api.post("/api/filters/check", json=body).json()
 
-    assert [event["data"]["n"] for event in check(filter="data.n > 0", topics=["order.*"])["events"]] == [2, 1]
+    assert [event["data"]["n"] for event in check(filter="data.n > 0", topics=["order.*"])["events"]] == [
+        2,
+        1,
+    ]
     assert [event["data"]["n"] for event in check(topics=["*"], busTopic="b")["events"]] == [9]
     assert check(filter="data.n > 7", topics=["*"])["matches"] is False
     assert check(filter="data.a && 1", event={})["position"] == 7

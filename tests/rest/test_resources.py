@@ -5,7 +5,11 @@ def test_a_resource_has_a_history_and_a_state_at_each_time(api, db, drain):
     db.execute("create table orders (id int primary key, status text); select rowcast.track('orders')")
     db.execute("select rowcast.alias('orders.touched', 'orders.updated')")
     times = []
-    for write in "insert into orders values (1, 'open')", "update orders set status = 'paid'", "delete from orders":
+    for write in (
+        "insert into orders values (1, 'open')",
+        "update orders set status = 'paid'",
+        "delete from orders",
+    ):
         times.append(db.execute("select clock_timestamp()").fetchone()[0].isoformat())
         db.execute(write)
     db.execute("insert into orders values (2, repeat('x', 40000))")
@@ -20,7 +24,11 @@ def test_a_resource_has_a_history_and_a_state_at_each_time(api, db, drain):
     assert [get(at=at).json()["state"]["status"] for at in times[1:]] == ["open", "paid"]
     assert api.get(f"/api/resources/orders/1?at={times[1]}").json()["state"]["status"] == "open"
     assert get().json()["state"] is None
-    assert [get(at=times[0]).status_code, get(3).status_code, get(2, at="2999-01-01T00:00:00Z").status_code] == [
+    assert [
+        get(at=times[0]).status_code,
+        get(3).status_code,
+        get(2, at="2999-01-01T00:00:00Z").status_code,
+    ] == [
         404,
         404,
         409,

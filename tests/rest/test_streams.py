@@ -9,7 +9,6 @@ from rowcast.api.operations import events
 from tests.support.waiting import wait_for
 
 
-
 def open_stream(stack, client, **options):
     """Gives the lines after the opening ping, and that ping's cursor."""
     answer = stack.enter_context(client.stream("GET", "/api/events/stream", **options))
@@ -69,7 +68,9 @@ def test_streams_hold_no_connection_and_do_not_block_shutdown(make_server, setti
         emit(n=1)
         drain()
         assert [next(stream)["data"] for stream in streams] == [{"n": 1}] * 20
-        wait_for(lambda: (stats := server.runtime.database.get_stats())["pool_available"] == stats["pool_size"])
+        wait_for(
+            lambda: (stats := server.runtime.database.get_stats())["pool_available"] == stats["pool_size"]
+        )
         stopping = pool.submit(server.stop_serving)
         # A stream that was cut off, rather than ended, would raise here.
         assert [list(stream) for stream in streams] == [[]] * 20
@@ -77,7 +78,7 @@ def test_streams_hold_no_connection_and_do_not_block_shutdown(make_server, setti
 
 
 def test_a_stream_outlives_dropped_connections(api, db, emit, drain):
-    others = "from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid() and usename = user"
+    others = "from pg_stat_activity where datname = current_database() and application_name = 'rowcast'"
     with ExitStack() as stack:
         lines, _ = open_stream(stack, api)
         wait_for(lambda: db.execute(f"select {others} and query ~ 'group by store_id, bus_topic'").rowcount)
