@@ -1,0 +1,39 @@
+"""Name every fault in the set-up, with its cure."""
+
+import click
+
+from rowcast.api.cli.database import check_schema, with_settings
+from rowcast.api.cli.output import say
+from rowcast.api.operations import doctor
+from rowcast.api.operations.context import local_operator, open_runtime
+from rowcast.core.settings import Settings
+
+STYLES = {"ok": "", "warning": "yellow", "fault": "red"}
+
+
+@click.command()
+@click.option("--adopt", is_flag=True, help="First make this restored copy the real one, so that it sends.")
+@with_settings
+async def command(settings: Settings, adopt: bool) -> None:
+    """Name every fault in the set-up, with its cure.
+
+    Exits 1 if there is a fault. Warnings alone don't change the exit status. Run it with the same
+    environment as the workers.
+    """
+    if adopt:
+        await check_schema(settings)
+    async with open_runtime(settings) as runtime:
+        context = await local_operator(runtime)
+        if adopt:
+            adopted = await doctor.adopt(context)
+            say("Adopted: workers now send from this database." if adopted else "This is no restored copy.")
+        findings = await doctor.diagnose(context)
+
+    for finding in findings:
+        say(f"{finding.level:<8} {finding.text}", STYLES[finding.level])
+        if finding.cure:
+            say(f"{'':<8} {finding.cure}")
+    if faults := sum(finding.level == "fault" for finding in findings):
+        say(f"Faults: {faults}.", "bold red")
+        raise SystemExit(1)
+    say("No faults.", "bold green")

@@ -1,0 +1,77 @@
+"""Prometheus metrics. They come from the database, so any API process reports for all workers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily as Counter
+from prometheus_client.core import GaugeMetricFamily as Gauge
+from prometheus_client.registry import Collector
+
+from rowcast.api.operations import vitals
+from rowcast.api.operations.context import Context, operation
+
+# The metric's class and name, the field that holds its value, and its description.
+Definition = tuple[type[Counter] | type[Gauge], str, str, str]
+
+INSTALLATION: list[Definition] = [
+    (Gauge, "unmatched_events", "unmatched_events", "Events that wait for a worker to match them."),
+    (Gauge, "unmatched_age_seconds", "unmatched_seconds", "Age of the oldest unmatched event."),
+    (Gauge, "pending_deliveries", "pending_deliveries", "Deliveries and runs that have not ended."),
+    (Gauge, "pending_age_seconds", "pending_seconds", "Age of the oldest pending delivery."),
+    (Gauge, "workers", "workers", "Workers heard from in the last 30 seconds."),
+]
+STORE: list[Definition] = [
+    (Counter, "events", "events", "Events added to the log."),
+    (Counter, "capture_faults", "capture_faults", "Writes recorded as a stand-in, without their data."),
+    (Gauge, "lag_mean_seconds", "mean_lag_seconds", "Mean time from write to delivery, over five minutes."),
+    (Gauge, "lag_max_seconds", "max_lag_seconds", "Longest time from write to delivery, over five minutes."),
+]
+SUBSCRIBER: list[Definition] = [
+    (Counter, "delivered", "delivered", "Deliveries that succeeded."),
+    (Counter, "failed_attempts", "failed_attempts", "Attempts that failed."),
+    (Counter, "dead_letters", "dead_letters", "Deliveries that were given up."),
+    (Gauge, "overdue_seconds", "overdue_seconds", "How long the next attempt has been due."),
+    (Gauge, "disabled", "disabled", "1 if Rowcast has switched it off."),
+]
+
+
+@dataclass(eq=False)
+class _Reading(Collector):
+    metrics: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.metrics
+
+
+@operation(operator=True)
+async def render_metrics(context: Context) -> bytes:
+    async with context.connection() as connection:
+        whole = await vitals.read_vitals(connection)
+        stores = await vitals.read_stores(connection)
+        subscribers = await vitals.read_subscribers(connection)
+        stopped = await vitals.read_stopped_projections(connection)
+
+    held = Gauge("rowcast_sending_held", "1 while nothing is sent for this reason.", labels=["reason"])
+    held.add_metric(["restored"], whole.restored)
+    held.add_metric(["setting"], context.runtime.settings.hold)
+    by_subscriber = {(each.store_id, each.kind, each.id): each for each in subscribers}
+    metrics = [
+        *_families(INSTALLATION, [], {(): whole}),
+        held,
+        Gauge("rowcast_stopped_projections", "Projections that an error has stopped.", len(stopped)),
+        *_families(STORE, ["store"], {(store.store_id,): store for store in stores}),
+        *_families(SUBSCRIBER, ["store", "kind", "id"], by_subscriber),
+    ]
+    return generate_latest(_Reading(metrics))
+
+
+def _families(
+    definitions: list[Definition], labels: list[str], rows: Mapping[Any, object]
+) -> Iterator[Metric]:
+    for family_class, name, field, description in definitions:
+        family = family_class(f"rowcast_{name}", description, labels=labels)
+        for label_values, row in rows.items():
+            family.add_metric(label_values, getattr(row, field))
+        yield family

@@ -1,0 +1,21 @@
+-- name: table_faults
+select table_name, fault, cure from rowcast.table_faults()
+
+-- name: tracked_count
+select count(*) from rowcast.trackings
+
+-- name: disabled_aliases
+select type, disabled_reason from rowcast.aliases where disabled_reason is not null order by type
+
+-- name: recent_capture_faults
+select type, sum(fault_count)::bigint, rowcast.format_time(max(last_fault_at))
+from rowcast.event_types where last_fault_at > now() - interval '1 day'
+group by type order by type
+
+-- name: superuser_owner
+select r.rolname
+from pg_class c join pg_roles r on r.oid = c.relowner
+where c.oid = 'rowcast.inbox'::regclass and r.rolsuper
+
+-- name: adopt
+select rowcast.adopt()
