@@ -24,3 +24,13 @@ create table rowcast.expired_deliveries (
     subscriber_id text collate "C" primary key references rowcast.subscribers on delete cascade,
     through_event_id text collate "C" not null
 );
+
+-- How far the backfill of each table has come. It moves in the transaction that records the snapshots.
+create table rowcast.backfills (
+    relation regclass primary key,
+    -- The columns that it walks the table by, and their values in the last row read.
+    key text[] not null,
+    last_key text[],
+    row_count bigint not null default 0,
+    finished_at timestamptz
+);

@@ -1,0 +1,58 @@
+-- Every query named erase_<what> runs in this file's order, in one transaction, and its row count is reported
+-- as <what>. It may use the parameters `store_id`, `resource`, `resource_id` and `event_ids`.
+
+-- name: keep_the_matcher_out
+-- Otherwise it could move a row into the log between the two deletions.
+set local lock_timeout = '10s';
+lock table rowcast.match_lock;
+set local lock_timeout = '2s'
+
+-- name: event_ids
+select array(
+    select id from rowcast.event_log
+    where store_id = %(store_id)s and resource = %(resource)s
+      and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)
+
+-- name: hold_dead_letters
+-- Otherwise a retry could make one pending again between the two deletions of deliveries.
+select from rowcast.finished_deliveries where event_id = any(%(event_ids)s) and status = 'failed' for update
+
+-- name: erase_unmatched_events
+delete from rowcast.inbox where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s
+
+-- name: erase_events
+delete from rowcast.event_log where id = any(%(event_ids)s)
+
+-- name: erase_pending_deliveries
+-- Before the finished ones, which is where an attempt that ends meanwhile moves its row.
+delete from rowcast.pending_deliveries where event_id = any(%(event_ids)s)
+
+-- name: erase_finished_deliveries
+delete from rowcast.finished_deliveries where event_id = any(%(event_ids)s)
+
+-- name: erase_echoes
+delete from rowcast.echoes where store_id = %(store_id)s and event_id = any(%(event_ids)s)
+
+-- name: record_erasure
+select rowcast.append_event(%(store_id)s, %(resource)s || '.erased', %(resource_id)s, '{}')
+
+-- name: other_stores
+select array(
+    select s.id from rowcast.stores s
+    where s.id <> %(store_id)s and (
+        select true from rowcast.event_log e
+        where e.store_id = s.id and e.resource = %(resource)s and e.type <> %(resource)s || '.erased'
+          and left(e.resource_id, 200) = left(%(resource_id)s, 200) and e.resource_id = %(resource_id)s
+        limit 1)
+    union
+    select store_id from rowcast.inbox
+    where store_id <> %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s
+      and type <> %(resource)s || '.erased'
+    order by 1)
+
+-- name: store_is_known
+select exists (select from rowcast.stores where id = %(store_id)s)
+
+-- name: resource_is_known
+select exists (select from rowcast.trackings where resource = %(resource)s)
+    or exists (select from rowcast.event_types where split_part(type, '.', 1) = %(resource)s)
