@@ -1,0 +1,137 @@
+"""Compares each section of the file with the database, and makes the changes in one transaction."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+import psycopg
+
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.apply.aliases import Aliases
+from rowcast.api.operations.apply.kind import Kind, State
+from rowcast.api.operations.apply.plan import Change, describe_differences, describe_new
+from rowcast.api.operations.apply.stores import Stores
+from rowcast.api.operations.apply.subscriptions import Subscriptions
+from rowcast.api.operations.apply.tables import Tables
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import check_storable
+from rowcast.api.operations.stores import get_store
+from rowcast.core.errors import Conflict, InvalidInput, RowcastError
+from rowcast.core.events import DEFAULT_STORE
+from rowcast.core.manifest import Entry, read_manifest, snake_case
+
+QUERIES = load_queries("apply")
+# Tables come last, as tracking one keeps its writers waiting until the commit.
+KINDS: tuple[Kind, ...] = (Stores(), Aliases(), Subscriptions(), Tables())
+
+
+@operation("settings:write", "events:read", operator=True)
+async def apply(
+    context: Context, content: bytes, environment: Mapping[str, str], *, prune: bool, dry_run: bool
+) -> list[Change]:
+    """All or nothing. A dry run makes the changes too and rolls them back, so it meets the same errors."""
+    manifest = read_manifest(content, [kind.section for kind in KINDS], environment)
+    if prune and not any(manifest.values()):
+        raise InvalidInput("The file has no entries, so --prune would delete everything.")
+    changes = []
+    async with context.transaction() as connection:
+        await connection.execute(QUERIES["take_turn"])
+        bound = context.bound_to(connection)
+        for kind in KINDS:
+            entries = manifest[kind.section]
+            if not kind.in_store:
+                changes += await _match(bound, kind, entries, prune)
+                continue
+            for store_id in await _named_stores(bound, manifest):
+                own = [entry for entry in entries if _store_of(entry) == store_id]
+                changes += await _match(replace(bound, store_id=store_id), kind, own, prune)
+        if dry_run:
+            raise psycopg.Rollback
+    return changes
+
+
+def _store_of(entry: Entry) -> str:
+    return str(entry.fields.get("store", DEFAULT_STORE))
+
+
+async def _named_stores(context: Context, manifest: Mapping[str, list[Entry]]) -> list[str]:
+    """The stores that the file answers for. What tenants have made in other stores is never pruned."""
+    named = {DEFAULT_STORE, *(entry.fields["id"] for entry in manifest[Stores.section])}
+    for entry in (entry for kind in KINDS if kind.in_store for entry in manifest[kind.section]):
+        if _store_of(entry) not in named:
+            with _blaming(entry.label, "store"):
+                named.add((await get_store(context, _store_of(entry))).id)
+    return sorted(named)
+
+
+async def _match(context: Context, kind: Kind, entries: list[Entry], prune: bool) -> list[Change]:
+    wanted = await _read_entries(context, kind, entries)
+    existing: dict[str, State] = {}
+    changes = []
+    # Deletions come first, to make room under a store's limit and to free a resource's name.
+    for state in await kind.existing(context):
+        name = state[kind.key]
+        what = _title(context, kind, name)
+        if name in existing:
+            raise Conflict(f"There is more than one {what}. Rename or delete all but one.")
+        if name in wanted:
+            existing[name] = state
+        elif kind.prunable:
+            changes.append(Change("delete" if prune else "keep", what))
+            if prune:
+                with _blaming(f"Deleting {what}"):
+                    await kind.delete(context, state)
+
+    for name, (entry, state) in wanted.items():
+        hidden = kind.hidden | {snake_case(field) for field in entry.from_environment}
+        what = _title(context, kind, name)
+        if name not in existing:
+            given = {snake_case(field) for field in entry.fields} - {kind.key}
+            changes.append(Change("create", what, describe_new(state, given, hidden)))
+        elif differences := describe_differences(state, existing[name], hidden):
+            changes.append(Change("update", what, differences))
+        else:
+            continue
+        with _blaming(entry.label):
+            await kind.save(context, state, existing.get(name))
+    return changes
+
+
+async def _read_entries(context: Context, kind: Kind, entries: list[Entry]) -> dict[str, tuple[Entry, State]]:
+    wanted: dict[str, tuple[Entry, State]] = {}
+    for entry in entries:
+        with _blaming(entry.label):
+            check_storable(entry.fields)
+            fields = {name: v for name, v in entry.fields.items() if not (kind.in_store and name == "store")}
+            state = await kind.wanted(context, fields)
+            if twin := wanted.get(state[kind.key]):
+                raise InvalidInput(f"It is the same {kind.noun} as {twin[0].label}.", field=kind.key)
+        wanted[state[kind.key]] = (entry, state)
+    return wanted
+
+
+def _title(context: Context, kind: Kind, name: str) -> str:
+    elsewhere = kind.in_store and context.store_id != DEFAULT_STORE
+    return f"{kind.noun} {name}" + (f" in store {context.store_id}" if elsewhere else "")
+
+
+@contextmanager
+def _blaming(label: str, field: str | None = None) -> Iterator[None]:
+    """Says where in the file an error comes from."""
+    try:
+        yield
+    except RowcastError as error:
+        raise _located(label, error.field or field, error.message, error.position) from None
+    except psycopg.Error as error:
+        if not error.diag.message_primary:
+            raise
+        message = ". ".join(filter(None, [error.diag.message_primary.rstrip("."), error.diag.message_hint]))
+        raise _located(label, error.diag.column_name, message, None) from None
+
+
+def _located(label: str, field: str | None, message: str, position: int | None) -> InvalidInput:
+    if field:
+        spelled = snake_case(field)
+        message = message.removeprefix(f"{field}: ").replace(field, spelled)
+        label += f", {spelled}" if position is None else f", {spelled} at position {position}"
+    return InvalidInput(f"{label}: {message}", field=field, position=position)

@@ -1,0 +1,57 @@
+"""`[[subscriptions]]`: the body of POST /api/subscriptions."""
+
+from typing import Any
+
+from msgspec import structs
+
+from rowcast.adapters.postgres.database import fetch_all
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.apply.kind import Kind, State
+from rowcast.api.operations.context import Context
+from rowcast.api.operations.inputs import parse
+from rowcast.api.operations.subscription_shapes import (
+    NamedSubscription,
+    NewTarget,
+    SubscriptionChanges,
+    TargetChanges,
+)
+from rowcast.api.operations.subscriptions import create_subscription, delete_subscription, update_subscription
+
+QUERIES = load_queries("apply")
+
+
+class Subscriptions(Kind):
+    section = "subscriptions"
+    noun = "subscription"
+    in_store = True
+    hidden = frozenset({"headers", "target.url", "target.secret", "target.bearer"})
+
+    async def existing(self, context: Context) -> list[State]:
+        async with context.connection() as connection:
+            return await fetch_all(connection, dict, QUERIES["subscriptions"], {"store_id": context.store_id})
+
+    async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
+        state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
+        state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
+        # As they are saved, or each run would find a change.
+        for name in ("name", "target.url", "target.bearer"):
+            state[name] = state[name] and state[name].strip()
+        state["filter"] = state["filter"] or None
+        # A deploy must not undo a pause, nor replace the secret that receivers have.
+        if "enabled" not in fields:
+            del state["enabled"]
+        if state["target.secret"] is None:
+            del state["target.secret"]
+        return state
+
+    async def save(self, context: Context, wanted: State, existing: State | None) -> None:
+        own = {name: value for name, value in wanted.items() if "." not in name}
+        target = {name.removeprefix("target."): value for name, value in wanted.items() if "." in name}
+        if existing is None:
+            await create_subscription(context, NamedSubscription(**own, target=NewTarget(**target)))
+        else:
+            changes = SubscriptionChanges(**own, target=TargetChanges(**target))
+            await update_subscription(context, existing["id"], changes)
+
+    async def delete(self, context: Context, existing: State) -> None:
+        await delete_subscription(context, existing["id"])

@@ -1,0 +1,39 @@
+-- name: take_turn
+-- Two deploys at once would both create what is missing.
+select pg_advisory_xact_lock(1919907683, 1001)
+
+-- name: default_resource
+select rowcast.snake_case(relname) from pg_class where oid = %(name)s::regclass
+
+-- name: tables
+select table_name as name, resource,
+       case when not key_is_primary then key end as key,
+       exclude, case when not redacts_by_name then redact end as redact, ignore,
+       store_column, number_column, name_column, strict, enabled as recording
+from rowcast.tracked_tables
+
+-- name: track
+select rowcast.track(
+    %(name)s::regclass, resource => %(given_resource)s::text, key => %(key)s::text[], exclude => %(exclude)s::text[],
+    redact => %(redact)s::text[], ignore => %(ignore)s::text[], store_column => %(store_column)s::text,
+    number_column => %(number_column)s::text, name_column => %(name_column)s::text, strict => %(strict)s)
+
+-- name: untrack
+select rowcast.untrack(%(name)s::text)
+
+-- name: aliases
+select type, topic, filter from rowcast.aliases
+
+-- name: alias
+select rowcast.alias(%(type)s, %(topic)s, %(filter)s::text)
+
+-- name: unalias
+select rowcast.unalias(%(type)s)
+
+-- name: subscriptions
+select id, name, topics, filter, enabled, bus_topic, format, headers, ordered, max_concurrency, rate_limit,
+       retries, retry_strategy, retry_max_delay_ms, timeout_ms,
+       target_kind as "target.kind", url as "target.url", secret as "target.secret", bearer as "target.bearer"
+from rowcast.subscribers
+where store_id = %(store_id)s and kind = 'subscription' and deleted_at is null
+order by id
