@@ -1,0 +1,92 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+from msgspec.structs import replace
+
+from rowcast.api.operations.erase import erase
+from rowcast.core.errors import NotFound
+from tests.operator.aged_log import column
+from tests.pipeline.shop import subscribe
+from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.usefixtures("orders")
+
+
+def tables_holding(db, text):
+    tables = column(db, "select tablename from pg_tables where schemaname = 'rowcast' order by 1")
+    holds = "select true from rowcast.{} t where strpos(t::text, %s) > 0"
+    return [table for table in tables if column(db, holds.format(table), text)]
+
+
+def test_nothing_of_the_resource_is_left_in_any_table(db, server, settings, drain, cli, make_receiver):
+    patient = replace(settings, retry_schedule=(3600,), public_url=server.url)
+    quoting = make_receiver(lambda request: (400, {}, request.body))
+    subscribe(db, quoting.url, format="changes", retries=1)
+    subscribe(db, quoting.url, format="changes")
+    subscribe(db, f"{server.url}/api/events/echo")
+    db.execute("select rowcast.alias('sale.made', 'order.created')")
+    db.execute("insert into orders values (1, 'private'), (11, 'bystander')")
+    drain(patient)
+    db.execute("update orders set note = '' where id = 1")
+    places = ["echoes", "event_log", "finished_deliveries", "inbox", "pending_deliveries"]
+    assert tables_holding(db, "private") == places
+
+    result = cli("erase", "order", "1")
+
+    assert "events: 2, pending deliveries: 1, finished deliveries: 2, echoes: 1" in result.stdout
+    assert tables_holding(db, "private") == []
+    assert tables_holding(db, "bystander") == [place for place in places if place != "inbox"]
+    drain(patient)
+    history = db.execute("select type, actor, data from rowcast.events where resource_id = '1'").fetchall()
+    assert history == [("order.erased", "system:cli", {})]
+    assert quoting.requests[-1].json()["type"] == "order.erased"
+
+
+def test_other_stores_keep_theirs_and_are_named(db, operate, drain):
+    db.execute("begin; select rowcast.set_store('acme'); insert into orders values (1, 'theirs'); commit")
+    assert operate(erase, "order", "1", "default").other_stores == ["acme"]
+    drain()
+    assert operate(erase, "order", "1", "default").other_stores == ["acme"]
+    assert tables_holding(db, "theirs") == ["event_log"]
+    assert operate(erase, "order", "1", "acme").other_stores == []
+    assert tables_holding(db, "theirs") == []
+
+
+def test_a_store_that_no_worker_has_made_yet_can_be_erased_from(db, operate):
+    db.execute("begin; select rowcast.set_store('acme'); insert into orders values (1, 'private'); commit")
+    assert operate(erase, "order", "1", "acme").removed["unmatched events"] == 1
+
+
+def test_long_keys_that_start_alike_are_told_apart(db, operate, drain):
+    stem = "k" * 300
+    for ending in "ab":
+        db.execute("select rowcast.emit('page.viewed', '{}', resource_id => %s)", [stem + ending])
+    drain()
+    operate(erase, "page", stem + "a", "default")
+    assert column(db, "select resource_id from rowcast.event_log") == [stem + "b"]
+
+
+@pytest.mark.parametrize(("resource", "store"), [("orders", "default"), ("order", "acmee")])
+def test_a_mistyped_name_is_refused_instead_of_reported_as_erased(db, operate, resource, store):
+    with pytest.raises(NotFound):
+        operate(erase, resource, "1", store)
+    assert column(db, "select type from rowcast.inbox") == []
+
+
+def test_a_row_that_the_matcher_is_moving_is_erased_too(db, database_url, operate):
+    db.execute("insert into orders values (1, 'private')")
+    with psycopg.connect(database_url) as matcher, ThreadPoolExecutor() as threads:
+        matcher.execute("lock table rowcast.match_lock")
+        matcher.execute(
+            """with moved as (delete from rowcast.inbox returning *)
+               insert into rowcast.event_log
+               select rowcast.new_id(), transaction_id, occurred_at, store_id, type,
+                   resource, resource_id, actor, data, changed, previous, table_name, truncated from moved"""
+        )
+        erasing = threads.submit(operate, erase, "order", "1", "default")
+        waiting = "select pid from pg_stat_activity where %s = any(pg_blocking_pids(pid))"
+        wait_for(lambda: column(db, waiting, matcher.info.backend_pid))
+        matcher.commit()
+        assert erasing.result().removed["events"] == 1
+    assert tables_holding(db, "private") == []
