@@ -59,6 +59,9 @@ def record_attempt(
     )
     if outcome.wait_seconds is not None:
         record.status, record.due_in = "waiting", outcome.wait_seconds
+    elif outcome.error is None and delivery.progress is not None:
+        # A run that was resumed may have slept for days on purpose.
+        record.lag_ms = 0
     elif outcome.error is None:
         record.lag_ms = int(
             (ended_at - datetime.fromisoformat(delivery.event.occurred_at).timestamp()) * 1000

@@ -40,11 +40,11 @@ class Jobs:
         self.queues = {QUEUE, *map(function_queue, function_ids)}
         # The poll finds jobs that were queued before the runner began to listen.
         self.runner = JobRunner(app, self.queues, poll_seconds=0.05 if draining else 1)
-        self.serving: dict[str, DeliverJob] = {}
+        self._serving: dict[str, DeliverJob] = {}
         self.last_error: Exception | None = None
         self._services = services
         self._open_courier = functools.partial(open_courier, services=services, extension=extension)
-        self._linger_seconds = 0 if draining else LINGER_SECONDS
+        self._draining = draining
         self._routes = RouteCache(OutboundPolicy.from_settings(services.settings))
         self._match_connection: Connection | None = None
         self._matching = asyncio.Lock()
@@ -59,11 +59,15 @@ class Jobs:
             if not draining:
                 app.periodic(cron=cron)(task)
 
+    @property
+    def busy(self) -> bool:
+        return self._matching.locked() or bool(self._serving)
+
     async def hear_nudges(self) -> None:
         async with await connect(self._services.settings.direct_url) as connection:
             await connection.execute(load_queries("delivering")["listen_for_nudges"])
             async for nudge in connection.notifies():
-                if job := self.serving.get(nudge.payload):
+                if job := self._serving.get(nudge.payload):
                     job.attention.set()
 
     async def aclose(self) -> None:
@@ -95,20 +99,23 @@ class Jobs:
         async with self._matching:
             if self._match_connection is None or self._match_connection.closed:
                 self._match_connection = await connect(self._services.settings.direct_url)
-            await run_match_job(self._match_connection, self._routes, self.runner.is_stopping)
+            await run_match_job(
+                self._match_connection, self._routes, self.runner.is_stopping, linger=not self._draining
+            )
 
     async def _deliver(self, subscriber_id: str) -> None:
+        linger_seconds = 0 if self._draining else LINGER_SECONDS
         job = DeliverJob(
-            self._services, subscriber_id, self._open_courier, self.runner.is_stopping, self._linger_seconds
+            self._services, subscriber_id, self._open_courier, self.runner.is_stopping, linger_seconds
         )
         if self._services.settings.hold or not await job.take_lease():
             return
-        self.serving[subscriber_id] = job
+        self._serving[subscriber_id] = job
         try:
             await job.run()
         finally:
-            if self.serving.get(subscriber_id) is job:
-                del self.serving[subscriber_id]
+            if self._serving.get(subscriber_id) is job:
+                del self._serving[subscriber_id]
 
     async def _tidy(self, timestamp: int) -> None:
         await tidy(self._services.database)

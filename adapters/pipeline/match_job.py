@@ -23,21 +23,26 @@ async def what_to_match(connection: Connection) -> tuple[bool, bool]:
     return in_inbox, in_log
 
 
-async def run_match_job(connection: Connection, routes: RouteCache, should_stop: Callable[[], bool]) -> None:
+async def run_match_job(
+    connection: Connection, routes: RouteCache, should_stop: Callable[[], bool], *, linger: bool
+) -> None:
     """Needs a direct connection: its session lock tells the doorbell that a matcher is awake."""
     if not await fetch_value(connection, QUERIES["become_matcher"]):
         return
     try:
         worked_at = time.monotonic()
-        while not should_stop() and time.monotonic() - worked_at < LINGER_SECONDS:
+        while not should_stop():
             looked_at = time.monotonic()
             in_inbox, in_log = await what_to_match(connection)
             if in_inbox:
-                await wake_subscribers(connection, await match_batch(connection, routes))
+                batch = await match_batch(connection, routes)
+                await wake_subscribers(connection, {delivery.subscriber_id for delivery in batch.deliveries})
             if in_log:
                 await wake_subscribers(connection, await rematch_batch(connection, routes))
             if in_inbox or in_log:
                 worked_at = time.monotonic()
+            elif not linger or looked_at - worked_at > LINGER_SECONDS:
+                return
             await asyncio.sleep(max(0, looked_at + POLL_SECONDS - time.monotonic()))
     finally:
         if not connection.broken:

@@ -24,8 +24,7 @@ class _Head(msgspec.Struct):
     now: datetime
 
 
-async def match_batch(connection: Connection, routes: RouteCache) -> set[str]:
-    """Gives the subscribers that have new deliveries."""
+async def match_batch(connection: Connection, routes: RouteCache) -> BatchPlan:
     try:
         async with connection.transaction():
             # The inbox and the subscribers are read in one snapshot, so no event slips past a new subscriber.
@@ -38,7 +37,7 @@ async def match_batch(connection: Connection, routes: RouteCache) -> set[str]:
         routes.forget()
         raise
     await routes.disable_rejected(connection)
-    return {delivery.subscriber_id for delivery in plan.deliveries}
+    return plan
 
 
 async def _plan_batch(connection: Connection, routes: RouteCache) -> BatchPlan:

@@ -110,12 +110,12 @@ async def _wait_until_drained(
             raise jobs.last_error
         # Matching makes deliveries and delivering makes events, so the inbox is looked at on both sides.
         async with services.database.connection() as connection:
-            busy = any(await what_to_match(connection)) or bool(jobs.serving)
+            busy = any(await what_to_match(connection)) or jobs.busy
             busy |= bool(await wake_due_subscribers(connection, services.settings) & jobs.queues)
             if any(await what_to_match(connection)):
                 busy = True
                 await connection.execute(load_queries("scheduling")["defer_match"])
-        if not busy and not jobs.serving and not (extension and await extension.catch_up(services)):
+        if not busy and not jobs.busy and not (extension and await extension.catch_up(services)):
             finished.set()
             return
         await asyncio.sleep(_DRAIN_POLL_SECONDS)

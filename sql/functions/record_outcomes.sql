@@ -16,9 +16,10 @@ begin
             id text, status text, attempt integer, started_at float8, duration_ms integer, response_status integer,
             error text, error_detail text, response_body text, due_in float8, lag_ms float8)
     ), paused as (
-        -- A run that waits has not failed, and spends no attempt.
+        -- A run that waits has not failed, and spends no attempt. One woken meanwhile goes on at once.
         update rowcast.pending_deliveries p
-        set next_attempt_at = clock_timestamp() + make_interval(secs => o.due_in)
+        set next_attempt_at = clock_timestamp()
+            + make_interval(secs => case when p.progress ? 'woken' then 0 else o.due_in end)
         from outcome o where p.id = o.id and o.status = 'waiting'
     ), retried as (
         update rowcast.pending_deliveries p

@@ -1,4 +1,4 @@
-"""The Chinook sample database by Luis Rocha, which is not shipped: ROWCAST_TEST_CHINOOK names its SQL file."""
+"""Luis Rocha's Chinook sample database, which is not shipped: ROWCAST_TEST_CHINOOK names its SQL file."""
 
 import os
 from collections import Counter
