@@ -23,6 +23,9 @@ class _Server(uvicorn.Server):
 @asynccontextmanager
 async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
     """Serves on a bound socket for the length of the block, then lets running requests finish."""
+    # Connections inherit this. asyncio leaves it off for a socket made with no protocol named, which costs
+    # 40 ms an answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         app,
         lifespan="off",
