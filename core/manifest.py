@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, time
@@ -54,13 +55,23 @@ def _parse(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InvalidInput(f"The file is larger than {MAX_BYTES:,} bytes.")
     try:
-        return tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal)
+        text = content.decode("utf-8-sig")
+        return tomllib.loads(text, parse_float=Decimal)
     except UnicodeDecodeError:
         raise InvalidInput("The file is not UTF-8, which TOML requires. Save it as UTF-8.") from None
     except (ValueError, ArithmeticError) as error:
-        raise InvalidInput(f"The file is not valid TOML: {error}.") from None
+        raise InvalidInput(f"The file is not valid TOML: {error}.{_lookalike(text, str(error))}") from None
     except RecursionError:
         raise InvalidInput("The file is nested too deeply.") from None
+
+
+def _lookalike(text: str, complaint: str) -> str:
+    """Names a no-break space or a curly quote at the error, which looks right in an editor."""
+    if place := re.search(r"line (\d+), column (\d+)\)$", complaint):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f" That character is a {unicodedata.name(character, 'non-ASCII one').lower()}."
+    return ""
 
 
 def _entry(label: str, given: dict[str, Any], environment: Mapping[str, str]) -> Entry:

@@ -170,6 +170,7 @@ FAULTY = {
     CRM.replace("https", "http").replace('"crm"', '"erp"'): "entry 2 (erp), target.url: ",
     "[[table]]": "'table' is not a section. The sections are [[stores]]",
     "[tables]": "with [[tables]], in double brackets",
+    "ordered =\u00a0true": "(at line 6, column 10). That character is a no-break space.",
     "a = ": "not valid TOML: Invalid value",
     "a = " + "[" * 5000: "nested too deeply",
     "#" * 1_000_000: "larger than 1,000,000 bytes",

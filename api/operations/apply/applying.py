@@ -31,8 +31,9 @@ async def apply(
 ) -> list[Change]:
     """All or nothing. A dry run makes the changes too and rolls them back, so it meets the same errors."""
     manifest = read_manifest(content, [kind.section for kind in KINDS], environment)
-    if prune and not any(manifest.values()):
-        raise InvalidInput("The file has no entries, so --prune would delete everything.")
+    # As a failed export leaves it. With `prune`, that would delete everything.
+    if not any(manifest.values()):
+        raise InvalidInput("The file has no entries.")
     changes = []
     async with context.transaction() as connection:
         await connection.execute(QUERIES["take_turn"])
