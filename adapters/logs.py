@@ -24,7 +24,6 @@ _LIBRARIES = (
     "mcp",
     "procrastinate",
     "psycopg",
-    "pyreqwest",
     "uvicorn",
 )
 

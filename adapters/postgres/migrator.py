@@ -8,11 +8,16 @@ import psycopg
 from psycopg.rows import TupleRow
 
 from rowcast.adapters.postgres.database import CONNECTION_OPTIONS
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import Schema, shipped_schema
 from rowcast.core.errors import Conflict, Unavailable
 
 # The SQLSTATE with which the scripts in sql/install refuse to run.
 REFUSED = "RC001"
+
+
+class TableInUse(Conflict):
+    """A lock was not granted in time."""
 
 
 def migration_script(schema: Schema | None = None) -> str:
@@ -39,6 +44,13 @@ def _array(texts: Iterable[str]) -> str:
     return "array[\n" + ",\n".join(map(_quote, texts)) + "]"
 
 
+def installed_in(url: str) -> str | None:
+    """The database's name, if Rowcast is installed there."""
+    with schema_transaction(url) as connection:
+        installed = connection.execute(load_queries("schema")["is_installed"]).fetchone() == (True,)
+        return connection.info.dbname if installed else None
+
+
 def migrate(url: str, schema: Schema | None = None) -> None:
     """Brings the database up to `schema`, by default this release's. On any error nothing has changed."""
     with schema_transaction(url) as connection:
@@ -55,7 +67,7 @@ def schema_transaction(url: str) -> Iterator[psycopg.Connection[TupleRow]]:
             with connection.transaction():
                 yield connection
     except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
-        raise Conflict(
+        raise TableInUse(
             "Another transaction is holding a table that has to change, and waiting longer would hold up "
             "your application. Nothing was changed: try again."
         ) from None

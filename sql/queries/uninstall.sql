@@ -31,8 +31,24 @@ declare
     earlier_grantees constant text[] := (select s.earlier_grantees from rowcast.schema_state s);
     step text;
 begin
-    -- Dropping a trigger locks its table, and the application's statements wait behind that.
+    -- This lock blocks no reader or writer, so it can wait the second that autovacuum takes to yield.
     perform set_config('lock_timeout', '2s', true);
+    for step in
+        select format('lock table %s in share update exclusive mode', oid::regclass) from pg_class
+        where relkind in ('r', 'p') and pg_has_role(relowner, 'usage') and (
+            relnamespace = 'rowcast'::regnamespace
+            or oid in (select tgrelid from pg_trigger where starts_with(tgname, '!rowcast')))
+    loop
+        execute step;
+    end loop;
+    -- The application waits behind the locks that follow. Giving up well before Postgres looks for a
+    -- deadlock means that the application's transaction is not chosen as the victim.
+    perform set_config('lock_timeout', '200ms', true);
+    -- Triggers go first, so that users' tables are locked before the inbox, as writers lock them.
+    execute coalesce((
+        select 'drop function ' || string_agg(distinct tgfoid::regprocedure::text, ', ') || ' cascade'
+        from pg_trigger join pg_proc p on p.oid = tgfoid
+        where starts_with(tgname, '!rowcast') and pronamespace = 'rowcast'::regnamespace), 'select');
     if earlier_grantees is null then
         drop schema rowcast cascade;
         return;
@@ -42,9 +58,7 @@ begin
         select format('drop %s %s cascade', regexp_replace(o.type, '^composite | object$', ''), o.identity) into step
         from pg_depend d, pg_identify_object(d.classid, d.objid, 0) o
         where d.refclassid = 'pg_namespace'::regclass and d.refobjid = 'rowcast'::regnamespace and d.deptype = 'n'
-        -- Functions go first and take the triggers along, so that users' tables are locked before the inbox,
-        -- as writers lock them.
-        order by o.type <> 'function', o.type = 'sequence', d.objid
+        order by o.type = 'sequence', d.objid
         limit 1;
         exit when not found;
         execute step;

@@ -1,8 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
 import pytest
 
 from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.uninstaller import installed_in, uninstall
+from rowcast.adapters.postgres.migrator import installed_in
+from rowcast.adapters.postgres.uninstaller import uninstall
 from rowcast.core.errors import Conflict
+from tests.support.waiting import wait_for
 
 SHOP = """
 create table orders (id int primary key, shop text, card text, api_key text);
@@ -70,6 +75,22 @@ def test_it_gives_up_while_a_tracked_table_is_held(database_url, db):
         with pytest.raises(Conflict, match="Nothing was changed"):
             uninstall(database_url)
     assert installed_in(database_url)
+
+
+@pytest.mark.parametrize("first, second", [("orders", "visits"), ("visits", "orders")])
+def test_it_yields_to_a_transaction_that_crosses_it_and_tries_again(database_url, db, first, second):
+    migrate(database_url)
+    db.execute(SHOP + USE)
+    waiting = "select from pg_locks where not granted and database = (select oid from pg_database where datname = %s)"
+    with psycopg.connect(database_url) as application, ThreadPoolExecutor() as threads:
+        application.execute(f"lock table {first} in row exclusive mode")
+        removal = threads.submit(uninstall, database_url)
+        wait_for(lambda: db.execute(waiting, [db.info.dbname]).rowcount)
+        application.execute(f"insert into {second} (id) values (2)")
+        application.execute(f"insert into {first} (id) values (2)")
+        application.commit()
+        removal.result()
+    assert not installed_in(database_url)
 
 
 def test_the_command_asks_first(cli, database_url):

@@ -2,7 +2,8 @@
 
 import click
 
-from rowcast.adapters.postgres.uninstaller import installed_in, uninstall
+from rowcast.adapters.postgres.migrator import installed_in
+from rowcast.adapters.postgres.uninstaller import uninstall
 from rowcast.api.cli.database import database_options, open_settings
 from rowcast.api.cli.output import say
 
