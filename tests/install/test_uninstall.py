@@ -3,8 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.migrator import installed_in
+from rowcast.adapters.postgres.migrator import installed_in, migrate
 from rowcast.adapters.postgres.uninstaller import uninstall
 from rowcast.core.errors import Conflict
 from tests.support.waiting import wait_for
@@ -81,11 +80,11 @@ def test_it_gives_up_while_a_tracked_table_is_held(database_url, db):
 def test_it_yields_to_a_transaction_that_crosses_it_and_tries_again(database_url, db, first, second):
     migrate(database_url)
     db.execute(SHOP + USE)
-    waiting = "select from pg_locks where not granted and database = (select oid from pg_database where datname = %s)"
+    waiting = "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()"
     with psycopg.connect(database_url) as application, ThreadPoolExecutor() as threads:
         application.execute(f"lock table {first} in row exclusive mode")
         removal = threads.submit(uninstall, database_url)
-        wait_for(lambda: db.execute(waiting, [db.info.dbname]).rowcount)
+        wait_for(lambda: db.execute(waiting).rowcount)
         application.execute(f"insert into {second} (id) values (2)")
         application.execute(f"insert into {first} (id) values (2)")
         application.commit()
