@@ -4,9 +4,16 @@ create table rowcast.projections (
     -- Null for a projection over every store.
     store_id text collate "C",
     topics text[] not null,
-    -- The id of the last event that has taken effect.
+    -- The id of the last event that has taken effect, or that it had no use for.
     checkpoint text collate "C" not null default '0',
-    -- Why it has stopped. Null while it runs.
+    -- Whether its code has a reset hook, and whether a rebuild is waiting for that hook to run.
+    can_reset boolean not null default false,
+    needs_reset boolean not null default false,
+    -- Why it has stopped until it is rebuilt. Null while it runs.
     error text,
+    -- Why its last batch failed. It is tried again at `retry_at`.
+    failure text,
+    failure_count integer not null default 0,
+    retry_at timestamptz not null default '-infinity',
     updated_at timestamptz not null default now()
-);
+) with (fillfactor = 50);

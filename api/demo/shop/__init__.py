@@ -1,0 +1,1 @@
+"""An example: a small shop on Rowcast. See its README.md."""

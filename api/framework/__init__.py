@@ -1,0 +1,1 @@
+"""What an application writes against: functions, projections, helpers, a client and test tools."""

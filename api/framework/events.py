@@ -1,0 +1,79 @@
+"""An event as an application sees it, with its data decoded into the type that a handler asks for."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Generic, TypeVar, get_args, get_origin
+
+import msgspec
+
+from rowcast.core import events, exact_json
+
+Data = TypeVar("Data")
+# Other complaints, such as an enum's or a __post_init__'s, may quote the value.
+_VALUE_FREE_COMPLAINT = re.compile(r"Expected `|Object missing required field|Invalid (RFC3339|UUID|decimal)")
+
+
+class Event(msgspec.Struct, Generic[Data], frozen=True, kw_only=True):
+    """`Event[Order]` has an Order as its data, and a plain `Event` a dict whose fractions are Decimals."""
+
+    id: str
+    type: str
+    resource: str
+    resource_id: str | None
+    occurred_at: datetime
+    actor: str
+    data: Data
+    changed: list[str]
+    previous: dict[str, Any]
+    table: str | None
+    transaction_id: str
+    truncated: bool
+    # The REST API gives none of these three.
+    store_id: str | None = None
+    bus_topic: str | None = None
+    # For an alias, the id of the event that it renames.
+    alias_of: str | None = None
+
+
+class Undecodable(Exception):
+    """Its message names the event and the field, and holds no value."""
+
+
+def decode_event(
+    event: events.Event, decode_data: Callable[[msgspec.Raw], Any] = exact_json.decode
+) -> Event[Any]:
+    fields = {name: getattr(event, name, None) for name in Event.__struct_fields__}
+    fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
+    fields["data"], fields["previous"] = decode_data(event.data), exact_json.decode(event.previous)
+    return Event(**fields)  # type: ignore[arg-type]
+
+
+def decoder_for(annotation: Any) -> Callable[[events.Event], Any]:
+    """For `Event`, `Event[Order]` or `Order`. Raises TypeError for a type that msgspec can't decode."""
+    wants_event = annotation in (Any, Event) or get_origin(annotation) is Event
+    shape = next(iter(get_args(annotation)), Any) if wants_event else annotation
+    if shape is Any:
+        return decode_event
+    decode_data = msgspec.json.Decoder(shape, float_hook=Decimal).decode
+
+    def decode(event: events.Event) -> Any:
+        try:
+            return decode_event(event, decode_data) if wants_event else decode_data(event.data)
+        except msgspec.ValidationError as error:
+            cut = " Its data was cut to fit." if event.truncated else ""
+            name = getattr(shape, "__name__", shape)
+            raise Undecodable(
+                f"The {event.type} event {event.id} does not fit {name}: {_without_values(error)}.{cut}"
+            ) from error
+
+    return decode
+
+
+def _without_values(error: msgspec.ValidationError) -> str:
+    complaint = str(error)
+    if error.__cause__ is None and _VALUE_FREE_COMPLAINT.match(complaint):
+        return complaint
+    place = re.search(r" - at `\$[\w.\[\]]*`$", complaint)
+    return f"a value is not allowed{place[0] if place else ''}"

@@ -1,0 +1,113 @@
+"""Plugs an App into a worker."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection
+
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.pipeline.services import Courier, Services
+from rowcast.adapters.postgres.database import Connection, connect, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.framework.app import App
+from rowcast.api.framework.calling import Caller
+from rowcast.api.framework.function_runs import FunctionCourier
+from rowcast.api.framework.handlers import Function
+from rowcast.api.framework.projection_runs import ProjectionRunner
+from rowcast.api.framework.transactions import Transactions
+from rowcast.core.subscribers import Subscriber
+
+log = logging.getLogger(__name__)
+QUERIES = load_queries("functions")
+# Bounds the threads and connections that one handler which never returns can leave behind.
+MOST_OVERDUE_CALLS = 32
+
+
+class AppExtension:
+    """Async handlers run on `loop`, by default one of their own. `on_failure` hears what any handler raises."""
+
+    def __init__(
+        self,
+        app: App,
+        *,
+        loop: asyncio.AbstractEventLoop | None = None,
+        on_failure: Callable[[BaseException], None] = lambda error: None,
+    ) -> None:
+        self._app = app
+        self._on_failure = on_failure
+        self._transactions = Transactions()
+        for handler in (*app.functions.values(), *app.projections.values()):
+            handler.read_annotation()
+        self._callers = {
+            name: Caller(function.timeout, MOST_OVERDUE_CALLS, loop) for name, function in app.functions.items()
+        }
+        self.projections = {
+            name: ProjectionRunner(each, Caller(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure)
+            for name, each in app.projections.items()
+        }
+
+    async def register(self, services: Services) -> Collection[str]:
+        async with services.database.connection() as connection:
+            ids = [await _save(connection, function) for function in self._app.functions.values()]
+            for runner in self.projections.values():
+                await runner.register(connection)
+            await self._warn_of_leftovers(connection)
+        return ids
+
+    def courier(self, subscriber: Subscriber, services: Services) -> Courier:
+        function, caller = self._app.functions[subscriber.name], self._callers[subscriber.name]
+        return FunctionCourier(function, subscriber, services, caller, self._transactions, self._on_failure)
+
+    async def follow(self, services: Services) -> None:
+        if not self.projections:
+            await asyncio.Future()
+        news = {runner: asyncio.Event() for runner in self.projections.values()}
+        tasks = [asyncio.create_task(runner.follow(services, event)) for runner, event in news.items()]
+        tasks.append(asyncio.create_task(_pass_on_news(services.settings.direct_url, news.values())))
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def catch_up(self, services: Services) -> bool:
+        busy = await asyncio.gather(*(runner.catch_up(services) for runner in self.projections.values()))
+        return any(busy)
+
+    def close(self) -> None:
+        """Closes the connections that are kept for its handlers."""
+        self._transactions.close()
+
+    async def _warn_of_leftovers(self, connection: Connection) -> None:
+        """They are never removed unasked: during a deploy, another worker may have newer code than this one."""
+        for (name,) in await (await connection.execute(QUERIES["names"])).fetchall():
+            if name.startswith(f"{self._app.name}.") and name not in self._app.functions:
+                log.warning(
+                    "A function is no longer in the code, and its runs are waiting. "
+                    "`rowcast handlers forget NAME` removes it",
+                    extra={"function": name},
+                )
+
+
+async def _save(connection: Connection, function: Function) -> str:
+    row = {
+        "name": function.name,
+        "store_id": function.store,
+        "topics": function.topics,
+        "filter": Jsonb(function.filter) if function.filter else None,
+        "bus_topic": function.bus_topic,
+        "ordered": function.ordered,
+        "concurrency": function.concurrency,
+        "retries": function.retries,
+        "timeout_ms": round(function.timeout * 1000),
+    }
+    return str(await fetch_value(connection, QUERIES["register"], row))
+
+
+async def _pass_on_news(url: str, listeners: Collection[asyncio.Event]) -> None:
+    async with await connect(url) as connection:
+        await connection.execute(load_queries("projections")["listen"])
+        async for _ in connection.notifies():
+            for news in listeners:
+                news.set()

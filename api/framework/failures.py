@@ -1,0 +1,38 @@
+"""How a handler's failure is put into words. An exception's message stays out, as it may quote a row or a URL."""
+
+import sysconfig
+import traceback
+from pathlib import Path
+
+import psycopg
+
+from rowcast.api.framework.events import Undecodable
+
+_MAX_LENGTH = 1000
+_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), str(Path(__file__).parent))
+
+
+class Failure(Exception):
+    """Fails an attempt with a message that is kept and shown. With `retry=False`, a run is a dead letter at once."""
+
+    def __init__(self, message: str, *, retry: bool = True) -> None:
+        super().__init__(message)
+        self.retry = retry
+
+
+class Overdue(Exception):
+    """A handler has used up its time."""
+
+
+def describe_failure(error: BaseException) -> str:
+    if isinstance(error, Failure | Overdue | Undecodable):
+        return str(error).replace("\0", "").encode(errors="replace").decode()[:_MAX_LENGTH]
+    what = type(error).__name__
+    if isinstance(error, psycopg.Error) and error.diag.constraint_name:
+        what += f" of {error.diag.constraint_name}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARY_FOLDERS)]
+    if not frames:
+        return what
+    frame = (own or frames)[-1]
+    return f"{what} in {frame.name}, {Path(frame.filename).name} line {frame.lineno}"

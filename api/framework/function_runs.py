@@ -1,0 +1,64 @@
+"""Makes the attempts at a function's runs."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from rowcast.adapters.pipeline.services import Services
+from rowcast.api.framework.calling import Caller, Crashed, is_async
+from rowcast.api.framework.events import Undecodable
+from rowcast.api.framework.failures import Failure, Overdue, describe_failure
+from rowcast.api.framework.handlers import Function
+from rowcast.api.framework.transactions import Transactions
+from rowcast.api.framework.writing import acting_as_function
+from rowcast.core.deliveries import DueDelivery, Outcome
+from rowcast.core.events import LoggedEvent
+from rowcast.core.subscribers import Subscriber
+
+log = logging.getLogger(__name__)
+_ERRORS: dict[type[BaseException], str] = {Overdue: "timeout", Undecodable: "undecodable"}
+
+
+class FunctionCourier:
+    def __init__(
+        self,
+        function: Function,
+        subscriber: Subscriber,
+        services: Services,
+        caller: Caller,
+        transactions: Transactions,
+        on_failure: Callable[[BaseException], None],
+    ) -> None:
+        self._function = function
+        self._subscriber = subscriber
+        self._services = services
+        self._caller = caller
+        self._transactions = transactions
+        self._on_failure = on_failure
+
+    async def attempt(self, delivery: DueDelivery) -> Outcome:
+        try:
+            await self._call(delivery.event)
+        except Exception as error:
+            return self._failed(delivery, error.error if isinstance(error, Crashed) else error)
+        return Outcome()
+
+    async def _call(self, event: LoggedEvent) -> Any:
+        function = self._function
+        argument = function.decode(event)
+        with acting_as_function(self._subscriber.id, function.name, event.store_id, event.depth + 1) as claim:
+            if function.takes_connection:
+                url = self._services.settings.database_url
+                return await self._transactions.call(url, self._caller, claim, function.call, argument)
+            start = self._caller.on_loop if is_async(function.call) else self._caller.in_thread
+            return await start(lambda _: function.call(argument))
+
+    def _failed(self, delivery: DueDelivery, error: BaseException) -> Outcome:
+        self._on_failure(error)
+        fields = {"function": self._function.name, "delivery": delivery.id, "exception": type(error).__name__}
+        log.warning("A function failed", extra=fields)
+        return Outcome(
+            _ERRORS.get(type(error), "exception"),
+            error_detail=describe_failure(error),
+            final=isinstance(error, Failure) and not error.retry,
+        )

@@ -1,0 +1,98 @@
+"""An application's functions and projections, checked when they are declared."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_args, get_origin
+
+from rowcast.api.framework.events import decoder_for
+from rowcast.core import events
+from rowcast.core.errors import InvalidInput
+from rowcast.core.filters import FilterSource
+
+Hook = TypeVar("Hook", bound=Callable[..., Any])
+
+
+@dataclass(kw_only=True)
+class Handler:
+    name: str
+    call: Callable[..., Any]
+    topics: list[str]
+    store: str | None
+    timeout: float
+    decode: Callable[[events.Event], Any] = field(init=False, repr=False)
+
+    def read_annotation(self) -> None:
+        """Done once its module has loaded, as the annotation may name a class further down."""
+        try:
+            parameter = next(iter(inspect.signature(self.call).parameters.values()))
+            annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
+            if isinstance(annotation, str):
+                # This one alone: the connection's type is often imported for type checkers only.
+                annotation = eval(annotation, getattr(inspect.unwrap(self.call), "__globals__", {}))
+            self.decode = decoder_for(self._event_annotation(annotation))
+        except (NameError, TypeError) as error:
+            raise InvalidInput(f"{self.name} asks for a type that events can't be decoded into: {error}") from None
+
+    def _event_annotation(self, annotation: Any) -> Any:
+        return annotation
+
+
+@dataclass(kw_only=True)
+class Function(Handler):
+    filter: FilterSource | None
+    bus_topic: str | None
+    retries: int | None
+    ordered: bool
+    concurrency: int
+
+    def __post_init__(self) -> None:
+        self.takes_connection = _check_signature(self.call, "(event) or (event, connection)", 1, 2) == 2
+
+
+@dataclass(kw_only=True)
+class Projection(Handler):
+    """What `@app.projection` gives. It can still be called like the function that it wraps."""
+
+    batch_size: int
+    reset_hook: Callable[..., Any] | None = None
+
+    def __post_init__(self) -> None:
+        _check_signature(self.call, "(events, connection)", 2)
+
+    def __call__(self, events: Any, connection: Any) -> Any:
+        return self.call(events, connection)
+
+    def reset(self, hook: Hook) -> Hook:
+        """Registers `hook(connection)`, which empties what the projection has built, for a rebuild."""
+        _check_signature(hook, "(connection)", 1)
+        self.reset_hook = hook
+        return hook
+
+    def _event_annotation(self, annotation: Any) -> Any:
+        if annotation in (Any, list):
+            return Any
+        origin = get_origin(annotation)
+        if not (isinstance(origin, type) and issubclass(list, origin)):
+            raise TypeError("a projection gets a list, such as list[Event[Order]]")
+        return next(iter(get_args(annotation)), Any)
+
+
+def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> int:
+    """Gives the first of these numbers of arguments that it can be called with."""
+    name = getattr(call, "__name__", "A handler")
+    if inspect.isgeneratorfunction(call) or inspect.isasyncgenfunction(call):
+        raise InvalidInput(f"{name} is a generator, so calling it would run none of it. Use return, not yield.")
+    for count in counts:
+        try:
+            inspect.signature(call).bind(*range(count))
+        except TypeError:
+            continue
+        return count
+    raise InvalidInput(f"{name} must take {expected}.")
+
+
+def as_topics(topics: str | Sequence[str]) -> list[str]:
+    if callable(topics):
+        raise InvalidInput('Name the topics, as in @app.on("order.paid").', field="topics")
+    return [topics] if isinstance(topics, str) else list(topics)

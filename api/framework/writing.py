@@ -1,0 +1,141 @@
+"""Helpers that work inside the caller's own psycopg transaction. On an async connection, await them."""
+
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import Any, overload
+
+import psycopg
+from psycopg.pq import TransactionStatus
+
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
+from rowcast.core.topics import check_type
+
+Sync = psycopg.Connection[Any]
+Async = psycopg.AsyncConnection[Any]
+Statement = tuple[bytes, Mapping[str, Any]]
+
+_QUERIES = load_queries("writing")
+_running_function: ContextVar[Statement | None] = ContextVar("running_function", default=None)
+
+
+@overload
+def set_actor(connection: Sync, actor: str | None = None, name: str | None = None) -> None: ...
+@overload
+def set_actor(connection: Async, actor: str | None = None, name: str | None = None) -> Awaitable[None]: ...
+def set_actor(connection: Sync | Async, actor: str | None = None, name: str | None = None) -> Awaitable[None] | None:
+    """Names who is writing, such as "user:42", until the transaction ends.
+
+    With no actor it is the running function, or outside one the default actor.
+    """
+    _require_transaction(connection, "set_actor")
+    if actor is None and (claim := _running_function.get()):
+        return _execute(connection, claim)
+    return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}))
+
+
+@overload
+def set_store(connection: Sync, store: str | None) -> None: ...
+@overload
+def set_store(connection: Async, store: str | None) -> Awaitable[None]: ...
+def set_store(connection: Sync | Async, store: str | None) -> Awaitable[None] | None:
+    """Names the store of this transaction's events."""
+    _require_transaction(connection, "set_store")
+    return _execute(connection, (_QUERIES["set_store"], {"store": store}), as_function=True)
+
+
+@overload
+def emit(
+    connection: Sync, type: str, data: object = None, *, resource_id: object = None, store: str | None = None
+) -> None: ...
+@overload
+def emit(
+    connection: Async, type: str, data: object = None, *, resource_id: object = None, store: str | None = None
+) -> Awaitable[None]: ...
+def emit(
+    connection: Sync | Async, type: str, data: object = None, *, resource_id: object = None, store: str | None = None
+) -> Awaitable[None] | None:
+    """Records an event if the transaction commits. `data` is a dict, a Struct or a dataclass."""
+    check_type(type)
+    key = None if resource_id is None else str(resource_id)
+    values = {"type": type, "data": _json_object(data, "data"), "resource_id": key, "store": store}
+    return _execute(connection, (_QUERIES["emit"], values), as_function=True)
+
+
+@overload
+def publish(
+    connection: Sync, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+) -> None: ...
+@overload
+def publish(
+    connection: Async, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+) -> Awaitable[None]: ...
+def publish(
+    connection: Sync | Async, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+) -> Awaitable[None] | None:
+    """Publishes to a bus topic if the transaction commits."""
+    check_type(type)
+    values = {
+        "topic": topic,
+        "type": type,
+        "payload": _json_object(payload, "payload"),
+        "deduplication_key": deduplication_key,
+        "store": store,
+    }
+    return _execute(connection, (_QUERIES["publish"], values), as_function=True)
+
+
+@contextmanager
+def acting_as_function(subscriber_id: str, name: str, store: str, depth: int) -> Iterator[Statement]:
+    """Within the block these helpers write as that function. Gives the statement that makes the claim."""
+    values = {"actor": f"flow:{subscriber_id}", "name": name, "store": store, "depth": str(depth)}
+    claim = (_QUERIES["act_as_function"], values)
+    token = _running_function.set(claim)
+    try:
+        yield claim
+    finally:
+        _running_function.reset(token)
+
+
+def _json_object(value: object, field: str) -> str:
+    try:
+        document = exact_json.encode({} if value is None else value)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"{field} can't be written as JSON: {error}", field=field) from None
+    if not document.startswith(b"{"):
+        raise InvalidInput(f"{field} must be a dict, a Struct or a dataclass.", field=field)
+    return document.decode()
+
+
+def _commits_each_statement(connection: Sync | Async) -> bool:
+    if not isinstance(connection, psycopg.BaseConnection):
+        raise TypeError(f"Pass a psycopg 3 connection, not a {type(connection).__name__}.")
+    return connection.autocommit and connection.info.transaction_status == TransactionStatus.IDLE
+
+
+def _require_transaction(connection: Sync | Async, helper: str) -> None:
+    if _commits_each_statement(connection):
+        raise InvalidInput(
+            f"{helper} lasts for one transaction, and none is open. Call it inside `with connection.transaction():`."
+        )
+
+
+def _execute(connection: Sync | Async, statement: Statement, *, as_function: bool = False) -> Awaitable[None] | None:
+    claim = _running_function.get() if as_function else None
+    statements = [claim, statement] if claim else [statement]
+    needs_transaction = _commits_each_statement(connection) and claim is not None
+
+    # The cursors are made here, as the connection's own factory may take another style of parameters.
+    async def execute_async(connection: Async) -> None:
+        async with connection.transaction() if needs_transaction else nullcontext():
+            for query, values in statements:
+                await psycopg.AsyncCursor(connection).execute(query, values)
+
+    if isinstance(connection, psycopg.AsyncConnection):
+        return execute_async(connection)
+    with connection.transaction() if needs_transaction else nullcontext():
+        for query, values in statements:
+            psycopg.Cursor(connection).execute(query, values)
+    return None

@@ -1,0 +1,33 @@
+-- name: register
+with store as (
+    insert into rowcast.stores (id, name) select %(store_id)s, %(store_id)s where %(store_id)s::text is not null
+    on conflict do nothing
+)
+insert into rowcast.subscribers (
+    id, kind, name, store_id, topics, filter, bus_topic, ordered, max_concurrency, retries, timeout_ms)
+values (
+    rowcast.new_id(), 'function', %(name)s, %(store_id)s, %(topics)s, %(filter)s, %(bus_topic)s, %(ordered)s,
+    %(concurrency)s, %(retries)s, %(timeout_ms)s)
+on conflict (name) where kind = 'function' and deleted_at is null do update
+set store_id = excluded.store_id, topics = excluded.topics, filter = excluded.filter, bus_topic = excluded.bus_topic,
+    ordered = excluded.ordered, max_concurrency = excluded.max_concurrency, retries = excluded.retries,
+    timeout_ms = excluded.timeout_ms
+returning id
+
+-- name: names
+select name from rowcast.subscribers where kind = 'function' and deleted_at is null
+
+-- name: list
+select s.id, s.name, s.store_id, state.delivered_count, state.dead_letter_count,
+       (select count(*) from rowcast.pending_deliveries where subscriber_id = s.id) as pending_count
+from rowcast.subscribers s join rowcast.subscriber_states state on state.subscriber_id = s.id
+where s.kind = 'function' and s.deleted_at is null
+order by s.name
+
+-- name: forget
+update rowcast.subscribers set deleted_at = now() where kind = 'function' and name = %(name)s and deleted_at is null
+
+-- name: limit_transaction
+-- A thread that hangs can't be stopped, so the server has to take its locks away.
+select set_config('statement_timeout', %(timeout_ms)s, true),
+       set_config('idle_in_transaction_session_timeout', %(timeout_ms)s, true)
