@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.pipeline.services import Courier, Services
-from rowcast.adapters.postgres.database import Connection, connect, fetch_value
+from rowcast.adapters.postgres.database import Connection, Database, connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.framework.app import App
 from rowcast.api.framework.calling import Caller
@@ -47,7 +47,11 @@ class AppExtension:
         }
 
     async def register(self, services: Services) -> Collection[str]:
-        async with services.database.connection() as connection:
+        return await self.save(services.database)
+
+    async def save(self, database: Database) -> list[str]:
+        """Brings the database's record of the handlers up to date, and gives the functions' ids."""
+        async with database.connection() as connection:
             ids = [await _save(connection, function) for function in self._app.functions.values()]
             for runner in self.projections.values():
                 await runner.register(connection)
@@ -62,7 +66,7 @@ class AppExtension:
         if not self.projections:
             await asyncio.Future()
         news = {runner: asyncio.Event() for runner in self.projections.values()}
-        tasks = [asyncio.create_task(runner.follow(services, event)) for runner, event in news.items()]
+        tasks = [asyncio.create_task(runner.follow(services.settings, services.database, event)) for runner, event in news.items()]
         tasks.append(asyncio.create_task(_pass_on_news(services.settings.direct_url, news.values())))
         try:
             await asyncio.gather(*tasks)
@@ -72,7 +76,7 @@ class AppExtension:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def catch_up(self, services: Services) -> bool:
-        busy = await asyncio.gather(*(runner.catch_up(services) for runner in self.projections.values()))
+        busy = await asyncio.gather(*(runner.catch_up(services.settings, services.database) for runner in self.projections.values()))
         return any(busy)
 
     def close(self) -> None:

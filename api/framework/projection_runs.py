@@ -9,14 +9,14 @@ from typing import Any
 
 import psycopg
 
-from rowcast.adapters.pipeline.services import Services
-from rowcast.adapters.postgres.database import Connection, fetch_documents
+from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.framework.calling import Caller, Crashed
 from rowcast.api.framework.failures import Failure, describe_failure
 from rowcast.api.framework.handlers import Projection
 from rowcast.api.framework.transactions import Skipped, Transactions
 from rowcast.core.events import LoggedEvent
+from rowcast.core.settings import Settings
 from rowcast.core.topics import any_topic_matches
 
 log = logging.getLogger(__name__)
@@ -56,27 +56,27 @@ class ProjectionRunner:
         row = {"store_id": projection.store, "topics": projection.topics, "can_reset": bool(projection.reset_hook)}
         await connection.execute(QUERIES["register"], {"name": projection.name, **row})
 
-    async def follow(self, services: Services, news: asyncio.Event) -> None:
+    async def follow(self, settings: Settings, database: Database, news: asyncio.Event) -> None:
         while True:
             news.clear()
             # The worker notices an outage by itself, and one cut connection should not restart it.
             with suppress(psycopg.OperationalError):
-                await self.catch_up(services)
+                await self.catch_up(settings, database)
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
                     await news.wait()
             await asyncio.sleep(GATHER_SECONDS)
 
-    async def catch_up(self, services: Services) -> bool:
+    async def catch_up(self, settings: Settings, database: Database) -> bool:
         """Says whether there was anything to do, for this runner or another."""
         busy = False
-        while moved := await self._step(services):
+        while moved := await self._step(settings, database):
             busy = True
         return busy or moved is None
 
-    async def _step(self, services: Services) -> bool | None:
+    async def _step(self, settings: Settings, database: Database) -> bool | None:
         """True if it moved on, False with nothing that it can do now, and None if another runner was there first."""
-        async with services.database.connection() as connection:
+        async with database.connection() as connection:
             if (step := await self._next_step(connection)) is None:
                 return False
             position = {"name": self._projection.name, "checkpoint": step.checkpoint, "needs_reset": step.needs_reset}
@@ -84,11 +84,10 @@ class ProjectionRunner:
             if not step.events and not step.needs_reset:
                 return True if (await connection.execute(*advance)).rowcount else None
         try:
-            url = services.settings.database_url
-            result = await self._transactions.call(url, self._caller, advance, *self._call_for(step))
+            result = await self._transactions.call(settings.database_url, self._caller, advance, *self._call_for(step))
         except Exception as error:
             failure = self._explain(step, error.error if isinstance(error, Crashed) else error)
-            async with services.database.connection() as connection:
+            async with database.connection() as connection:
                 await connection.execute(QUERIES["note_failure"], {**position, "failure": failure})
             return False
         return None if result is Skipped.SKIPPED else True
@@ -98,7 +97,7 @@ class ProjectionRunner:
         position = await (await connection.execute(QUERIES["position"], {"name": projection.name})).fetchone()
         if position is None:
             return None
-        checkpoint, needs_reset = position
+        checkpoint, needs_reset, head = position
         if needs_reset:
             return _Step(checkpoint, needs_reset, checkpoint, [])
 
@@ -107,7 +106,8 @@ class ProjectionRunner:
             QUERIES["upcoming"], {"store_id": projection.store, "checkpoint": checkpoint, "limit": limit}
         )
         if not (upcoming := await cursor.fetchall()):
-            return None
+            # The log's newest events may have been erased or have expired.
+            return _Step(checkpoint, needs_reset, head, []) if head > checkpoint else None
         wanted = [id for id, type, in_reach in upcoming if in_reach and any_topic_matches(projection.topics, type)]
         ids = wanted[: projection.batch_size]
         events = await fetch_documents(connection, LoggedEvent, QUERIES["events"], {"ids": ids}) if ids else []

@@ -14,7 +14,8 @@ set store_id = excluded.store_id, topics = excluded.topics, can_reset = excluded
 
 -- name: position
 -- No row if it has stopped, or is waiting to be tried again.
-select checkpoint, needs_reset from rowcast.projections where name = %(name)s and error is null and retry_at <= now()
+select checkpoint, needs_reset, (select last_id from rowcast.log_head) from rowcast.projections
+where name = %(name)s and error is null and retry_at <= now()
 
 -- name: upcoming
 select id, type, bus_topic is null and store_id = coalesce(%(store_id)s, store_id) as in_reach
@@ -40,8 +41,7 @@ set failure = %(failure)s, failure_count = failure_count + 1, updated_at = now()
 where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s
 
 -- name: list
-select name, store_id, checkpoint, can_reset, needs_reset, error, failure, failure_count
-from rowcast.projections where name = coalesce(%(name)s, name) order by name
+select name, store_id, checkpoint, can_reset, needs_reset, error, failure from rowcast.projections order by name
 
 -- name: log_is_shortened
 -- The locks keep retention out until the new checkpoint is there to hold the events.
@@ -56,7 +56,7 @@ where name = %(name)s
 returning (select last_id from rowcast.log_head)
 
 -- name: count_events
-select count(*) from rowcast.event_log where id > %(after)s and id <= %(through)s
+select count(*) from rowcast.event_log where id > %(after)s and id <= coalesce(%(through)s, (select last_id from rowcast.log_head))
 
 -- name: forget
 delete from rowcast.projections where name = %(name)s

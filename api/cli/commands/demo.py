@@ -1,0 +1,104 @@
+"""Run a small shop with its dashboard, on a private Postgres."""
+
+import asyncio
+import logging
+import socket
+import time
+from contextlib import closing
+
+import click
+import uvloop
+
+from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.api.cli.database import open_settings
+from rowcast.api.cli.output import remark, say
+from rowcast.api.cli.ports import bind
+from rowcast.api.cli.stopping import stop_on_signals
+from rowcast.api.demo.running import LOOPBACK, Demo, open_demo
+from rowcast.api.demo.shop.app import app
+from rowcast.api.demo.traffic import Traffic
+from rowcast.api.framework.extension import AppExtension
+from rowcast.api.operations.logins import login_link
+from rowcast.core.errors import Unavailable
+from rowcast.core.settings import Settings
+
+DEFAULT_PORT = 8400
+OPENING_VISITS = 20
+PATIENCE_SECONDS = 60
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Exit once the first orders' webhooks have been verified.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="PORT", help=f"Default: {DEFAULT_PORT}, or any free one."
+)
+def command(once: bool, port: int | None) -> None:
+    """Run a small shop with its dashboard, on a private Postgres.
+
+    Customers order, pay and return things. The events go to a receiver that verifies each signature and
+    plays healthy, flaky and dead endpoints. Everything stays on this machine, in .rowcast/, where other
+    commands find it with --local. Delete that folder to start afresh.
+    """
+    with _listen(port) as listener:
+        remark("Starting a private Postgres in .rowcast/", "dim")
+        with open_settings(None, local=True) as settings:
+            # Some endpoints fail on purpose, and the dashboard is the place to see that.
+            if settings.log_level == "info":
+                logging.getLogger().setLevel(logging.ERROR)
+            uvloop.run(_run(settings, listener, once))
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return bind(LOOPBACK, DEFAULT_PORT if port is None else port)
+    except Unavailable:
+        if port is not None:
+            raise
+        return bind(LOOPBACK, 0)
+
+
+async def _run(settings: Settings, listener: socket.socket, once: bool) -> None:
+    with stop_on_signals() as stop, closing(AppExtension(app)) as extension:
+        async with open_demo(settings, listener) as demo, asyncio.TaskGroup() as tasks:
+            # Before the first order, as a function gets only the events that come after it.
+            await extension.save(demo.runtime.database)
+            tasks.create_task(run_worker(demo.runtime.settings, stop, extension))
+            play = tasks.create_task(_play(demo, once))
+            play.add_done_callback(lambda _: stop.set())
+            await stop.wait()
+            if play.cancel() and once:
+                raise Unavailable("Stopped before the deliveries were verified.")
+
+
+async def _play(demo: Demo, once: bool) -> None:
+    traffic = Traffic(demo.runtime.database)
+    orders = {order for _ in range(OPENING_VISITS) if (order := await traffic.visit(pause=0))}
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while missing := orders - demo.receiver.delivered_orders:
+        if demo.receiver.forged:
+            raise Unavailable("A delivery's signature did not verify.")
+        if time.monotonic() > deadline:
+            raise Unavailable(
+                f"{len(missing)} orders' webhooks did not arrive. `rowcast doctor --local` may say why."
+            )
+        await asyncio.sleep(0.05)
+    say(
+        f"{len(orders)} orders went from basket to doorstep, and the receiver verified "
+        f"{demo.receiver.verified} signed deliveries.",
+        "green",
+    )
+    if not once:
+        await _invite(demo)
+        await traffic.keep_going()
+
+
+async def _invite(demo: Demo) -> None:
+    say("")
+    say(f"Dashboard  {await login_link(demo.runtime, demo.token, demo.url)}", "bold")
+    say(f"Token      {demo.token}")
+    say("")
+    say("The link logs you in once, and the token at any time. From this folder, also try:")
+    say("  rowcast tail --local")
+    say(f"  curl -H 'Authorization: Bearer {demo.token}' '{demo.url}/api/events?limit=1'")
+    say("")
+    say("The shop is open. Ctrl-C closes it.")

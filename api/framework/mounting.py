@@ -1,0 +1,76 @@
+"""Rowcast's API and dashboard as a part of a host application."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from typing import Any
+
+from litestar import asgi
+from litestar.handlers import ASGIRouteHandler
+from litestar.types import Receive, Scope, Send
+
+from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.postgres.database import connect
+from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.api.framework.app import App
+from rowcast.api.framework.extension import AppExtension
+from rowcast.api.rest import create_app
+from rowcast.core.errors import InvalidInput
+from rowcast.core.settings import Settings
+
+
+class Embedded:
+    """An ASGI application to mount. Hosts don't start what they mount, so give the host `lifespan` too.
+
+    `settings` default to the ROWCAST_* variables. The worker runs `app`, whose async handlers then share
+    the host's event loop, and so can use its clients and pools.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, app: App | None = None, worker: bool = True) -> None:
+        self._settings = settings or Settings.from_environment(os.environ)
+        if not self._settings.database_url:
+            raise InvalidInput("No database is named. Set ROWCAST_DATABASE_URL, or pass Settings(database_url=...).")
+        if app and not worker:
+            raise InvalidInput("An app needs a worker. Leave out `app`, and run `rowcast worker --app` instead.")
+        self._app, self._has_worker = app or App(), worker
+        self._api = create_app(self._settings)
+        self._is_running = False
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if not self._is_running:
+            raise RuntimeError("Rowcast has not been started. Add its `lifespan` to the host application's.")
+        # Litestar caches a request's URL, headers and body in `state`, where a host's own would mislead it.
+        await self._api({**scope, "state": {}}, receive, send)  # type: ignore[arg-type]
+
+    def at(self, prefix: str) -> ASGIRouteHandler:
+        """A route handler for a Litestar host, which unlike others does not tell a mount of its prefix."""
+        prefix = "/" + prefix.strip("/")
+
+        @asgi(prefix, is_mount=True, copy_scope=True)
+        async def forward(scope: Scope, receive: Receive, send: Send) -> None:
+            root = (scope.get("root_path", "") + prefix).rstrip("/")
+            rest = scope["path"].strip("/")
+            ending = "/" if scope["raw_path"].endswith(b"/") else ""
+            path = f"{root}/{rest}".rstrip("/") + ending
+            await self({**scope, "root_path": root, "path": path}, receive, send)
+
+        return forward
+
+    @asynccontextmanager
+    async def lifespan(self, host: object = None) -> AsyncIterator[None]:
+        async with await connect(self._settings.database_url) as connection:
+            await require_current_schema(connection)
+        stop = asyncio.Event()
+        with closing(AppExtension(self._app, loop=asyncio.get_running_loop())) as extension:
+            async with self._api.lifespan(), asyncio.TaskGroup() as tasks:
+                if self._has_worker:
+                    # Before the host's first write, as a function gets only the events that come after it.
+                    await extension.save(self._api.state.runtime.database)
+                    tasks.create_task(run_worker(self._settings, stop, extension))
+                self._is_running = True
+                try:
+                    yield
+                finally:
+                    self._is_running = False
+                    stop.set()

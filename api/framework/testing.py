@@ -1,0 +1,114 @@
+"""For an application's own tests: do what a worker would, and look at the events, with no sleeping."""
+
+import asyncio
+import os
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from rowcast.adapters.pipeline.worker import drain
+from rowcast.adapters.postgres.database import connect, fetch_documents, fetch_value, open_database
+from rowcast.adapters.postgres.migrator import migrate
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.framework.app import App
+from rowcast.api.framework.events import Event, decode_event
+from rowcast.api.framework.extension import AppExtension
+from rowcast.core.errors import Conflict
+from rowcast.core.events import LoggedEvent
+from rowcast.core.filters import FilterSource, compile_filter, subject_of
+from rowcast.core.settings import Settings
+from rowcast.core.topics import any_topic_matches, check_topics
+
+QUERIES = load_queries("harness")
+Result = TypeVar("Result")
+
+
+class Harness:
+    """Installs Rowcast in a test database, loads `app`, and remembers the events committed from now on.
+
+    `database` is a URL or whole Settings. Every method drains first, and works in sync and async tests.
+    """
+
+    def __init__(self, database: str | Settings, app: App | None = None) -> None:
+        if isinstance(database, str):
+            database = replace(Settings.from_environment(os.environ), database_url=database, listen_url=None)
+        self._settings = database
+        self._failures: list[BaseException] = []
+        self._extension = AppExtension(app or App(), on_failure=self._failures.append)
+        self._recorded: list[LoggedEvent] = []
+        migrate(database.database_url)
+        self._cursor = _run(self._begin())
+
+    def drain(self, *, check: bool = True) -> list[Event[Any]]:
+        """Does all that is due, and gives the events since the last drain.
+
+        Raises what a function or projection raised, unless `check` is false.
+        """
+        self._failures.clear()
+        new = _run(self._drain())
+        self._recorded += new
+        if check and self._failures:
+            raise self._failures[0]
+        return [decode_event(event) for event in new]
+
+    def events(self, *topics: str, filter: FilterSource | None = None) -> list[Event[Any]]:
+        """All events so far, oldest first, or those that match."""
+        if topics:
+            check_topics(topics)
+        passes = compile_filter(filter)
+        self.drain()
+        return [
+            decode_event(event)
+            for event in self._recorded
+            if (not topics or any_topic_matches(topics, event.type)) and passes(subject_of(event))
+        ]
+
+    def one(self, topic: str, *, filter: FilterSource | None = None) -> Event[Any]:
+        """Asserts that exactly one event matches, and gives it."""
+        __tracebackhide__ = True
+        found = self.events(topic, filter=filter)
+        if len(found) != 1:
+            wanted = f"{topic} where {filter}" if filter else topic
+            seen = ", ".join(event.type for event in self._recorded[-50:]) or "none"
+            raise AssertionError(f"Expected one {wanted}, but found {len(found)}. The events were: {seen}")
+        return found[0]
+
+    def skip_waits(self) -> None:
+        """Makes every retry and every flow's wait due now. The next drain runs them."""
+        _run(self._skip_waits())
+
+    async def _begin(self) -> str:
+        async with open_database(self._settings) as database:
+            async with database.connection() as connection:
+                if await fetch_value(connection, QUERIES["must_not_adopt"]):
+                    raise Conflict(
+                        "This database is a copy with subscriptions or flows, whose targets may be real. "
+                        "If they are safe to call, run `select rowcast.adopt()` first."
+                    )
+                # A clone of a template counts as a restored copy, in which nothing runs.
+                await connection.execute(QUERIES["adopt"])
+            await drain(self._settings)
+            await self._extension.save(database)
+            async with database.connection() as connection:
+                return str(await fetch_value(connection, QUERIES["head"]))
+
+    async def _drain(self) -> list[LoggedEvent]:
+        with closing(self._extension):
+            await drain(self._settings, self._extension)
+        async with await connect(self._settings.database_url) as connection:
+            new = await fetch_documents(connection, LoggedEvent, QUERIES["after"], {"id": self._cursor})
+        self._cursor = new[-1].id if new else self._cursor
+        return new
+
+    async def _skip_waits(self) -> None:
+        async with await connect(self._settings.database_url) as connection:
+            await connection.execute(QUERIES["skip_waits"])
+
+
+def _run(work: Coroutine[Any, Any, Result]) -> Result:
+    """In a thread, as the test may have an event loop running."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()

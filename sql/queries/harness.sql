@@ -1,0 +1,16 @@
+-- name: must_not_adopt
+select rowcast.is_restored() and exists (select from rowcast.subscribers where kind <> 'function' and enabled)
+
+-- name: adopt
+select rowcast.adopt() where rowcast.is_restored()
+
+-- name: head
+select last_id from rowcast.log_head
+
+-- name: after
+select rowcast.event_json(e) from rowcast.event_log e where id > %(id)s order by id
+
+-- name: skip_waits
+update rowcast.pending_deliveries set next_attempt_at = now() where next_attempt_at > now();
+update rowcast.subscriber_states set resume_at = '-infinity' where resume_at > now();
+update rowcast.projections set retry_at = '-infinity'
