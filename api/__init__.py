@@ -6,29 +6,30 @@ Each name is imported on first use, so that a receiver which needs only `verify`
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-_HOMES = {
-    "rowcast.api.framework.app": ("App",),
-    "rowcast.api.framework.events": ("Event",),
-    "rowcast.api.framework.failures": ("Failure",),
-    "rowcast.api.framework.writing": ("emit", "publish", "set_actor", "set_store"),
-    "rowcast.api.verification": ("verify",),
-    "rowcast.core.signing": ("VerificationError",),
-}
-
 if TYPE_CHECKING:
-    from rowcast.api.framework.app import App as App
-    from rowcast.api.framework.events import Event as Event
-    from rowcast.api.framework.failures import Failure as Failure
-    from rowcast.api.framework.writing import emit as emit
-    from rowcast.api.verification import verify as verify
-    from rowcast.core.signing import VerificationError as VerificationError
-else:
-    __all__ = sorted(name for names in _HOMES.values() for name in names)
+    from rowcast.api.client import AsyncClient, Client
+    from rowcast.api.framework.app import App
+    from rowcast.api.framework.events import Event
+    from rowcast.api.framework.failures import Failure
+    from rowcast.api.framework.mounting import Embedded
+    from rowcast.api.framework.testing import Harness
+    from rowcast.api.framework.writing import emit, publish, set_actor, set_store
+    from rowcast.api.verification import verify
+    from rowcast.core.errors import Conflict, Expired, Forbidden, InvalidInput, NotAuthenticated, NotFound, RowcastError, Unavailable
+    from rowcast.core.settings import Settings
+    from rowcast.core.signing import VerificationError
+
+__all__ = ['App', 'AsyncClient', 'Client', 'Conflict', 'Embedded', 'Event', 'Expired', 'Failure', 'Forbidden', 'Harness', 'InvalidInput', 'NotAuthenticated', 'NotFound', 'RowcastError', 'Settings', 'Unavailable', 'VerificationError', 'emit', 'publish', 'set_actor', 'set_store', 'verify']
+
+_HOMES = {'api.client': 'AsyncClient Client', 'api.framework.app': 'App', 'api.framework.events': 'Event', 'api.framework.failures': 'Failure', 'api.framework.mounting': 'Embedded', 'api.framework.testing': 'Harness', 'api.framework.writing': 'emit publish set_actor set_store', 'api.verification': 'verify', 'core.errors': 'Conflict Expired Forbidden InvalidInput NotAuthenticated NotFound RowcastError Unavailable', 'core.settings': 'Settings', 'core.signing': 'VerificationError'}
+
+# Hidden from type checkers, which would otherwise accept any name.
+if not TYPE_CHECKING:
 
     def __getattr__(name):
         for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(home), name)
+            if name in names.split():
+                return getattr(import_module(f"rowcast.{home}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():

@@ -29,7 +29,7 @@ class Traffic:
                 await asyncio.sleep(random.uniform(0.3, 1.7) * SECONDS_BETWEEN_VISITS)
 
     async def visit(self, pause: float) -> int | None:
-        """One order's whole life, and the staff's work beside it. Gives the order's id if it was delivered."""
+        """One order's whole life, with the staff's work beside it. Gives its id if it was delivered."""
         visit, customer = next(self._visits), random.randint(1, 200)
         shopper = f"shopper:{customer}"
         email = f"customer{customer}@example.com"
@@ -57,7 +57,9 @@ class Traffic:
         await self._write("user:editor", "edit_page", discount=random.randrange(5, 50, 5))
         async with self._database.connection() as connection, connection.transaction():
             await set_actor(connection, "user:editor")
-            await emit(connection, "storefront.published", {"version": version}, resource_id="main", store="staging")
+            await emit(
+                connection, "storefront.published", {"version": version}, resource_id="main", store="staging"
+            )
 
     async def _write(self, actor: str, query: str, **values: Any) -> Any:
         async with self._one_write, self._database.connection() as connection, connection.transaction():

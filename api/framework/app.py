@@ -70,7 +70,9 @@ class App:
             _check(name=own_name)
             full_name = f"{self.name}.{own_name}"
             if full_name in self.functions:
-                raise InvalidInput(f"There are two functions named {own_name}. Give one a name=.", field="name")
+                raise InvalidInput(
+                    f"There are two functions named {own_name}. Give one a name=.", field="name"
+                )
             self.functions[full_name] = Function(
                 name=full_name, call=call, topics=patterns, filter=filter, **options
             )

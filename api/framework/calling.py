@@ -17,7 +17,7 @@ from rowcast.api.framework.failures import Overdue
 
 
 class Crashed(Exception):
-    """Carries what a handler raised, even a SystemExit or a cancellation, which would end its loop or task."""
+    """Carries what a handler raised, as a SystemExit or a cancellation would end its loop or task."""
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
@@ -36,7 +36,7 @@ def is_async(call: Callable[..., Any]) -> bool:
 
 
 class Caller:
-    """Makes one handler's calls. With `most_overdue` of them still running past their time, it starts no more."""
+    """Makes one handler's calls. While `most_overdue` are running past their time, it starts no more."""
 
     def __init__(self, timeout: float, most_overdue: int, loop: asyncio.AbstractEventLoop | None) -> None:
         self.timeout = timeout

@@ -24,7 +24,7 @@ MOST_OVERDUE_CALLS = 32
 
 
 class AppExtension:
-    """Async handlers run on `loop`, by default one of their own. `on_failure` hears what any handler raises."""
+    """Async handlers run on `loop`, by default one of their own. `on_failure` hears what any raises."""
 
     def __init__(
         self,
@@ -39,10 +39,13 @@ class AppExtension:
         for handler in (*app.functions.values(), *app.projections.values()):
             handler.read_annotation()
         self._callers = {
-            name: Caller(function.timeout, MOST_OVERDUE_CALLS, loop) for name, function in app.functions.items()
+            name: Caller(function.timeout, MOST_OVERDUE_CALLS, loop)
+            for name, function in app.functions.items()
         }
         self.projections = {
-            name: ProjectionRunner(each, Caller(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure)
+            name: ProjectionRunner(
+                each, Caller(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure
+            )
             for name, each in app.projections.items()
         }
 
@@ -66,7 +69,10 @@ class AppExtension:
         if not self.projections:
             await asyncio.Future()
         news = {runner: asyncio.Event() for runner in self.projections.values()}
-        tasks = [asyncio.create_task(runner.follow(services.settings, services.database, event)) for runner, event in news.items()]
+        tasks = [
+            asyncio.create_task(runner.follow(services.settings, services.database, event))
+            for runner, event in news.items()
+        ]
         tasks.append(asyncio.create_task(_pass_on_news(services.settings.direct_url, news.values())))
         try:
             await asyncio.gather(*tasks)
@@ -76,7 +82,9 @@ class AppExtension:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def catch_up(self, services: Services) -> bool:
-        busy = await asyncio.gather(*(runner.catch_up(services.settings, services.database) for runner in self.projections.values()))
+        busy = await asyncio.gather(
+            *(runner.catch_up(services.settings, services.database) for runner in self.projections.values())
+        )
         return any(busy)
 
     def close(self) -> None:
@@ -84,7 +92,7 @@ class AppExtension:
         self._transactions.close()
 
     async def _warn_of_leftovers(self, connection: Connection) -> None:
-        """They are never removed unasked: during a deploy, another worker may have newer code than this one."""
+        """None is removed unasked: during a deploy, another worker may have newer code than this one."""
         for (name,) in await (await connection.execute(QUERIES["names"])).fetchall():
             if name.startswith(f"{self._app.name}.") and name not in self._app.functions:
                 log.warning(

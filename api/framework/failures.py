@@ -1,4 +1,4 @@
-"""How a handler's failure is put into words. An exception's message stays out, as it may quote a row or a URL."""
+"""Puts a handler's failure into words. An exception's message stays out, as it may quote a row."""
 
 import sysconfig
 import traceback
@@ -13,7 +13,7 @@ _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"),
 
 
 class Failure(Exception):
-    """Fails an attempt with a message that is kept and shown. With `retry=False`, a run is a dead letter at once."""
+    """Fails an attempt with a message that is kept and shown. `retry=False` makes a dead letter."""
 
     def __init__(self, message: str, *, retry: bool = True) -> None:
         super().__init__(message)

@@ -32,7 +32,9 @@ class Handler:
                 annotation = eval(annotation, getattr(inspect.unwrap(self.call), "__globals__", {}))
             self.decode = decoder_for(self._event_annotation(annotation))
         except (NameError, TypeError) as error:
-            raise InvalidInput(f"{self.name} asks for a type that events can't be decoded into: {error}") from None
+            raise InvalidInput(
+                f"{self.name} asks for a type that events can't be decoded into: {error}"
+            ) from None
 
     def _event_annotation(self, annotation: Any) -> Any:
         return annotation
@@ -82,7 +84,9 @@ def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> i
     """Gives the first of these numbers of arguments that it can be called with."""
     name = getattr(call, "__name__", "A handler")
     if inspect.isgeneratorfunction(call) or inspect.isasyncgenfunction(call):
-        raise InvalidInput(f"{name} is a generator, so calling it would run none of it. Use return, not yield.")
+        raise InvalidInput(
+            f"{name} is a generator, so calling it would run none of it. Use return, not yield."
+        )
     for count in counts:
         try:
             inspect.signature(call).bind(*range(count))

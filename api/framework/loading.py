@@ -15,7 +15,7 @@ def load_extension(reference: str) -> AppExtension:
 
 
 def load_app(reference: str) -> App:
-    """Modules are looked for in the current folder too. `:app` may be left out, and `shop/app.py` is `shop.app`."""
+    """Looks in the current folder too. `:app` may be left out, and `shop/app.py` means `shop.app`."""
     path, _, attribute = reference.strip().partition(":")
     module_name, attribute = path.removeprefix("./").removesuffix(".py").replace("/", "."), attribute or "app"
     if not all(part.replace("-", "_").isidentifier() for part in module_name.split(".")):
@@ -27,11 +27,17 @@ def load_app(reference: str) -> App:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             raise _refusal(f"There is no module {module_name}, installed or in {Path.cwd()}.") from None
-        raise _refusal(f"Importing {module_name} failed{_place(error)}: {type(error).__name__}: {error}") from error
+        raise _refusal(
+            f"Importing {module_name} failed{_place(error)}: {type(error).__name__}: {error}"
+        ) from error
 
     if isinstance(app := getattr(module, attribute, None), App):
         return app
-    found = f"is a {type(app).__name__}, not a rowcast.api.App" if hasattr(module, attribute) else "does not exist"
+    found = (
+        f"is a {type(app).__name__}, not a rowcast.api.App"
+        if hasattr(module, attribute)
+        else "does not exist"
+    )
     hints = [f" Try {module_name}:{name}." for name, value in vars(module).items() if isinstance(value, App)]
     raise _refusal(f"{module_name}:{attribute} {found}.{''.join(hints[:1])}")
 

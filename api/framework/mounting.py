@@ -27,12 +27,18 @@ class Embedded:
     the host's event loop, and so can use its clients and pools.
     """
 
-    def __init__(self, settings: Settings | None = None, *, app: App | None = None, worker: bool = True) -> None:
+    def __init__(
+        self, settings: Settings | None = None, *, app: App | None = None, worker: bool = True
+    ) -> None:
         self._settings = settings or Settings.from_environment(os.environ)
         if not self._settings.database_url:
-            raise InvalidInput("No database is named. Set ROWCAST_DATABASE_URL, or pass Settings(database_url=...).")
+            raise InvalidInput(
+                "No database is named. Set ROWCAST_DATABASE_URL, or pass Settings(database_url=...)."
+            )
         if app and not worker:
-            raise InvalidInput("An app needs a worker. Leave out `app`, and run `rowcast worker --app` instead.")
+            raise InvalidInput(
+                "An app needs a worker. Leave out `app`, and run `rowcast worker --app` instead."
+            )
         self._app, self._has_worker = app or App(), worker
         self._api = create_app(self._settings)
         self._is_running = False

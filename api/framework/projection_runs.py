@@ -53,7 +53,11 @@ class ProjectionRunner:
 
     async def register(self, connection: Connection) -> None:
         projection = self._projection
-        row = {"store_id": projection.store, "topics": projection.topics, "can_reset": bool(projection.reset_hook)}
+        row = {
+            "store_id": projection.store,
+            "topics": projection.topics,
+            "can_reset": bool(projection.reset_hook),
+        }
         await connection.execute(QUERIES["register"], {"name": projection.name, **row})
 
     async def follow(self, settings: Settings, database: Database, news: asyncio.Event) -> None:
@@ -75,16 +79,22 @@ class ProjectionRunner:
         return busy or moved is None
 
     async def _step(self, settings: Settings, database: Database) -> bool | None:
-        """True if it moved on, False with nothing that it can do now, and None if another runner was there first."""
+        """True if it moved on, False with nothing to do now, and None if another runner was there first."""
         async with database.connection() as connection:
             if (step := await self._next_step(connection)) is None:
                 return False
-            position = {"name": self._projection.name, "checkpoint": step.checkpoint, "needs_reset": step.needs_reset}
+            position = {
+                "name": self._projection.name,
+                "checkpoint": step.checkpoint,
+                "needs_reset": step.needs_reset,
+            }
             advance = (QUERIES["advance"], {**position, "through": step.through})
             if not step.events and not step.needs_reset:
                 return True if (await connection.execute(*advance)).rowcount else None
         try:
-            result = await self._transactions.call(settings.database_url, self._caller, advance, *self._call_for(step))
+            result = await self._transactions.call(
+                settings.database_url, self._caller, advance, *self._call_for(step)
+            )
         except Exception as error:
             failure = self._explain(step, error.error if isinstance(error, Crashed) else error)
             async with database.connection() as connection:
@@ -108,9 +118,13 @@ class ProjectionRunner:
         if not (upcoming := await cursor.fetchall()):
             # The log's newest events may have been erased or have expired.
             return _Step(checkpoint, needs_reset, head, []) if head > checkpoint else None
-        wanted = [id for id, type, in_reach in upcoming if in_reach and any_topic_matches(projection.topics, type)]
+        wanted = [
+            id for id, type, in_reach in upcoming if in_reach and any_topic_matches(projection.topics, type)
+        ]
         ids = wanted[: projection.batch_size]
-        events = await fetch_documents(connection, LoggedEvent, QUERIES["events"], {"ids": ids}) if ids else []
+        events = (
+            await fetch_documents(connection, LoggedEvent, QUERIES["events"], {"ids": ids}) if ids else []
+        )
         return _Step(checkpoint, needs_reset, ids[-1] if len(ids) < len(wanted) else upcoming[-1][0], events)
 
     def _call_for(self, step: _Step) -> tuple[Any, ...]:

@@ -48,7 +48,9 @@ async def find_projection(connection: Connection, name: str) -> ProjectionState:
 
 async def count_events(connection: Connection, after: str, through: str | None = None) -> int:
     """Events of every kind, as a projection has to pass them all."""
-    return int(await fetch_value(connection, PROJECTIONS["count_events"], {"after": after, "through": through}))
+    return int(
+        await fetch_value(connection, PROJECTIONS["count_events"], {"after": after, "through": through})
+    )
 
 
 async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
@@ -60,7 +62,9 @@ async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
             f"Give it one with @{name}.reset, which empties what it has built."
         )
     async with connection.transaction():
-        shortened = await fetch_value(connection, PROJECTIONS["log_is_shortened"], {"store_id": projection.store_id})
+        shortened = await fetch_value(
+            connection, PROJECTIONS["log_is_shortened"], {"store_id": projection.store_id}
+        )
         if shortened and not partial:
             raise Conflict(
                 f"Retention has removed the oldest events, so a rebuilt {name} would lack them. "

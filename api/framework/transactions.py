@@ -40,7 +40,9 @@ class Transactions:
         self._idle: deque[psycopg.Connection[Any]] = deque()
         self._idle_async: deque[psycopg.AsyncConnection[Any]] = deque()
 
-    async def call(self, url: str, caller: Caller, opening: Statement, handler: Callable[..., Any], *arguments: Any) -> Any:
+    async def call(
+        self, url: str, caller: Caller, opening: Statement, handler: Callable[..., Any], *arguments: Any
+    ) -> Any:
         """Gives `handler(*arguments, connection)`, and commits only if that returned in time."""
         limit = {"timeout_ms": str(round((caller.timeout + _GRACE_SECONDS) * 1000))}
         limits = (load_queries("functions")["limit_transaction"], limit)

@@ -25,7 +25,9 @@ _running_function: ContextVar[Statement | None] = ContextVar("running_function",
 def set_actor(connection: Sync, actor: str | None = None, name: str | None = None) -> None: ...
 @overload
 def set_actor(connection: Async, actor: str | None = None, name: str | None = None) -> Awaitable[None]: ...
-def set_actor(connection: Sync | Async, actor: str | None = None, name: str | None = None) -> Awaitable[None] | None:
+def set_actor(
+    connection: Sync | Async, actor: str | None = None, name: str | None = None
+) -> Awaitable[None] | None:
     """Names who is writing, such as "user:42", until the transaction ends.
 
     With no actor it is the running function, or outside one the default actor.
@@ -55,7 +57,12 @@ def emit(
     connection: Async, type: str, data: object = None, *, resource_id: object = None, store: str | None = None
 ) -> Awaitable[None]: ...
 def emit(
-    connection: Sync | Async, type: str, data: object = None, *, resource_id: object = None, store: str | None = None
+    connection: Sync | Async,
+    type: str,
+    data: object = None,
+    *,
+    resource_id: object = None,
+    store: str | None = None,
 ) -> Awaitable[None] | None:
     """Records an event if the transaction commits. `data` is a dict, a Struct or a dataclass."""
     check_type(type)
@@ -66,14 +73,32 @@ def emit(
 
 @overload
 def publish(
-    connection: Sync, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+    connection: Sync,
+    topic: str,
+    type: str,
+    payload: object = None,
+    *,
+    deduplication_key: str | None = None,
+    store: str | None = None,
 ) -> None: ...
 @overload
 def publish(
-    connection: Async, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+    connection: Async,
+    topic: str,
+    type: str,
+    payload: object = None,
+    *,
+    deduplication_key: str | None = None,
+    store: str | None = None,
 ) -> Awaitable[None]: ...
 def publish(
-    connection: Sync | Async, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None, store: str | None = None
+    connection: Sync | Async,
+    topic: str,
+    type: str,
+    payload: object = None,
+    *,
+    deduplication_key: str | None = None,
+    store: str | None = None,
 ) -> Awaitable[None] | None:
     """Publishes to a bus topic if the transaction commits."""
     check_type(type)
@@ -118,11 +143,14 @@ def _commits_each_statement(connection: Sync | Async) -> bool:
 def _require_transaction(connection: Sync | Async, helper: str) -> None:
     if _commits_each_statement(connection):
         raise InvalidInput(
-            f"{helper} lasts for one transaction, and none is open. Call it inside `with connection.transaction():`."
+            f"{helper} lasts for one transaction, and none is open. "
+            "Call it inside `with connection.transaction():`."
         )
 
 
-def _execute(connection: Sync | Async, statement: Statement, *, as_function: bool = False) -> Awaitable[None] | None:
+def _execute(
+    connection: Sync | Async, statement: Statement, *, as_function: bool = False
+) -> Awaitable[None] | None:
     claim = _running_function.get() if as_function else None
     statements = [claim, statement] if claim else [statement]
     needs_transaction = _commits_each_statement(connection) and claim is not None

@@ -45,6 +45,7 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]
             yield
         finally:
             # uvicorn waits for open responses, so streams and long polls must end first.
-            app.state.runtime.watcher.release()
+            if "runtime" in app.state:
+                app.state.runtime.watcher.release()
             server.should_exit = True
             await running

@@ -25,7 +25,9 @@ async def list_(settings: Settings, database: Database) -> None:
         ]
         for each in await registry.list_projections(connection):
             waiting = await registry.count_events(connection, each.checkpoint)
-            rows.append([each.name, "projection", each.store_id or "(all)", waiting, _describe_projection(each)])
+            rows.append(
+                [each.name, "projection", each.store_id or "(all)", waiting, _describe_projection(each)]
+            )
     if rows:
         print_table(["Name", "Kind", "Store", "Waiting", "State"], rows)
     else:

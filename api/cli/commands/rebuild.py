@@ -23,7 +23,10 @@ QUIET_SECONDS = 5
 @click.argument("name")
 @click.option("--partial", is_flag=True, help="Go ahead though retention has removed the oldest events.")
 @click.option(
-    "--app", metavar="MODULE:APP", envvar="ROWCAST_APP", help="Do the work here, instead of leaving it to a worker."
+    "--app",
+    metavar="MODULE:APP",
+    envvar="ROWCAST_APP",
+    help="Do the work here, instead of leaving it to a worker.",
 )
 @with_database
 async def command(settings: Settings, database: Database, name: str, partial: bool, app: str | None) -> None:
@@ -53,7 +56,7 @@ async def _watch(database: Database, name: str, head: str, *, needs_worker: bool
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     async with database.connection() as connection:
         total = await registry.count_events(connection, seen, head)
-        with Progress(*columns, console=remarks) as progress:
+        with Progress(*columns, console=remarks, transient=True, disable=not remarks.is_terminal) as progress:
             bar = progress.add_task(name, total=total)
             while True:
                 state = await registry.find_projection(connection, name)
@@ -65,6 +68,8 @@ async def _watch(database: Database, name: str, head: str, *, needs_worker: bool
                 if reached == head and not state.needs_reset:
                     return total
                 if needs_worker and seen == BEFORE_ALL_IDS and time.monotonic() > started_at + QUIET_SECONDS:
-                    remark("Waiting for a worker that has loaded it. Pass --app module:app to do the work here.")
+                    remark(
+                        "Waiting for a worker that has loaded it. Pass --app module:app to do the work here."
+                    )
                     needs_worker = False
                 await asyncio.sleep(POLL_SECONDS)

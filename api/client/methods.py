@@ -1,0 +1,143 @@
+"""The client's methods. Each describes its call once, for both clients.
+
+`**fields` are a route's own, in snake_case. The server checks them.
+"""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from rowcast.api.client.carriers import Answers, Yields
+from rowcast.api.client.exchanges import Call, Feed, Pages
+from rowcast.api.framework.events import Event, decode_event
+from rowcast.api.operations.deliveries import Delivery, DeliveryPage, DeliveryWithAttempts, PingResult, Retried
+from rowcast.api.operations.events import EventPage
+from rowcast.api.operations.subscription_shapes import Subscription, SubscriptionList
+from rowcast.core import events, exact_json
+from rowcast.core.errors import InvalidInput
+from rowcast.core.filters import FilterSource
+
+Shape = TypeVar("Shape")
+
+
+class Methods:
+    @Answers
+    def request(self, method: str, path: str, /, **fields: Any) -> Call[Any]:
+        """Any route, with its answer as plain values whose fractions are Decimals."""
+        return Call(method.upper(), path, fields, lambda body: exact_json.decode(body or b"null"))
+
+    @Yields
+    def events(
+        self, type: str | None = None, *, since: str | None = None, filter: FilterSource | None = None, page_size: int = 200, **fields: Any
+    ) -> Pages[Event[Any]]:
+        """All that match, newest first. With `since` ("0" is the start), oldest first."""
+
+        def read(body: bytes) -> tuple[list[Event[Any]], str | None]:
+            page = _reader(EventPage)(body)
+            return [decode_event(event) for event in page.events], page.next_cursor
+
+        query = {"type": type, "since": since, "filter": filter, "limit": page_size, **fields}
+        return Pages(Call("GET", "api/events", query, read))
+
+    @Yields
+    def follow(
+        self, type: str | None = None, *, since: str | None = None, filter: FilterSource | None = None, **fields: Any
+    ) -> Feed[Event[Any]]:
+        """Events as they come, after `since` or from now. It resumes after an outage, and skips none."""
+        return Feed({"type": type, "since": since, "filter": filter, **fields}, _read_event)
+
+    @Answers
+    def event(self, id: str) -> Call[Event[Any]]:
+        return Call("GET", _path("events", id), {}, _read_event)
+
+    @Answers
+    def emit(self, type: str, data: object = None, *, resource_id: str | int | None = None) -> Call[Event[Any] | None]:
+        """None means that it is recorded, but that no worker has given it an id yet."""
+        fields = {"type": type, "data": {} if data is None else data, "resource_id": resource_id}
+        return Call("POST", "api/events", fields, lambda body: _read_event(body) if "id" in exact_json.decode(body) else None)
+
+    @Answers
+    def publish(
+        self, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None
+    ) -> Call[dict[str, Any]]:
+        """Gives `{"id", "duplicate"}`, with no id if no worker has given it one yet."""
+        fields = {"type": type, "payload": {} if payload is None else payload, "deduplication_key": deduplication_key}
+        return Call("POST", _path("v1/events/topics", topic) + "/publish", fields, exact_json.decode)
+
+    @Answers
+    def subscriptions(self) -> Call[list[Subscription]]:
+        return Call("GET", "api/subscriptions", {}, lambda body: _reader(SubscriptionList)(body).subscriptions)
+
+    @Answers
+    def subscription(self, id: str) -> Call[Subscription]:
+        return Call("GET", _path("subscriptions", id), {}, _reader(Subscription))
+
+    @Answers
+    def create_subscription(
+        self, name: str, topics: Sequence[str], target: str | dict[str, Any], **fields: Any
+    ) -> Call[Subscription]:
+        """`target` is a webhook's URL, or a whole target."""
+        target = {"url": target} if isinstance(target, str) else target
+        body = {"name": name, "topics": topics, "target": target, **fields}
+        return Call("POST", "api/subscriptions", body, _reader(Subscription))
+
+    @Answers
+    def update_subscription(self, id: str, **fields: Any) -> Call[Subscription]:
+        return Call("PATCH", _path("subscriptions", id), fields, _reader(Subscription))
+
+    @Answers
+    def delete_subscription(self, id: str) -> Call[None]:
+        return Call("DELETE", _path("subscriptions", id), {}, lambda body: None)
+
+    @Answers
+    def test_subscription(self, id: str) -> Call[DeliveryWithAttempts]:
+        return Call("POST", _path("subscriptions", id) + "/test", {}, lambda body: _reader(PingResult)(body).delivery)
+
+    @Answers
+    def rotate_secret(self, id: str, **fields: Any) -> Call[Subscription]:
+        return Call("POST", _path("subscriptions", id) + "/rotate-secret", fields, _reader(Subscription))
+
+    @Answers
+    def replay(self, id: str, since: str, **fields: Any) -> Call[None]:
+        return Call("POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, lambda body: None)
+
+    @Yields
+    def deliveries(self, *, page_size: int = 200, **fields: Any) -> Pages[Delivery]:
+        """All that match, newest first, with the runs of flows and functions."""
+
+        def read(body: bytes) -> tuple[list[Delivery], str | None]:
+            page = _reader(DeliveryPage)(body)
+            return page.deliveries, page.next_cursor
+
+        return Pages(Call("GET", "api/deliveries", {"limit": page_size, **fields}, read))
+
+    @Answers
+    def delivery(self, id: str) -> Call[DeliveryWithAttempts]:
+        return Call("GET", _path("deliveries", id), {}, _reader(DeliveryWithAttempts))
+
+    @Answers
+    def retry_delivery(self, id: str) -> Call[DeliveryWithAttempts]:
+        return Call("POST", _path("deliveries", id) + "/retry", {}, _reader(DeliveryWithAttempts))
+
+    @Answers
+    def retry_dead_letters(self, **fields: Any) -> Call[int]:
+        """Gives how many there were."""
+        return Call("POST", "api/deliveries/retry", fields, lambda body: _reader(Retried)(body).retried)
+
+
+def _reader(shape: type[Shape]) -> Callable[[bytes], Shape]:
+    return msgspec.json.Decoder(shape, float_hook=Decimal).decode
+
+
+def _read_event(body: bytes) -> Event[Any]:
+    return decode_event(_reader(events.Event)(body))
+
+
+def _path(collection: str, id: str) -> str:
+    # These would turn the path into another route's.
+    if id in ("", ".", "..") or "/" in id:
+        raise InvalidInput(f"{id!r} is not an id or a name.")
+    return f"api/{collection}/{quote(id, safe='')}"
