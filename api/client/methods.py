@@ -13,7 +13,13 @@ import msgspec
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
 from rowcast.api.framework.events import Event, decode_event
-from rowcast.api.operations.deliveries import Delivery, DeliveryPage, DeliveryWithAttempts, PingResult, Retried
+from rowcast.api.operations.deliveries import (
+    Delivery,
+    DeliveryPage,
+    DeliveryWithAttempts,
+    PingResult,
+    Retried,
+)
 from rowcast.api.operations.events import EventPage
 from rowcast.api.operations.subscription_shapes import Subscription, SubscriptionList
 from rowcast.core import events, exact_json
@@ -31,7 +37,14 @@ class Methods:
 
     @Yields
     def events(
-        self, type: str | None = None, *, since: str | None = None, filter: FilterSource | None = None, page_size: int = 200, **fields: Any
+        self,
+        /,
+        type: str | None = None,
+        *,
+        since: str | None = None,
+        filter: FilterSource | None = None,
+        page_size: int = 200,
+        **fields: Any,
     ) -> Pages[Event[Any]]:
         """All that match, newest first. With `since` ("0" is the start), oldest first."""
 
@@ -44,7 +57,13 @@ class Methods:
 
     @Yields
     def follow(
-        self, type: str | None = None, *, since: str | None = None, filter: FilterSource | None = None, **fields: Any
+        self,
+        /,
+        type: str | None = None,
+        *,
+        since: str | None = None,
+        filter: FilterSource | None = None,
+        **fields: Any,
     ) -> Feed[Event[Any]]:
         """Events as they come, after `since` or from now. It resumes after an outage, and skips none."""
         return Feed({"type": type, "since": since, "filter": filter, **fields}, _read_event)
@@ -54,22 +73,35 @@ class Methods:
         return Call("GET", _path("events", id), {}, _read_event)
 
     @Answers
-    def emit(self, type: str, data: object = None, *, resource_id: str | int | None = None) -> Call[Event[Any] | None]:
+    def emit(
+        self, type: str, data: object = None, *, resource_id: str | int | None = None
+    ) -> Call[Event[Any] | None]:
         """None means that it is recorded, but that no worker has given it an id yet."""
         fields = {"type": type, "data": {} if data is None else data, "resource_id": resource_id}
-        return Call("POST", "api/events", fields, lambda body: _read_event(body) if "id" in exact_json.decode(body) else None)
+        return Call(
+            "POST",
+            "api/events",
+            fields,
+            lambda body: _read_event(body) if "id" in exact_json.decode(body) else None,
+        )
 
     @Answers
     def publish(
         self, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None
     ) -> Call[dict[str, Any]]:
         """Gives `{"id", "duplicate"}`, with no id if no worker has given it one yet."""
-        fields = {"type": type, "payload": {} if payload is None else payload, "deduplication_key": deduplication_key}
+        fields = {
+            "type": type,
+            "payload": {} if payload is None else payload,
+            "deduplication_key": deduplication_key,
+        }
         return Call("POST", _path("v1/events/topics", topic) + "/publish", fields, exact_json.decode)
 
     @Answers
     def subscriptions(self) -> Call[list[Subscription]]:
-        return Call("GET", "api/subscriptions", {}, lambda body: _reader(SubscriptionList)(body).subscriptions)
+        return Call(
+            "GET", "api/subscriptions", {}, lambda body: _reader(SubscriptionList)(body).subscriptions
+        )
 
     @Answers
     def subscription(self, id: str) -> Call[Subscription]:
@@ -77,7 +109,7 @@ class Methods:
 
     @Answers
     def create_subscription(
-        self, name: str, topics: Sequence[str], target: str | dict[str, Any], **fields: Any
+        self, /, name: str, topics: Sequence[str], target: str | dict[str, Any], **fields: Any
     ) -> Call[Subscription]:
         """`target` is a webhook's URL, or a whole target."""
         target = {"url": target} if isinstance(target, str) else target
@@ -85,7 +117,7 @@ class Methods:
         return Call("POST", "api/subscriptions", body, _reader(Subscription))
 
     @Answers
-    def update_subscription(self, id: str, **fields: Any) -> Call[Subscription]:
+    def update_subscription(self, /, id: str, **fields: Any) -> Call[Subscription]:
         return Call("PATCH", _path("subscriptions", id), fields, _reader(Subscription))
 
     @Answers
@@ -94,18 +126,22 @@ class Methods:
 
     @Answers
     def test_subscription(self, id: str) -> Call[DeliveryWithAttempts]:
-        return Call("POST", _path("subscriptions", id) + "/test", {}, lambda body: _reader(PingResult)(body).delivery)
+        return Call(
+            "POST", _path("subscriptions", id) + "/test", {}, lambda body: _reader(PingResult)(body).delivery
+        )
 
     @Answers
-    def rotate_secret(self, id: str, **fields: Any) -> Call[Subscription]:
+    def rotate_secret(self, /, id: str, **fields: Any) -> Call[Subscription]:
         return Call("POST", _path("subscriptions", id) + "/rotate-secret", fields, _reader(Subscription))
 
     @Answers
-    def replay(self, id: str, since: str, **fields: Any) -> Call[None]:
-        return Call("POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, lambda body: None)
+    def replay(self, /, id: str, since: str, **fields: Any) -> Call[None]:
+        return Call(
+            "POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, lambda body: None
+        )
 
     @Yields
-    def deliveries(self, *, page_size: int = 200, **fields: Any) -> Pages[Delivery]:
+    def deliveries(self, /, *, page_size: int = 200, **fields: Any) -> Pages[Delivery]:
         """All that match, newest first, with the runs of flows and functions."""
 
         def read(body: bytes) -> tuple[list[Delivery], str | None]:
@@ -123,7 +159,7 @@ class Methods:
         return Call("POST", _path("deliveries", id) + "/retry", {}, _reader(DeliveryWithAttempts))
 
     @Answers
-    def retry_dead_letters(self, **fields: Any) -> Call[int]:
+    def retry_dead_letters(self, /, **fields: Any) -> Call[int]:
         """Gives how many there were."""
         return Call("POST", "api/deliveries/retry", fields, lambda body: _reader(Retried)(body).retried)
 
