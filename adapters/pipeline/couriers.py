@@ -1,5 +1,6 @@
 """Picks the courier for each kind of subscriber."""
 
+from rowcast.adapters.flows.runner import ActionRunner
 from rowcast.adapters.pipeline.services import Courier, Extension, Services
 from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
 from rowcast.core.subscribers import Subscriber
@@ -9,4 +10,6 @@ def open_courier(subscriber: Subscriber, services: Services, extension: Extensio
     if subscriber.kind == "function":
         assert extension, "only a worker that has loaded a function listens to its queue"
         return extension.courier(subscriber, services)
+    if subscriber.kind == "flow":
+        return ActionRunner(subscriber, services)
     return WebhookCourier(subscriber, services)

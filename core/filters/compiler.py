@@ -24,12 +24,12 @@ def compile_test(node: Node) -> Predicate:
         case Comparison(left, "!=", right):
             return compile_test(Not(Comparison(left, "==", right)))
         case Comparison(left, operator, Constant(value)):
-            return _against_constant(_reader(left), operator, value)
+            return _against_constant(compile_reader(left), operator, value)
         case Comparison(left, operator, right):
-            holds, read_left, read_right = RELATIONS[operator], _reader(left), _reader(right)
+            holds, read_left, read_right = RELATIONS[operator], compile_reader(left), compile_reader(right)
             return lambda subject: holds(read_left(subject), read_right(subject))
         case _:
-            read = _reader(node)
+            read = compile_reader(node)
             return lambda subject: is_true(read(subject))
 
 
@@ -77,14 +77,14 @@ def _against_constant(read: Reader, operator: str, constant: Any) -> Predicate:
     return lambda subject: holds(read(subject), constant)
 
 
-def _reader(node: Node) -> Reader:
+def compile_reader(node: Node) -> Reader:
     match node:
         case Constant(value):
             return lambda subject: value
         case Path(root, steps):
             return _path_reader(attrgetter(root), steps)
         case Array(members):
-            readers = [_reader(member) for member in members]
+            readers = [compile_reader(member) for member in members]
             return lambda subject: [read(subject) for read in readers]
         case _:
             return compile_test(node)

@@ -1,0 +1,1 @@
+"""Running the actions of flows and functions."""

@@ -1,0 +1,55 @@
+"""Wakes waiting runs when the matcher has logged an event that cancels them.
+
+This only makes a cancellation prompt. Each run reads the log itself, when its wait begins, when it is woken
+and when its time is up, so a wake-up that is lost or needless changes no result.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+import psycopg
+
+from rowcast.adapters.pipeline.lease import wake_subscribers
+from rowcast.adapters.postgres.database import Connection, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.events import LoggedEvent
+from rowcast.core.flows import CancelOn
+from rowcast.core.flows.cancelling import cancels, watch_key, watch_prefix
+
+log = logging.getLogger(__name__)
+QUERIES = load_queries("runs")
+
+
+async def wake_cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> None:
+    """Call it after the events' commit: a wait that this doesn't see yet will then see the events."""
+    try:
+        if events and (ids := await _cancelled_runs(connection, events)):
+            await wake_subscribers(
+                connection, await fetch_value(connection, QUERIES["wake_runs"], {"ids": ids})
+            )
+    except Exception as error:
+        if isinstance(error, psycopg.Error) and connection.closed:
+            raise
+        log.warning("Cancelled runs will end when their waits do", extra={"error": type(error).__name__})
+
+
+async def _cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> list[str]:
+    kinds = {watch_prefix(*kind): kind for kind in {(event.store_id, event.resource) for event in events}}
+    cursor = await connection.execute(QUERIES["watched_prefixes"], {"prefixes": list(kinds)})
+    watched = {kinds[prefix]: prefix for (prefix,) in await cursor.fetchall()}
+    if not watched:
+        return []
+
+    by_key = defaultdict(list)
+    for event in events:
+        if prefix := watched.get((event.store_id, event.resource)):
+            by_key[watch_key(prefix, event.resource_id)].append(event)
+    cursor = await connection.execute(QUERIES["watching_runs"], {"keys": ",".join(by_key)})
+    cancelled = []
+    for key, source, ids in await cursor.fetchall():
+        cancel_on = msgspec.convert(source, CancelOn)
+        if any(cancels(cancel_on, event) for event in by_key[key]):
+            cancelled += ids
+    return cancelled

@@ -1,0 +1,139 @@
+"""What each action does. Those within the database share a transaction with the run's progress."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.flows.annotations import add_note, change_tags
+from rowcast.adapters.flows.run import QUERIES, Run
+from rowcast.adapters.flows.smtp import send_mail
+from rowcast.adapters.flows.waits import wait
+from rowcast.adapters.pipeline.services import Services
+from rowcast.adapters.postgres.database import fetch_all
+from rowcast.core.deliveries import Outcome
+from rowcast.core.errors import InvalidInput
+from rowcast.core.events import Store
+from rowcast.core.flows import Action, Email, Note, Publish, Request, Tag, Wait, WakeAgent
+from rowcast.core.flows.checks import blaming, check_bus_topic, read_tag
+from rowcast.core.flows.mail import build_mail
+from rowcast.core.flows.smtp_settings import SmtpSettings
+from rowcast.core.flows.templates import Parser, map_texts
+from rowcast.core.subscribers import Subscriber
+from rowcast.core.topics import check_type
+from rowcast.core.webhook_requests import RequestBuilder
+
+# SMTP servers allow a client far fewer connections than web servers do.
+MAILS_AT_ONCE = 8
+
+
+class Effects:
+    def __init__(
+        self, subscriber: Subscriber, services: Services, parse: Parser, current: Sequence[Action]
+    ) -> None:
+        self._subscriber = subscriber
+        self._services = services
+        self._parse = parse
+        self._current_requests = [action for action in current if isinstance(action, Request)]
+        self._mail_turns = asyncio.Semaphore(MAILS_AT_ONCE)
+
+    async def perform(self, run: Run, action: Action) -> Outcome | None:
+        """Moves the run past the action, unless the outcome is a failure or a wait.
+
+        Raises InvalidInput if a filled-in value doesn't fit its field.
+        """
+        match action:
+            case Wait():
+                return await wait(run, action)
+            case Note():
+                async with run.finishing_action() as connection:
+                    await add_note(connection, run.event, self._fill(run, action.text))
+            case Tag():
+                await self._tag(run, action)
+            case Publish():
+                await self._publish(run, action)
+            case Email() | Request():
+                await run.claim()
+                outcome = await (
+                    self._mail(run, action) if isinstance(action, Email) else self._post(run, action)
+                )
+                if not outcome.error:
+                    await run.finish_action()
+                return outcome
+        return None
+
+    def _fill(self, run: Run, text: str) -> str:
+        return self._parse(text).fill(run.values)
+
+    async def _tag(self, run: Run, action: Tag) -> None:
+        with blaming("add"):
+            add = [tag for text in action.add if (tag := read_tag(self._fill(run, text)))]
+        with blaming("remove"):
+            remove = [tag for text in action.remove if (tag := read_tag(self._fill(run, text)))]
+        async with run.finishing_action() as connection:
+            await change_tags(connection, run.event, add, remove)
+
+    async def _publish(self, run: Run, action: Publish) -> None:
+        topic, event_type = self._fill(run, action.topic), self._fill(run, action.event_type)
+        with blaming("topic"):
+            check_bus_topic(topic)
+        try:
+            check_type(event_type)
+        except InvalidInput:
+            # The usual message repeats the type, which here is row data.
+            raise InvalidInput(
+                "eventType: Filled in, it is not <resource>.<verb> in a-z, 0-9 and _."
+            ) from None
+        is_about_same_resource = event_type.partition(".")[0] == run.event.resource
+        message = {
+            "store_id": run.event.store_id,
+            "topic": topic,
+            "type": event_type,
+            "resource_id": run.event.resource_id if is_about_same_resource else None,
+            "payload": Jsonb(map_texts(action.payload, lambda text, _: self._fill(run, text), "payload")),
+        }
+        async with run.finishing_action() as connection:
+            await connection.execute(QUERIES["publish"], message)
+
+    async def _mail(self, run: Run, action: Email) -> Outcome:
+        settings = self._services.settings
+        try:
+            server = SmtpSettings.of(settings)
+        except InvalidInput as error:
+            return Outcome("smtp_settings", error_detail=error.message)
+        key = f"{run.id}.{run.progress.index}"
+        mail = build_mail(
+            action, self._parse, run.values, sender=server.sender, key=key, now=datetime.now(UTC)
+        )
+        async with self._mail_turns:
+            return await send_mail(server, settings.ca_file, mail)
+
+    async def _post(self, run: Run, action: Request) -> Outcome:
+        builder = RequestBuilder(
+            store=self._subscriber.store or await self._store_of(run),
+            brand=self._services.settings.brand,
+            secrets=self._subscriber.signing_secrets,
+            target_kind="agent" if isinstance(action, WakeAgent) else "webhook",
+            bearer=self._bearer(run, action),
+        )
+        # Receivers drop repeats by this id, so each of a run's requests needs its own.
+        earlier = sum(isinstance(done, Request) for done in run.progress.actions[: run.progress.index])
+        webhook_id = f"{run.id}_{earlier + 1}" if earlier else run.id
+        headers, body = builder.build(webhook_id, run.event, run.event.type, int(time.time()))
+        answer = await self._services.sender.post(
+            action.url, headers, body, self._subscriber.timeout_ms / 1000
+        )
+        return Outcome(answer.error, answer.status)
+
+    def _bearer(self, run: Run, action: Request) -> str | None:
+        """The one that the run began with, unless the flow has since been given another for that URL."""
+        pinned = run.progress.bearers.get(str(run.progress.index))
+        current = [other.bearer or None for other in self._current_requests if other.url == action.url]
+        return current[0] if current and pinned not in current else pinned
+
+    async def _store_of(self, run: Run) -> Store:
+        async with run.database.connection() as connection:
+            (store,) = await fetch_all(connection, Store, QUERIES["store"], {"id": run.event.store_id})
+        return store

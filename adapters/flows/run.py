@@ -1,0 +1,104 @@
+"""One attempt's hold on a run: its progress, and the only way in which that is saved."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import Connection, Database, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.deliveries import DueDelivery
+from rowcast.core.flows.progress import Progress, format_time
+from rowcast.core.flows.templates import Values
+from rowcast.core.subscribers import Subscriber
+from rowcast.core.topics import EXACT_ONLY_TYPES
+
+QUERIES = load_queries("runs")
+
+
+class Overtaken(Exception):
+    """The run has changed since it was read: it was woken, or erased, or another job has moved it on."""
+
+
+class Run:
+    def __init__(self, database: Database, subscriber: Subscriber, delivery: DueDelivery) -> None:
+        self.database = database
+        self.id = delivery.id
+        self.event = delivery.event
+        self.values = Values(delivery.event)
+        self.progress = Progress.decode(delivery.progress) if delivery.progress else Progress()
+        self._read_version = self.progress.version
+        self._subscriber = subscriber
+        self._run_events: list[dict[str, Any]] = []
+
+    def announce(self, verb: str, **details: object) -> None:
+        """Has `flow.run_<verb>` recorded with the next save.
+
+        A run that follows a run event or a dead letter announces nothing, so that those can't loop.
+        """
+        if self._subscriber.kind == "flow" and self.event.type not in EXACT_ONLY_TYPES:
+            data = {
+                "runId": self.id,
+                "flowId": self._subscriber.id,
+                "flowName": self._subscriber.name,
+                "eventId": self.event.id,
+                "eventType": self.event.type,
+            }
+            self._run_events.append({"type": f"flow.run_{verb}", "data": data | details})
+
+    async def claim(self) -> None:
+        """Comes before an effect outside the database, to be sure that the run has not moved on."""
+        if self.progress.version == self._read_version:
+            await self.save()
+
+    async def save(self) -> None:
+        async with self.database.connection() as connection:
+            await self._save(connection)
+
+    async def finish_action(self) -> None:
+        self._advance()
+        await self.save()
+
+    @asynccontextmanager
+    async def finishing_action(self) -> AsyncIterator[Connection]:
+        """A transaction for the action's effect, which therefore happens exactly once."""
+        self._advance()
+        async with self.database.connection() as connection, connection.transaction():
+            await self._save(connection)
+            yield connection
+
+    async def cancel(self, event_id: str) -> None:
+        self.progress.cancelled_by = event_id
+        await self.end()
+
+    async def end(self) -> None:
+        self._close()
+        await self.save()
+
+    def _advance(self) -> None:
+        progress = self.progress
+        progress.bearers.pop(str(progress.index), None)
+        progress.finished.append(format_time(datetime.now(UTC)))
+        progress.wait = progress.error = None
+        if progress.has_ended:
+            self._close()
+
+    def _close(self) -> None:
+        self.progress.actions, self.progress.bearers, self.progress.wait = [], {}, None
+        self.announce("completed", cancelledBy=self.progress.cancelled_by)
+
+    async def _save(self, connection: Connection) -> None:
+        self.progress.version += 1
+        self.progress.woken = False
+        parameters = {
+            "id": self.id,
+            "read_version": self.progress.version - 1,
+            "progress": Jsonb(self.progress),
+            "depth": self.event.depth + 1,
+            "run_events": Jsonb(self._run_events),
+        }
+        if not await fetch_value(connection, QUERIES["save"], parameters):
+            raise Overtaken
+        self._run_events = []

@@ -1,0 +1,180 @@
+"""Creating, reading, editing and deleting flows."""
+
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, NewFlow
+from rowcast.api.operations.subscription_shapes import Rotation
+from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core.flows import Action, BusTrigger, EventTrigger, Trigger, reference
+from rowcast.core.flows.checks import ActionChecker, check_trigger
+from rowcast.core.flows.edits import as_shown, trimmed, with_kept_bearers
+from rowcast.core.flows.smtp_settings import SmtpSettings
+from rowcast.core.flows.templates import parse_template
+from rowcast.core.ids import new_id
+from rowcast.core.signing import new_secret, signing_key, standard_secret
+
+QUERIES = load_queries("flows")
+
+# Values by the names of the table's columns.
+Columns = dict[str, Any]
+
+
+@operation("settings:read")
+async def describe_flows(context: Context) -> FlowGuide:
+    """Explain how to write a flow: triggers, actions, paths and runs, with examples."""
+    try:
+        can_send_email = bool(SmtpSettings.of(context.runtime.settings))
+    except InvalidInput:
+        can_send_email = False
+    return FlowGuide(
+        summary=reference.SUMMARY,
+        triggers=reference.TRIGGERS,
+        actions=reference.ACTIONS,
+        paths=reference.PATHS,
+        topics_and_filters=reference.TOPICS_AND_FILTERS,
+        runs=reference.RUNS,
+        can_send_email=can_send_email,
+        examples=[*reference.EXAMPLES, *(reference.EMAIL_EXAMPLES if can_send_email else ())],
+    )
+
+
+@operation("settings:read")
+async def list_flows(context: Context) -> FlowList:
+    """List the store's flows, oldest first."""
+    async with context.connection() as connection:
+        return FlowList([_present(context, row) for row in await _read(context, connection, None)])
+
+
+@operation("settings:read")
+async def get_flow(context: Context, flow_id: str) -> Flow:
+    """Get a flow."""
+    async with context.connection() as connection:
+        return _present(context, await find_flow(context, connection, flow_id))
+
+
+@operation("settings:write", "events:read")
+async def create_flow(context: Context, new: NewFlow) -> Flow:
+    """Create a flow. It runs for every matching event committed from now on."""
+    columns = {
+        "id": new_id(),
+        "store_id": context.store_id,
+        "name": _checked_name(new.name),
+        **_trigger_columns(new.trigger),
+        "actions": _checked_actions(context, new.actions, []),
+        "enabled": new.enabled,
+        "secret": new_secret(),
+    }
+    async with context.transaction() as connection:
+        await connection.execute(QUERIES["lock_store"], columns)
+        limit = context.runtime.settings.max_subscriptions
+        if await fetch_value(connection, QUERIES["count"], columns) >= limit:
+            raise Conflict(f"A store can have {limit} flows. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS.")
+        await connection.execute(QUERIES["insert"], _as_parameters(columns))
+        return _present(context, await find_flow(context, connection, columns["id"]))
+
+
+@operation("settings:write")
+async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> Flow:
+    """Edit, pause or resume a flow. Giving a trigger or actions also needs events:read.
+
+    Runs that have begun keep their actions, until one that has failed is retried by hand.
+    """
+    if changes.catch_up and changes.enabled is not True:
+        raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
+    if changes.trigger is not UNSET or changes.actions is not UNSET:
+        context.caller.require("events:read")
+    async with context.transaction() as connection:
+        await connection.execute(QUERIES["lock"], {"id": flow_id, "store_id": context.store_id})
+        columns = await find_flow(context, connection, flow_id)
+        catch_up = columns["disabled_reason"] is not None if changes.catch_up is UNSET else changes.catch_up
+        columns["skips_missed"] = changes.enabled is True and not columns["enabled"] and not catch_up
+        if changes.name is not UNSET:
+            columns["name"] = _checked_name(changes.name)
+        if changes.trigger is not UNSET:
+            columns |= _trigger_columns(changes.trigger)
+        if changes.actions is not UNSET:
+            columns["actions"] = _checked_actions(context, changes.actions, columns["actions"])
+        if changes.enabled is not UNSET:
+            columns["enabled"] = changes.enabled
+        await connection.execute(QUERIES["update"], _as_parameters(columns))
+        return _present(context, await find_flow(context, connection, flow_id))
+
+
+@operation("settings:write")
+async def rotate_flow_secret(context: Context, flow_id: str, rotation: Rotation) -> Flow:
+    """Replace the secret that signs a flow's requests. Both keys sign for the next 24 hours."""
+    secret = rotation.secret or new_secret()
+    signing_key(secret)
+    async with context.transaction() as connection:
+        await connection.execute(
+            QUERIES["rotate_secret"], {"id": flow_id, "store_id": context.store_id, "secret": secret}
+        )
+        return _present(context, await find_flow(context, connection, flow_id))
+
+
+@operation("settings:write")
+async def delete_flow(context: Context, flow_id: str) -> None:
+    """Delete a flow. Its unfinished runs fail as `missing`. Its notes and tags stay."""
+    selection = {"id": flow_id, "store_id": context.store_id}
+    async with context.transaction() as connection:
+        if not await fetch_value(connection, QUERIES["delete"], selection):
+            raise _not_found()
+        await connection.execute(QUERIES["forget_bearers"], selection)
+
+
+async def find_flow(context: Context, connection: Connection, flow_id: str) -> Columns:
+    for row in await _read(context, connection, flow_id):
+        return row
+    raise _not_found()
+
+
+def _not_found() -> NotFound:
+    return NotFound("There is no such flow.")
+
+
+async def _read(context: Context, connection: Connection, flow_id: str | None) -> list[Columns]:
+    selection = {"id": flow_id, "store_id": context.store_id}
+    rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], selection)
+    return [row | {"actions": msgspec.convert(row["actions"], list[Action])} for row in rows]
+
+
+def _checked_name(name: str) -> str:
+    if not name.strip():
+        raise InvalidInput("The name is blank.", field="name")
+    return name.strip()
+
+
+def _trigger_columns(trigger: Trigger) -> Columns:
+    check_trigger(trigger)
+    if isinstance(trigger, EventTrigger):
+        return {"topics": trigger.topics, "filter": trigger.filter, "bus_topic": None}
+    return {"topics": [trigger.event_type], "filter": trigger.filter, "bus_topic": trigger.topic}
+
+
+def _checked_actions(context: Context, given: list[Action], old: list[Action]) -> list[Action]:
+    actions = [trimmed(action) for action in given]
+    ActionChecker(context.runtime.settings, context.runtime.policy, parse_template).check(actions)
+    return with_kept_bearers(actions, old)
+
+
+def _as_parameters(columns: Columns) -> Columns:
+    filter = columns["filter"]
+    return columns | {"filter": Jsonb(filter) if filter else None, "actions": Jsonb(columns["actions"])}
+
+
+def _present(context: Context, row: Columns) -> Flow:
+    trigger: Trigger = EventTrigger(row["topics"], row["filter"])
+    if row["bus_topic"] is not None:
+        trigger = BusTrigger(row["bus_topic"], row["topics"][0], row["filter"])
+    shown: Columns = row | {"trigger": trigger, "actions": [as_shown(action) for action in row["actions"]]}
+    flow = Flow(**{name: shown[name] for name in Flow.__struct_fields__ if "secret" not in name})
+    if "settings:write" in context.caller.scopes:
+        flow.secret, flow.standard_secret = row["secret"], standard_secret(row["secret"])
+    return flow

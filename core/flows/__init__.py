@@ -1,0 +1,35 @@
+"""Flows: a trigger, and the actions that each matching event runs. See docs/flows.md."""
+
+from rowcast.core.flows.shapes import (
+    MAX_DEPTH,
+    Action,
+    BusTrigger,
+    CancelOn,
+    Email,
+    EventTrigger,
+    Note,
+    Publish,
+    Request,
+    Tag,
+    Trigger,
+    Wait,
+    WakeAgent,
+    Webhook,
+)
+
+__all__ = [
+    "MAX_DEPTH",
+    "Action",
+    "BusTrigger",
+    "CancelOn",
+    "Email",
+    "EventTrigger",
+    "Note",
+    "Publish",
+    "Request",
+    "Tag",
+    "Trigger",
+    "Wait",
+    "WakeAgent",
+    "Webhook",
+]

@@ -1,0 +1,28 @@
+"""Which events cancel a wait."""
+
+from hashlib import blake2b
+
+from rowcast.core.events import LoggedEvent
+from rowcast.core.filters import compile_filter, subject_of
+from rowcast.core.flows.shapes import CancelOn
+from rowcast.core.topics import any_topic_matches
+
+
+def watch_prefix(store_id: str, resource: str) -> str:
+    """What the watch keys of all resources of one kind start with."""
+    return _digest(repr((store_id, resource)), 6)
+
+
+def watch_key(prefix: str, resource_id: str | None) -> str:
+    # Hashed, as a key may be too long for an index entry.
+    return prefix + _digest(repr(resource_id), 10)
+
+
+def _digest(text: str, size: int) -> str:
+    return blake2b(text.encode(), digest_size=size).hexdigest()
+
+
+def cancels(cancel_on: CancelOn, event: LoggedEvent) -> bool:
+    return any_topic_matches(cancel_on.topics, event.type) and compile_filter(cancel_on.filter)(
+        subject_of(event)
+    )

@@ -1,0 +1,191 @@
+"""Refuses a trigger or an action that could not work, naming the action's index and field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
+from rowcast.core.filters import compile_filter
+from rowcast.core.flows.mail import read_address, split_recipients
+from rowcast.core.flows.shapes import (
+    MAX_ACTIONS,
+    Action,
+    Email,
+    EventTrigger,
+    Note,
+    Publish,
+    Request,
+    Tag,
+    Trigger,
+    Wait,
+)
+from rowcast.core.flows.smtp_settings import SmtpSettings
+from rowcast.core.flows.templates import MAX_PATHS, Parser, Template, map_texts, one_line
+from rowcast.core.outbound import OutboundPolicy
+from rowcast.core.settings import Settings
+from rowcast.core.topics import check_pattern, check_topics, check_type
+
+LONGEST_TAG = 100
+LONGEST_BUS_TOPIC = 200
+# An event holds no more.
+LARGEST_PAYLOAD = 32_000
+# Every run in progress keeps a copy of its actions.
+LARGEST_ACTIONS = 256_000
+# How long a pending run holds its event back from retention.
+_HOLD_DAYS = 30
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{field}: {error.message}", field=field, position=error.position) from None
+
+
+def check_bus_topic(topic: str) -> None:
+    if not topic or len(topic.encode()) > LONGEST_BUS_TOPIC or topic != one_line(topic):
+        raise InvalidInput(
+            f"A bus topic is one line of 1 to {LONGEST_BUS_TOPIC} bytes, with no space around it, "
+            "such as infra.alerts."
+        )
+
+
+def read_tag(text: str) -> str:
+    if len(tag := one_line(text)) > LONGEST_TAG:
+        raise InvalidInput(f"A tag can have at most {LONGEST_TAG} characters.")
+    return tag
+
+
+def check_trigger(trigger: Trigger) -> None:
+    if isinstance(trigger, EventTrigger):
+        with blaming("trigger.topics"):
+            check_topics(trigger.topics)
+    else:
+        with blaming("trigger.topic"):
+            check_bus_topic(trigger.topic)
+        with blaming("trigger.eventType"):
+            check_pattern(trigger.event_type)
+    with blaming("trigger.filter"):
+        compile_filter(trigger.filter)
+
+
+def read_actions(given: Any) -> list[Action]:
+    """Actions from Python values, Structs or dicts alike, within the limits that their types declare."""
+    try:
+        document = exact_json.encode(given)
+        if b"\\u0000" in document.replace(b"\\\\", b""):
+            raise InvalidInput("actions: Text can't hold a NUL character.", field="actions")
+        return msgspec.convert(exact_json.decode(document), list[Action])
+    except msgspec.ValidationError as error:
+        complaint, _, path = str(error).partition(" - at `$")
+        field = "actions" + path.rstrip("`")
+        raise InvalidInput(f"{field}: {complaint}.", field=field) from None
+    except (TypeError, ValueError, RecursionError, msgspec.EncodeError):
+        raise InvalidInput("actions: A value can't be written as JSON.", field="actions") from None
+
+
+@dataclass(frozen=True)
+class ActionChecker:
+    settings: Settings
+    policy: OutboundPolicy
+    parse: Parser
+
+    def check(self, actions: Sequence[Action]) -> None:
+        with blaming("actions"):
+            if not 1 <= len(actions) <= MAX_ACTIONS:
+                raise InvalidInput(f"Give 1 to {MAX_ACTIONS} actions, not {len(actions)}.")
+            if len(exact_json.encode(actions)) > LARGEST_ACTIONS:
+                raise InvalidInput(f"Together they can be at most {LARGEST_ACTIONS:,} bytes of JSON.")
+        waited = 0.0
+        for index, action in enumerate(actions):
+            at = f"actions[{index}]"
+            match action:
+                case Email():
+                    self._check_email(action, at)
+                case Note():
+                    self._parse(action.text, f"{at}.text")
+                case Tag():
+                    self._check_tags(action, at)
+                case Request():
+                    self._check_request(action, at)
+                case Publish():
+                    self._check_publish(action, at)
+                case Wait():
+                    waited += action.seconds
+                    self._check_wait(action, waited, at)
+
+    def _parse(self, text: str, field: str) -> Template:
+        with blaming(field):
+            return self.parse(text)
+
+    def _check_email(self, action: Email, at: str) -> None:
+        with blaming(f"{at}.to"):
+            for _, address in split_recipients(action.to, self.parse):
+                if (fixed := _fixed_text(address)) is not None:
+                    read_address(fixed)
+        for field in ("subject", "text", "html"):
+            self._parse(getattr(action, field) or "", f"{at}.{field}")
+        with blaming(f"{at}.type"):
+            SmtpSettings.of(self.settings)
+
+    def _check_tags(self, action: Tag, at: str) -> None:
+        with blaming(f"{at}.add"):
+            if not action.add and not action.remove:
+                raise InvalidInput("Name a tag to add or to remove.")
+        for field, tags in (("add", action.add), ("remove", action.remove)):
+            for index, tag in enumerate(tags):
+                with blaming(f"{at}.{field}[{index}]"):
+                    if (fixed := _fixed_text(self.parse(tag))) is not None and not read_tag(fixed):
+                        raise InvalidInput("The tag is blank.")
+
+    def _check_request(self, action: Request, at: str) -> None:
+        with blaming(f"{at}.url"):
+            if "{{" in action.url:
+                raise InvalidInput("A URL takes no paths. The request's body holds the event.")
+            self.policy.check_url(action.url)
+        with blaming(f"{at}.bearer"):
+            if isinstance(action.bearer, str) and not re.fullmatch(r"[!-~]+", action.bearer):
+                raise InvalidInput(
+                    "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
+                )
+
+    def _check_publish(self, action: Publish, at: str) -> None:
+        with blaming(f"{at}.topic"):
+            if (topic := _fixed_text(self.parse(action.topic))) is not None:
+                check_bus_topic(topic)
+        with blaming(f"{at}.eventType"):
+            if (event_type := _fixed_text(self.parse(action.event_type))) is not None:
+                check_type(event_type)
+        readers: list[object] = []
+        with blaming(f"{at}.payload"):
+            if len(exact_json.encode(action.payload)) > LARGEST_PAYLOAD:
+                raise InvalidInput(f"A payload can be at most {LARGEST_PAYLOAD:,} bytes of JSON.")
+        map_texts(action.payload, lambda *found: readers.extend(self._parse(*found).readers), f"{at}.payload")
+        with blaming(f"{at}.payload"):
+            if len(readers) > MAX_PATHS:
+                raise InvalidInput(f"A payload can hold at most {MAX_PATHS} paths.")
+
+    def _check_wait(self, action: Wait, waited: float, at: str) -> None:
+        kept_days = self.settings.event_retention_days
+        with blaming(f"{at}.seconds"):
+            if kept_days is not None and waited >= (kept_days + _HOLD_DAYS) * 86400:
+                raise InvalidInput(
+                    f"A run must end within {kept_days + _HOLD_DAYS:g} days, after which its event is gone. "
+                    "Wait less, or raise ROWCAST_EVENT_RETENTION_DAYS."
+                )
+        if action.cancel_on:
+            with blaming(f"{at}.cancelOn.topics"):
+                check_topics(action.cancel_on.topics)
+            with blaming(f"{at}.cancelOn.filter"):
+                compile_filter(action.cancel_on.filter)
+
+
+def _fixed_text(template: Template) -> str | None:
+    """None if it depends on the event, and so can be checked only in a run."""
+    return None if template.readers else "".join(map(str, template.parts))

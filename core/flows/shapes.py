@@ -1,0 +1,114 @@
+"""Triggers and actions, as users write them."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+# How many runs may cause one another in a chain.
+MAX_DEPTH = 10
+MAX_ACTIONS = 20
+MAX_TAGS = 20
+MAX_WAIT_SECONDS = 365 * 86400
+
+Topics = Annotated[list[str], Meta(description="1 to 20 patterns.", examples=[["order.*"]])]
+Filter = Annotated[
+    str | dict[str, Any],
+    Meta(description="An expression or an object filter.", examples=["data.total > 100"]),
+]
+Line = Annotated[str, Meta(min_length=1, max_length=1000)]
+Text = Annotated[str, Meta(min_length=1, max_length=100_000)]
+Tags = Annotated[list[Line], Meta(max_length=MAX_TAGS)]
+Seconds = Annotated[int, Meta(ge=0, le=MAX_WAIT_SECONDS)] | Annotated[float, Meta(ge=0, le=MAX_WAIT_SECONDS)]
+
+
+class _Part(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+    pass
+
+
+class EventTrigger(_Part, tag="event"):
+    """Runs for each event that the topics and the filter select."""
+
+    topics: Topics
+    filter: Filter | None = None
+
+
+class BusTrigger(_Part, tag="event_bus"):
+    """Runs for events published to one bus topic."""
+
+    topic: str
+    event_type: Annotated[str, Meta(description="A type or a pattern.")] = "*"
+    filter: Filter | None = None
+
+
+class _Action(_Part, omit_defaults=True):
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Email(_Action, tag="email"):
+    """Sends one mail."""
+
+    to: Line | list[Line]
+    subject: Line
+    text: Text
+    html: Text | None = None
+
+
+class Note(_Action, tag="note"):
+    """Attaches a note to the event's resource."""
+
+    text: Text
+
+
+class Tag(_Action, tag="tag"):
+    """Removes tags from the event's resource, then adds others."""
+
+    add: Tags = []
+    remove: Tags = []
+
+
+class Request(_Action):
+    url: str
+    bearer: (
+        Annotated[str, Meta(max_length=4000, description="Never shown. An edit that leaves it out keeps it.")]
+        | UnsetType
+        | None
+    ) = UNSET
+    bearer_set: Annotated[bool, Meta(description="Shown in place of the bearer.")] | UnsetType = UNSET
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(...)"
+
+
+class Webhook(Request, tag="webhook"):
+    """Posts the event as a signed CloudEvent."""
+
+
+class WakeAgent(Request, tag="wake_agent"):
+    """Posts the event as a signed CloudEvents batch of one."""
+
+
+class Publish(_Action, tag="publish"):
+    """Puts an event on a bus topic."""
+
+    topic: Line
+    event_type: Line
+    payload: dict[str, Any] = {}
+
+
+class CancelOn(_Part, omit_defaults=True):
+    topics: Topics
+    filter: Filter | None = None
+
+
+class Wait(_Action, tag="wait"):
+    """Pauses the run. With `cancelOn`, ends it if the same resource gets such an event first."""
+
+    seconds: Seconds
+    cancel_on: CancelOn | None = None
+
+
+Trigger = EventTrigger | BusTrigger
+Action = Email | Note | Tag | Webhook | WakeAgent | Publish | Wait

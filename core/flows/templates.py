@@ -1,0 +1,105 @@
+"""Text with `{{data.email}}` paths. Text is split before any value is put in, so no value is expanded."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
+from rowcast.core.events import Event
+from rowcast.core.filters import subject_of
+from rowcast.core.filters.compiler import compile_reader
+from rowcast.core.filters.parser import parse_expression
+from rowcast.core.filters.syntax import Constant, Path
+
+# A value can be 32 KB long, so this bounds what a field can grow to.
+MAX_PATHS = 200
+# What a path can name besides the six roots of a filter.
+EVENT_FIELDS = {"id": "id", "resourceId": "resource_id", "occurredAt": "occurred_at"}
+
+_PLACEHOLDER = re.compile(r"""\{\{((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^{}"'])*+)\}\}""")
+_HINT = 'Write a path such as {{data.email}}, or {{"{{"}} for two opening braces.'
+
+
+class Values:
+    """What paths read: one event, decoded at most once."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.subject = subject_of(event)
+
+
+Reader = Callable[[Values], Any]
+
+
+@dataclass(frozen=True)
+class Template:
+    parts: tuple[str | Reader, ...]
+
+    @property
+    def readers(self) -> list[Reader]:
+        return [part for part in self.parts if not isinstance(part, str)]
+
+    def fill(self, values: Values, escape: Callable[[str], str] = str) -> str:
+        return "".join(
+            part if isinstance(part, str) else escape(_as_text(part(values))) for part in self.parts
+        )
+
+
+Parser = Callable[[str], Template]
+
+
+def literal(text: str) -> Template:
+    """For a function's actions, whose text may already hold row values."""
+    return Template((text,))
+
+
+@lru_cache(maxsize=1024)
+def parse_template(text: str) -> Template:
+    parts: list[str | Reader] = []
+    end = 0
+    while (start := text.find("{{", end)) >= 0:
+        if len(parts) == 2 * MAX_PATHS:
+            raise InvalidInput(f"A field can hold at most {MAX_PATHS} paths.", position=start)
+        if not (found := _PLACEHOLDER.match(text, start)):
+            raise InvalidInput(f"This {{{{ has no closing }}}}. {_HINT}", position=start)
+        parts += [text[end:start], _compile_path(found[1], found.start(1))]
+        end = found.end()
+    return Template((*parts, text[end:]))
+
+
+def _compile_path(source: str, offset: int) -> str | Reader:
+    if field := EVENT_FIELDS.get(source.strip()):
+        return attrgetter(f"event.{field}")
+    try:
+        node = parse_expression(source)
+    except InvalidInput as error:
+        raise InvalidInput(error.message, position=offset + (error.position or 0)) from None
+    if isinstance(node, Constant) and isinstance(node.value, str):
+        return node.value
+    if not isinstance(node, Path):
+        raise InvalidInput(f"Only a path can stand between {{{{ and }}}}. {_HINT}", position=offset)
+    read = compile_reader(node)
+    return lambda values: read(values.subject)
+
+
+def _as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else exact_json.encode(value).decode()
+
+
+def map_texts(value: Any, change: Callable[[str, str], Any], field: str) -> Any:
+    """A payload with `change(text, its field)` in place of each string. Keys stay as they are."""
+    if isinstance(value, dict):
+        return {name: map_texts(member, change, f"{field}.{name}") for name, member in value.items()}
+    if isinstance(value, list):
+        return [map_texts(member, change, f"{field}[{index}]") for index, member in enumerate(value)]
+    return change(value, field) if isinstance(value, str) else value
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())

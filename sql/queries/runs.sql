@@ -1,0 +1,33 @@
+-- name: save
+select rowcast.save_run(%(id)s, %(read_version)s, %(progress)s, %(depth)s, %(run_events)s)
+
+-- name: store
+select id, name, coalesce(source, 'urn:rowcast:' || id) as source, mode from rowcast.stores where id = %(id)s
+
+-- name: publish
+select rowcast.append_event(%(store_id)s, %(type)s, %(resource_id)s, %(payload)s, bus_topic => %(topic)s)
+
+-- name: now
+select now()
+
+-- name: inbox_span
+select * from rowcast.inbox_span()
+
+-- name: later_events_of_resource
+-- The topics are matched loosely here, and exactly by the caller.
+select rowcast.event_json(e) from rowcast.event_log e
+where store_id = %(store_id)s and resource = %(resource)s and id > %(after_id)s
+  and ((left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)
+       or (left(resource_id, 200) is null and %(resource_id)s::text is null))
+  and (bus_topic is null or bus_topic = %(bus_topic)s) and occurred_at <= %(until)s
+  and type like any (%(patterns)s)
+order by id limit %(limit)s
+
+-- name: watched_prefixes
+select rowcast.watched_prefixes(%(prefixes)s)
+
+-- name: watching_runs
+select * from rowcast.watching_runs(string_to_array(%(keys)s, ','))
+
+-- name: wake_runs
+select rowcast.wake_runs(%(ids)s)
