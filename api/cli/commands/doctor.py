@@ -2,7 +2,9 @@
 
 import click
 
-from rowcast.api.cli.database import check_schema, with_settings
+from rowcast.adapters.postgres.database import connect
+from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.output import say
 from rowcast.api.operations import doctor
 from rowcast.api.operations.context import local_operator, open_runtime
@@ -20,8 +22,10 @@ async def command(settings: Settings, adopt: bool) -> None:
     Exits 1 if there is a fault. Warnings alone don't change the exit status. Run it with the same
     environment as the workers.
     """
-    if adopt:
-        await check_schema(settings)
+    # Ahead of the pool, which would hide why a connection fails. A stale schema is otherwise only a finding.
+    async with await connect(settings.database_url) as connection:
+        if adopt:
+            await require_current_schema(connection)
     async with open_runtime(settings) as runtime:
         context = await local_operator(runtime)
         if adopt:
