@@ -4,7 +4,7 @@
 create or replace function rowcast.follow_marks(
     tracking_id integer, relation regclass, names text[], tracked_names text[]
 ) returns text[]
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable strict set search_path = pg_catalog, pg_temp as $$
 declare
     present text[] := '{}';
     tracked_name text;

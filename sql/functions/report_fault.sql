@@ -6,7 +6,7 @@ language plpgsql as $$
 declare
     problem constant text := format('Rowcast could not record a write to %s (SQLSTATE %s)', tracking.table_name, state);
 begin
-    if tracking.strict then
+    if tracking."strict" then
         raise using errcode = state, message = problem, detail = 'The table is tracked with strict => true.';
     end if;
     raise warning using message = problem, detail = outcome, hint = 'Run `rowcast doctor`.';
