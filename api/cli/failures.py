@@ -18,6 +18,8 @@ def _message(error: BaseException) -> str | None:
     match error:
         case BaseExceptionGroup():
             return _message(error.exceptions[0])
+        case RowcastError(position=int() as position):
+            return f"At character {position + 1} of the {error.field or 'input'}: {error.message}"
         case RowcastError():
             return error.message
         case PoolTimeout():

@@ -12,6 +12,11 @@ declare
     code_texts constant text[] := {code_texts};
     borrowed_settings constant text[] := array['search_path', 'lock_timeout', 'check_function_bodies', 'role'];
     callers_values constant text[] := array(select current_setting(name) from unnest(borrowed_settings) name);
+    list_objects constant text := $list$
+        select array(select (pg_identify_object(classid, objid, 0)).identity from pg_depend
+                     where refclassid = 'pg_namespace'::regclass and refobjid = 'rowcast'::regnamespace) $list$;
+    objects_before text[];
+    objects_after text[];
     home oid;
     owner name;
     state record;
@@ -61,6 +66,8 @@ begin
             code_checksum text,
             queue_version text,
             queue_checksum text,
+            -- What migrations have made, so that uninstalling can tell it from anything else in the schema.
+            objects text[] not null default array['rowcast.migrations', 'rowcast.schema_state'],
             -- Who could use the schema before the first migration, for uninstalling. Null if Rowcast made it.
             earlier_grantees text[]
         );
@@ -84,6 +91,8 @@ begin
             'The database was migrated by a newer Rowcast (%s) than this one (%s). Upgrade Rowcast here.',
             state.release, this_release);
     end if;
+
+    execute list_objects into objects_before;
 
     -- Jobs are only wake-ups, so another version of the queue replaces the old one instead of migrating it.
     if state.queue_checksum is distinct from this_queue_checksum then
@@ -112,9 +121,11 @@ begin
         foreach step in array code_texts loop
             execute step;
         end loop;
+        execute list_objects into objects_after;
         update rowcast.schema_state
         set release = this_release, code_checksum = this_code_checksum,
-            queue_version = this_queue_version, queue_checksum = this_queue_checksum
+            queue_version = this_queue_version, queue_checksum = this_queue_checksum,
+            objects = array(select o from unnest(objects_after) o where o = any (objects) or o <> all (objects_before))
         where only_row;
     end if;
 

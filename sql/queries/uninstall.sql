@@ -20,6 +20,13 @@ select distinct regexp_replace(pg_describe_object(d.classid, d.objid, d.objsubid
 from pg_depend d join ours on (d.refclassid, d.refobjid) = (ours.classid, ours.objid)
 where (d.classid, d.objid) not in (select * from ours)
 union
+-- A role named rowcast puts its own tables into the schema without meaning to.
+select o.type || ' ' || o.identity
+from pg_depend d, pg_identify_object(d.classid, d.objid, 0) o, rowcast.schema_state
+where d.refclassid = 'pg_namespace'::regclass and d.refobjid = 'rowcast'::regnamespace
+    and o.type in ('table', 'view', 'materialized view', 'function', 'procedure')
+    and o.identity <> all (objects) and o.identity !~ '^rowcast\.capture_\d+\(\)$'
+union
 -- Postgres records no dependency for a body given as text. It would survive, and fail in the application.
 select pg_describe_object('pg_proc'::regclass, oid, 0) from pg_proc
 where pronamespace <> to_regnamespace('rowcast') and prosrc ~* '(^|[^\w''])"?rowcast"?\.'

@@ -34,3 +34,7 @@ def test_json_lines_hold_every_matching_event_exactly(cli, db, orders, drain):
     assert [json.loads(line, parse_float=Decimal)["data"] for line in printed.splitlines()] == [
         {"id": n, "note": "\x9b", "total": Decimal("0.12345678901234567890")} for n in range(21, 451)
     ]
+
+
+def test_a_bad_filter_is_refused_with_its_place(cli):
+    assert "At character 8 of the filter: Use '=='" in cli("tail", "--filter", "data.a = 1", status=1).stderr

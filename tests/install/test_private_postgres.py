@@ -16,7 +16,8 @@ def ask(url, query):
 
 def test_data_and_address_outlast_a_stop_and_a_crash(private_postgres):
     url = private_postgres.create_database("shop")
-    ask(url, "create table kept as select 7 as n")
+    ask(url, "create schema shop; create table kept as select 7 as n")
+    assert ask(url, "select schemaname from pg_tables where tablename = 'kept'") == "public"
     assert ask(url, "select rolsuper from pg_roles where rolname = current_user") is False
 
     private_postgres.settings["work_mem"] = "7MB"

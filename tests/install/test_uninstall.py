@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import psycopg
 import pytest
 
 from rowcast.adapters.postgres.migrator import installed_in, migrate
+from rowcast.adapters.postgres.schema import shipped_schema
 from rowcast.adapters.postgres.uninstaller import uninstall
 from rowcast.core.errors import Conflict
 from tests.support.waiting import wait_for
@@ -53,7 +55,9 @@ def test_the_users_own_dependents_are_named_and_nothing_is_dropped(database_url,
         create function unrelated() returns text language sql
             as $$ select current_setting('rowcast.actor', true) $$;
         create table plans (id text default rowcast.new_id(), store text references rowcast.stores);
+        create table rowcast.strayed (id serial primary key);
     """)
+    migrate(database_url, replace(shipped_schema(), release="1000.0.0"))
     with pytest.raises(Conflict) as refusal:
         uninstall(database_url)
     assert [line.strip() for line in refusal.value.message.splitlines()[1:]] == [
@@ -61,6 +65,7 @@ def test_the_users_own_dependents_are_named_and_nothing_is_dropped(database_url,
         "default value for column id of table public.plans",
         "function public.announce()",
         "function public.count_events()",
+        "table rowcast.strayed",
         "view public.recent",
     ]
     assert db.execute("select * from recent").fetchall() == []
