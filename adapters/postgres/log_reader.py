@@ -1,6 +1,7 @@
 """Reads one store's part of the log, at a cost that does not grow with the log."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -69,6 +70,14 @@ class _SeenType:
         return self.any_resource or resource in (None, self.resource, self.last_resource)
 
 
+@asynccontextmanager
+async def in_index_order(connection: Connection) -> AsyncIterator[None]:
+    """For reads that merge the starts of index ranges. The rollback only undoes the settings."""
+    async with connection.transaction(force_rollback=True):
+        await connection.execute(QUERIES["pin_plans"])
+        yield
+
+
 async def read_page(
     connection: Connection, selection: Selection, *, since: str | None, before: str | None, limit: int
 ) -> Page:
@@ -98,7 +107,8 @@ async def read_page(
     scanned, size = 0, limit + 1
     while types:
         bounds = {"after": after, "before": before, "limit": size}
-        fetched = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
+        async with in_index_order(connection):
+            fetched = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
         batch = [event for event in fetched if after < event.id < before]
         batch.sort(key=attrgetter("id"), reverse=not oldest_first)
         events += filter(selection.admits, batch)

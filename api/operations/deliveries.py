@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from rowcast.adapters.pipeline.ping import send_test
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
-from rowcast.adapters.postgres.log_reader import read_event
+from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, database_errors_explained, operation
 from rowcast.api.operations.inputs import Input, Limit, Output, Timestamp
@@ -196,10 +196,9 @@ async def _newest_ids(
         "limit": limit,
         **{status: status in _statuses(query) for status in ("pending", "delivered", "failed")},
     }
-    cursor = await connection.execute(
-        QUERIES["newest_ids_of_event" if query.event_id else "newest_ids"], selection
-    )
-    return [id for (id,) in await cursor.fetchall()]
+    name = "newest_ids" if query.event_id is None else "newest_ids_of_event"
+    async with in_index_order(connection):
+        return [id async for (id,) in await connection.execute(QUERIES[name], selection)]
 
 
 async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:

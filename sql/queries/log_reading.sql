@@ -3,6 +3,10 @@
 -- `x between a and a` with `order by x, id` is an order that only the intended index gives. With `x = a` the
 -- planner may take the primary key instead, and wade through other stores' events.
 
+-- name: pin_plans
+-- The planner misjudges a range's size both ways: it then sorts all of it, or spends half a second compiling.
+select set_config(name, 'off', true) from unnest('{enable_sort,enable_seqscan,enable_bitmapscan,jit}'::text[]) name;
+
 -- name: types
 -- An alias keeps the resource of the event that it renames, which need not be the first half of its type.
 select t.type, t.last_event_id,
@@ -16,7 +20,8 @@ select expired_through from rowcast.stores where id = %(store_id)s;
 
 -- name: by_type
 select rowcast.event_json(e)
-from unnest(array(
+from rowcast.event_log e
+where e.id = any (array(
     select page.id
     from unnest(%(types)s::text[]) wanted (type), lateral (
         (select id from rowcast.event_log
@@ -30,12 +35,12 @@ from unnest(array(
          order by type desc, id desc limit %(limit)s)
     ) page
     order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
-)) found (id)
-join rowcast.event_log e using (id);
+));
 
 -- name: by_resource
 select rowcast.event_json(e)
-from unnest(array(
+from rowcast.event_log e
+where e.id = any (array(
     select page.id
     from unnest(%(resources)s::text[]) wanted (resource), left(%(resource_id)s, 200) key, lateral (
         (select id from rowcast.event_log
@@ -49,12 +54,12 @@ from unnest(array(
          order by left(resource_id, 200) desc, id desc limit %(limit)s)
     ) page
     order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
-)) found (id)
-join rowcast.event_log e using (id);
+));
 
 -- name: by_bus_topic
 select rowcast.event_json(e)
-from unnest(array(
+from rowcast.event_log e
+where e.id = any (array(
     select page.id
     from (
         (select id from rowcast.event_log
@@ -68,8 +73,7 @@ from unnest(array(
          order by bus_topic desc, id desc limit %(limit)s)
     ) page
     order by case when %(oldest_first)s then page.id end, page.id desc limit %(limit)s
-)) found (id)
-join rowcast.event_log e using (id);
+));
 
 -- name: by_id
 select rowcast.event_json(e) from rowcast.event_log e where id = %(id)s and store_id = %(store_id)s;
