@@ -100,7 +100,11 @@ class Jobs:
             if self._match_connection is None or self._match_connection.closed:
                 self._match_connection = await connect(self._services.settings.direct_url)
             await run_match_job(
-                self._match_connection, self._routes, self.runner.is_stopping, linger=not self._draining
+                self._match_connection,
+                self._routes,
+                self.runner.is_stopping,
+                linger=not self._draining,
+                hold=self._services.settings.hold,
             )
 
     async def _deliver(self, subscriber_id: str) -> None:

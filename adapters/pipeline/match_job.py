@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from rowcast.adapters.flows.cancellation import wake_cancelled_runs
 from rowcast.adapters.pipeline.lease import wake_subscribers
 from rowcast.adapters.pipeline.matcher import match_batch
 from rowcast.adapters.pipeline.rematcher import rematch_batch
@@ -24,7 +25,7 @@ async def what_to_match(connection: Connection) -> tuple[bool, bool]:
 
 
 async def run_match_job(
-    connection: Connection, routes: RouteCache, should_stop: Callable[[], bool], *, linger: bool
+    connection: Connection, routes: RouteCache, should_stop: Callable[[], bool], *, linger: bool, hold: bool
 ) -> None:
     """Needs a direct connection: its session lock tells the doorbell that a matcher is awake."""
     if not await fetch_value(connection, QUERIES["become_matcher"]):
@@ -34,11 +35,14 @@ async def run_match_job(
         while not should_stop():
             looked_at = time.monotonic()
             in_inbox, in_log = await what_to_match(connection)
-            if in_inbox:
-                batch = await match_batch(connection, routes)
-                await wake_subscribers(connection, {delivery.subscriber_id for delivery in batch.deliveries})
-            if in_log:
-                await wake_subscribers(connection, await rematch_batch(connection, routes))
+            owed = await rematch_batch(connection, routes) if in_log else set()
+            batch = await match_batch(connection, routes) if in_inbox else None
+            if batch:
+                owed.update(delivery.subscriber_id for delivery in batch.deliveries)
+            if not hold:
+                await wake_subscribers(connection, owed)
+            if batch:
+                await wake_cancelled_runs(connection, batch.events)
             if in_inbox or in_log:
                 worked_at = time.monotonic()
             elif not linger or looked_at - worked_at > LINGER_SECONDS:
