@@ -29,6 +29,8 @@ CONNECTION_OPTIONS: dict[str, Any] = {
     "keepalives_idle": 15,
     "keepalives_interval": 5,
     "keepalives_count": 3,
+    # Keepalives cover only an idle connection. This ends one whose server vanished under a query.
+    "tcp_user_timeout": 30_000,
 }
 
 

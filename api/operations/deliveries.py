@@ -15,6 +15,7 @@ from rowcast.api.operations.positions import Cursor, check_cursor
 from rowcast.api.operations.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events import Event
+from rowcast.core.flows.progress import ActionReport, report_actions
 
 QUERIES = load_queries("delivery_log")
 RETRY_BATCH = 1000
@@ -71,6 +72,7 @@ class Attempt(Output):
 
 class DeliveryWithAttempts(Delivery):
     attempts: Annotated[list[Attempt], Meta(description="Oldest first, those before a manual retry too.")]
+    actions: Annotated[list[ActionReport] | None, Meta(description="For a run that has begun.")]
 
 
 class DeliveryPage(Output):
@@ -212,5 +214,6 @@ async def _find(context: Context, connection: Connection, delivery_id: str) -> D
             attempts.append(
                 Attempt(row["last_attempt_at"], row["response_status"], row["error"], row["duration_ms"])
             )
-        return DeliveryWithAttempts(**row, attempts=attempts)
+        actions = report_actions(row.pop("progress"))
+        return DeliveryWithAttempts(**row, attempts=attempts, actions=actions)
     raise NotFound("There is no such delivery.")

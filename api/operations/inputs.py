@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from msgspec import inspect
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
@@ -75,7 +76,7 @@ def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = Fal
     try:
         return msgspec.convert(given, shape, strict=not from_text)
     except msgspec.ValidationError as error:
-        raise _explain(str(error)) from None
+        raise _explain(shape, str(error)) from None
 
 
 def checked(given: Shape) -> Shape:
@@ -87,15 +88,41 @@ def checked(given: Shape) -> Shape:
     return parse(type(given), plain)
 
 
-def _explain(complaint: str) -> InvalidInput:
+def _explain(shape: type, complaint: str) -> InvalidInput:
     parts = _COMPLAINT.fullmatch(complaint)
     assert parts
     text, path = parts["text"], (parts["path"] or "").replace("[...]", "")
     if named := _NAMED_FIELD.fullmatch(text):
-        field = _join(path, named["name"])
-        fault = "is required" if named["fault"] == "missing required" else "is not a known field"
-        return InvalidInput(f"{field} {fault}.", field=field)
+        field = _join(path, named["name"][:100])
+        if named["fault"] == "missing required":
+            return InvalidInput(f"{field} is required.", field=field)
+        return InvalidInput(f"{field} is not a known field.{_choices(shape, path)}", field=field)
+    if text.startswith("Invalid enum value"):
+        return InvalidInput(f"{path} can't have that value.{_choices(shape, path)}", field=path)
     return InvalidInput(f"{path}: {text}." if path else f"{text}.", field=path or None)
+
+
+def _choices(shape: type, path: str) -> str:
+    """Names the fields or values that are allowed at `path`, unless that depends on a choice among shapes."""
+    found = _forms(inspect.type_info(shape))
+    for name in re.findall(r"[A-Za-z]\w*", path):
+        members = (field for form in found for field in getattr(form, "fields", ()))
+        found = [form for field in members if field.encode_name == name for form in _forms(field.type)]
+    match found:
+        case [inspect.LiteralType(values=values)]:
+            return f" Use one of: {', '.join(map(str, values))}."
+        case [inspect.StructType(fields=fields)] if fields:
+            return f" The fields are: {', '.join(field.encode_name for field in fields)}."
+    return ""
+
+
+def _forms(declared: inspect.Type) -> list[inspect.Type]:
+    match declared:
+        case inspect.Metadata(type=inner) | inspect.ListType(item_type=inner):
+            return _forms(inner)
+        case inspect.UnionType(types=types):
+            return [form for each in types for form in _forms(each)]
+    return [] if isinstance(declared, inspect.NoneType) else [declared]
 
 
 def _join(path: str, name: str) -> str:

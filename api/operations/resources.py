@@ -7,6 +7,7 @@ import msgspec
 import psycopg
 from msgspec import UNSET, Meta, UnsetType
 
+from rowcast.adapters.flows.annotations import NoteRecord, read_notes, read_tags
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.log_reader import Selection, read_page
 from rowcast.adapters.postgres.queries import load_queries
@@ -34,13 +35,18 @@ class Resource(Output):
     resource_id: str
     history: Annotated[list[Event], Meta(description="Oldest first, without aliases.")]
     next_cursor: Annotated[str | None, Meta(description="The next `since`.")]
+    notes: list[NoteRecord]
+    tags: list[str]
     state: msgspec.Raw | UnsetType = UNSET
     state_error: str | UnsetType = UNSET
 
 
 @operation("events:read")
 async def get_resource(context: Context, resource: str, resource_id: str, query: ResourceQuery) -> Resource:
-    """Get a resource's history and state. With `at`, a state that the log can't tell is an error."""
+    """Get a resource's history, notes, tags and state.
+
+    With `at`, a state that the log can't tell is an error.
+    """
     check_cursor(query.since, "since")
     at = None if query.at is None else read_time(query.at, "at")
     async with context.connection() as connection:
@@ -50,9 +56,12 @@ async def get_resource(context: Context, resource: str, resource_id: str, query:
             context.store_id, None, resource, resource_id, without_bus=True, without_aliases=True
         )
         page = await read_page(connection, selection, since=query.since, before=None, limit=query.limit)
-        if not page.scanned and query.since == BEFORE_ALL_IDS:
+        notes = await read_notes(connection, context.store_id, resource, resource_id)
+        tags = await read_tags(connection, context.store_id, resource, resource_id)
+        if not (page.scanned or notes or tags) and query.since == BEFORE_ALL_IDS:
             raise NotFound("The log holds no event of this resource.")
-        found = Resource(resource, resource_id, [event.public() for event in page.events], page.more_from)
+        history = [event.public() for event in page.events]
+        found = Resource(resource, resource_id, history, page.more_from, notes, tags)
         try:
             found.state = await _state(connection, selection, at)
         except (NotFound, Conflict) as error:

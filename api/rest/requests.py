@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from litestar import Request
+from litestar.exceptions import InternalServerException
 
 from rowcast.api.operations.context import Runtime
 from rowcast.api.operations.inputs import check_storable, decode_object
@@ -27,8 +28,16 @@ async def read_fields(request: HttpRequest) -> dict[str, Any]:
         return query
     for name in query:
         raise InvalidInput(f"A {request.method} takes no query. Put {name} in the JSON body.", field=name)
-    body = (await request.body()).removeprefix(codecs.BOM_UTF8)
+    body = (await read_body(request)).removeprefix(codecs.BOM_UTF8)
     return decode_object(body) if body.strip() else {}
+
+
+async def read_body(request: HttpRequest) -> bytes:
+    try:
+        return await request.body()
+    except InternalServerException:
+        # Litestar's name for a client that hung up, which is no fault to log.
+        raise InvalidInput("The connection closed before the body ended.") from None
 
 
 def _read_query(request: HttpRequest) -> dict[str, Any]:

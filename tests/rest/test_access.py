@@ -83,10 +83,12 @@ def test_another_stores_token_reaches_nothing(server, db, guarded, subscribe, em
     subscribe(owner, target={"url": f"{server.url}/api/events/echo"})
     owner.put(f"/api/secrets/{MARK}", json={"value": MARK})
     token = owner.post("/api/tokens", json={"name": MARK}).json()["id"]
+    trigger, actions = {"type": "event", "topics": ["order.*"]}, [{"type": "tag", "add": [MARK]}]
+    flow = owner.post("/api/flows", json={"name": MARK, "trigger": trigger, "actions": actions}).json()["id"]
     emit(f"order.{MARK}", MARK, store="acme", **{MARK: 1})
     drain(server.settings)
     (delivery,) = owner.get("/api/deliveries?status=dead").json()["deliveries"]
-    ids = [subscription, token, delivery["id"], delivery["eventId"], "acme", MARK]
+    ids = [subscription, flow, token, delivery["id"], delivery["eventId"], "acme", MARK]
     ids += [f"wh_{subscription}", f"del_{delivery['id']}"]
 
     def acme():
@@ -113,7 +115,7 @@ def test_another_stores_token_reaches_nothing(server, db, guarded, subscribe, em
                 assert not any(secret in answer.text for secret in ids), name_of(endpoint)
         expected = 403 if endpoint.needs_operator else 404
         assert send(stranger, endpoint, storeId="acme").status_code == expected, name_of(endpoint)
-    for name, id in ("subscriptionId", subscription), ("eventId", delivery["eventId"]):
+    for name, id in ("subscriptionId", subscription), ("flowId", flow), ("eventId", delivery["eventId"]):
         assert stranger.get("/api/deliveries", params={name: id}).status_code == 404
         assert stranger.post("/api/deliveries/retry", json={name: id}).status_code == 404
     assert server.client().get("/api/secrets").json() == {"secrets": []}

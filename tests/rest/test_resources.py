@@ -49,3 +49,23 @@ def test_any_key_can_be_named_in_the_path(api, db, emit, drain):
         found = api.get(f"/api/resources/page/{quote(key, safe='')}").json()
         assert [event["resourceId"] for event in found["history"]] == [key]
     assert api.get('/api/resources/pairs/["x",1]').json()["state"] == {"a": "x", "b": 1}
+
+
+def test_a_flows_work_shows_on_the_resource_and_on_its_run(server, api, emit, drain):
+    actions = [
+        {"type": "note", "text": "Total {{data.total}}"},
+        {"type": "tag", "add": ["big"]},
+        *[{"type": "wake_agent", "url": f"{server.url}/api/events/echo", "bearer": "hush"}] * 2,
+        {"type": "wait", "seconds": 600},
+    ]
+    trigger = {"type": "event", "topics": ["order.*"]}
+    flow = api.post("/api/flows", json={"name": "f", "trigger": trigger, "actions": actions}).json()
+    emit(resource_id="1", total=5)
+    drain(server.settings)
+    order = api.get("/api/resources/order/1").json()
+    assert ([note["text"] for note in order["notes"]], order["tags"]) == (["Total 5"], ["big"])
+    assert len(api.get("/api/events/echo").json()["echoes"]) == 2
+    (run,) = api.get("/api/deliveries", params={"flowId": flow["id"]}).json()["deliveries"]
+    detail = api.get(f"/api/deliveries/{run['id']}")
+    assert [action["status"] for action in detail.json()["actions"]] == ["done"] * 4 + ["waiting"]
+    assert "hush" not in detail.text

@@ -1,14 +1,14 @@
 """Deliveries, test pings and the echo sink."""
 
 from rowcast.api.operations import deliveries, echoes
-from rowcast.api.rest.requests import HttpRequest, runtime_of
+from rowcast.api.rest.requests import HttpRequest, read_body, runtime_of
 from rowcast.api.rest.routing import route
 from rowcast.core.outbound import ECHO_PATH
 
 
 async def receive_echo(request: HttpRequest) -> echoes.EchoReceipt:
     """Receive one of Rowcast's own deliveries. Its signature is the credential."""
-    return await echoes.receive_echo(runtime_of(request), dict(request.headers), await request.body())
+    return await echoes.receive_echo(runtime_of(request), dict(request.headers), await read_body(request))
 
 
 handlers = [
