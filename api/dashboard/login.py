@@ -1,4 +1,4 @@
-"""Starting, showing and ending a login. Only the dashboard's page calls these, so the API's schema omits them."""
+"""Starting, showing and ending a login. These serve the dashboard alone, so the schema omits them."""
 
 from datetime import timedelta
 

@@ -1,6 +1,8 @@
 """The dashboard, its login, and what its overview shows."""
 
 from rowcast.api.dashboard import login, pages
+from rowcast.api.operations import overview
+from rowcast.api.rest.routing import route
 
 handlers = [
     pages.show_page,
@@ -8,4 +10,9 @@ handlers = [
     login.show_login,
     login.log_in,
     login.log_out,
+    route("GET", "/api/status", overview.get_status),
+    route("GET", "/api/activity/events", overview.get_event_activity),
+    route("GET", "/api/activity/deliveries", overview.get_delivery_activity),
+    route("GET", "/api/subscribers", overview.list_subscribers),
+    route("GET", "/api/tables", overview.list_tracked_tables),
 ]

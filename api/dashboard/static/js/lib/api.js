@@ -1,0 +1,57 @@
+// Calls the REST API with the login's cookie, in the store that the address names.
+
+import { currentAddress, searchOf } from "./address.js";
+import { parse, stringify } from "./json.js";
+
+export class ApiError extends Error {
+  constructor({ error, field, position }, status) {
+    super(error);
+    Object.assign(this, { field, position, status });
+  }
+}
+
+/** `fields` go in the query of a GET or DELETE, and otherwise in the body. */
+export async function request(method, url, fields = {}) {
+  const inQuery = method === "GET" || method === "DELETE";
+  let response, text;
+  try {
+    response = await fetch(inQuery ? url + searchOf(fields) : url, {
+      method,
+      // The server refuses the cookie without this header, which a page of another origin can't add.
+      headers: { "X-Requested-With": "rowcast", "Content-Type": "application/json" },
+      body: inQuery ? undefined : stringify(fields),
+    });
+    text = await response.text();
+  } catch {
+    throw new ApiError({ error: "Rowcast can't be reached. Check that the server is running." });
+  }
+  if (response.status === 204) return null;
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw new ApiError({ error: `Something in front of Rowcast answered ${response.status}.` }, response.status);
+  }
+  if (!response.ok) throw new ApiError(parse(text), response.status);
+  return parse(text);
+}
+
+const inStore = (method) => async (route, fields) => {
+  try {
+    return await request(method, `api${route}`, { storeId: currentAddress().query.store, ...fields });
+  } catch (error) {
+    if (error.status === 401) dispatchEvent(new Event("loginended"));
+    throw error;
+  }
+};
+
+export const api = {
+  get: inStore("GET"),
+  post: inStore("POST"),
+  put: inStore("PUT"),
+  patch: inStore("PATCH"),
+  delete: inStore("DELETE"),
+};
+
+/** For a `catch`: keeps an error that is meant for the user, and lets a bug go on to the console. */
+export function expected(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
+}

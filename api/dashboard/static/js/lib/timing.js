@@ -1,0 +1,20 @@
+/** Repeats `task` until `signal` aborts: never two at once, and only while the tab is visible. */
+export async function poll(signal, seconds, task) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    if (document.hidden) {
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    }
+    if (signal.aborted) return;
+    await task();
+  }
+}
+
+/** Runs `task(isLatest)` once the calls have paused. An answer that arrives when it isn't the latest is stale. */
+export function afterTyping(task) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    const own = (timer = setTimeout(() => task(() => own === timer), 250));
+  };
+}

@@ -1,0 +1,47 @@
+// The recent events that a form's topics and filter would have matched, checked by the server while typing.
+
+import { api, expected } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { count, relativeTime } from "../lib/format.js";
+import { afterTyping } from "../lib/timing.js";
+import { card, emptyState } from "../ui/page.js";
+import { gist } from "./diff.js";
+import { eventType, resourceLabel } from "./events.js";
+
+const SHOWN = 8;
+
+/** Watches the element `inputs`. `selection()` gives `{topics, busTopic}`, and `filter` is a `filterField`. */
+export function matchPreview(inputs, selection, filter) {
+  const [body, tally] = [h("div"), h("span.muted", { role: "status" })];
+
+  async function check(isLatest = () => true) {
+    try {
+      const { topics, busTopic } = selection();
+      const asked = { topics: topics.length ? topics : null, busTopic, filter: filter.value(), limit: SHOWN };
+      const { events, scanned } = await api.post("/filters/check", asked);
+      if (!isLatest()) return;
+      fill(tally, events.length > 0 && `Newest ${events.length}`);
+      const reason = scanned ? `None of the last ${count(scanned)} events with these topics passes the filter.` : "The log has no event with these topics yet.";
+      fill(body, events.length ? h("ul.matches", events.map(match)) : emptyState("events", "No recent match", reason));
+    } catch (error) {
+      if (!isLatest()) return;
+      const isOfFilter = /^(trigger\.)?filter/.test(expected(error).field);
+      if (isOfFilter) filter.showError(error);
+      fill(tally);
+      fill(body, emptyState("warning", "Nothing to show yet", isOfFilter ? "Mend the filter to see what it matches." : error.message));
+    }
+  }
+
+  inputs.addEventListener("input", afterTyping(check));
+  check();
+  return h("aside", card({ title: "Recent matches", actions: tally, flush: true }, body));
+}
+
+function match(event) {
+  return h(
+    "li",
+    h("span.cell", eventType(event.type), " ", resourceLabel(event)),
+    h("span.muted", relativeTime(event.occurredAt)),
+    h("span.cell", gist(event)),
+  );
+}

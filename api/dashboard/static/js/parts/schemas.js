@@ -1,0 +1,51 @@
+// JSON Schema, as the API's own document uses it.
+
+import { h } from "../lib/dom.js";
+import { stringify } from "../lib/json.js";
+import { icon } from "../ui/icons.js";
+import { badge, table } from "../ui/page.js";
+
+/** A table of an object's fields. Nested objects open on demand, as a schema may contain itself. */
+export function schemaTable(schema, components) {
+  const { properties = {}, required = [] } = resolve(schema, components);
+  const row = ([name, each]) => {
+    const forms = formsOf(each);
+    const nested = [...new Set(forms.flatMap(objectsIn))];
+    return [
+      [h("code.nowrap", name), " ", required.includes(name) && badge("neutral", "required")],
+      [
+        h("code.muted", typeOf(each, components), (each.default ?? null) !== null && ` = ${stringify(each.default)}`),
+        h("p", withCode([each, ...forms].find((form) => form.description)?.description ?? "")),
+        nested.filter((form) => resolve(form, components).properties).map((form) => disclosure(form, components)),
+      ],
+    ];
+  };
+  const rows = Object.entries(properties).map(row);
+  return rows.length ? h(".boxed.fields", table(["Field", "Type"], rows)) : null;
+}
+
+/** Descriptions mark code with backticks. */
+export function withCode(text) {
+  return text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
+}
+
+function disclosure(reference, components) {
+  const ontoggle = () => element.children.length === 1 && element.append(schemaTable(reference, components) ?? "It has no fields.");
+  const element = h("details.disclosure", { ontoggle }, h("summary", icon("chevron"), nameOf(reference)));
+  return element;
+}
+
+const nameOf = (reference) => reference.$ref.split("/").at(-1);
+const resolve = (schema, components) => (schema.$ref ? components[nameOf(schema)] : schema);
+const formsOf = (schema) => (schema.anyOf ?? schema.oneOf)?.flatMap(formsOf) ?? [schema];
+const objectsIn = (form) => (form.items ? formsOf(form.items).flatMap(objectsIn) : form.$ref ? [form] : []);
+
+function typeOf(schema, components) {
+  const one = (form) => {
+    if (form.$ref) return nameOf(form);
+    if (form.enum) return form.enum.map((value) => stringify(value)).join(" | ");
+    if (form.items) return `array of ${typeOf(form.items, components)}`;
+    return form.format ?? form.type ?? "any";
+  };
+  return formsOf(schema).map(one).join(" | ");
+}

@@ -1,0 +1,113 @@
+// What surrounds every view: navigation, the store picker, the login, and warnings about the installation.
+
+import { currentAddress, go, href } from "./lib/address.js";
+import { api, expected } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { can, logOut, session } from "./lib/session.js";
+import { poll } from "./lib/timing.js";
+import { button, iconButton } from "./ui/buttons.js";
+import { select } from "./ui/forms.js";
+import { icon } from "./ui/icons.js";
+import { badge, errorNotice, notice } from "./ui/page.js";
+import { toggleTheme } from "./theme.js";
+
+const SECTIONS = [
+  ["/", "Overview", "overview"],
+  ["/events", "Events", "events", "events:read"],
+  ["/webhooks", "Webhooks", "webhooks", "settings:read"],
+  ["/flows", "Flows", "flows", "settings:read"],
+  ["/dead-letters", "Dead letters", "inbox", "settings:read"],
+  ["/echo", "Echo", "echo", "settings:read"],
+  ["/settings", "Settings", "settings"],
+  ["/reference", "API reference", "code"],
+];
+
+export const logo = () => h("span.logo", h("img", { src: "static/icon.svg", alt: "" }), "Rowcast");
+
+/** Gives the frame as `element`, the views' place as `main`, and `follow()` to call when the address changes. */
+export function createShell(signal, onLoggedOut) {
+  const [links, storePlace, warnings] = [h("nav.links", { "aria-label": "Main" }), h(".store"), h(".warnings")];
+  const deadLetters = h("span.count");
+  const main = h("main", { tabindex: -1 });
+  const menuButton = iconButton("menu", "Menu", () => setMenu(menuButton.ariaExpanded !== "true"));
+  const setMenu = (isOpen) => menuButton.setAttribute("aria-expanded", String(isOpen));
+  const leave = () => logOut().then(onLoggedOut, (error) => fill(warnings, errorNotice(expected(error))));
+  let drawnStore;
+
+  async function updateStatus() {
+    // Views show what is wrong with the connection or the store, where it matters.
+    const status = await api.get("/status").catch((error) => void expected(error));
+    if (!status) return;
+    deadLetters.textContent = status.deadLetters > 999 ? "999+" : status.deadLetters || "";
+    const warning = warningAbout(status);
+    if (warning?.textContent !== warnings.textContent) fill(warnings, warning);
+  }
+
+  async function drawStores(storeId) {
+    const { stores } = await api.get("/stores", { storeId: null });
+    const current = stores.find((store) => store.id === storeId);
+    const choices = stores.map((store) => [store.id, store.name]);
+    // An id from one store means nothing in another, so a switch lands on the section's first page.
+    const onchange = ({ target }) => go(sectionOf(currentAddress().path), { store: target.value });
+    fill(
+      storePlace,
+      h(".store-label", "Store", current?.mode === "test" && badge("warn", "Test mode")),
+      session.identity.operator
+        ? select(storeId, choices, { "aria-label": "Store", onchange })
+        : h(".store-name", stores[0].name),
+    );
+  }
+
+  function follow() {
+    const { path, query } = currentAddress();
+    const link = ([to, label, iconName]) =>
+      h(
+        "a",
+        { href: href(to), "aria-current": to === sectionOf(path) && "page" },
+        icon(iconName),
+        label,
+        to === "/dead-letters" && deadLetters,
+      );
+    fill(links, SECTIONS.filter(([, , , scope]) => !scope || can(scope)).map(link));
+    setMenu(false);
+    updateStatus();
+    const storeId = query.store ?? session.identity.storeId;
+    if (storeId !== drawnStore) drawStores(storeId).then(() => (drawnStore = storeId), expected);
+  }
+
+  poll(signal, 5, updateStatus);
+  const { name, operator, scopes } = session.identity;
+  const element = h(
+    ".shell",
+    button("Skip to content", () => main.focus(), { look: "skip" }),
+    h(
+      "aside.sidebar",
+      h(".sidebar-top", logo(), menuButton),
+      storePlace,
+      links,
+      h(
+        ".account",
+        h(".account-name", { title: scopes.join(", ") }, h("strong", name), h("span.muted", operator ? "Operator token" : "Store token")),
+        iconButton("theme", "Switch between light and dark", toggleTheme),
+        iconButton("leave", "Log out", leave),
+      ),
+    ),
+    h(".content", warnings, main),
+  );
+  return { element, main, follow };
+}
+
+function sectionOf(path) {
+  const first = `/${path.split("/")[1]}`;
+  return { "/resources": "/events", "/deliveries": "/webhooks", "/functions": "/flows" }[first] ?? first;
+}
+
+function warningAbout({ workerRunning, restored }) {
+  if (restored) {
+    return notice("warn", ["This database is a restored copy, so nothing is sent. ", h("code", "rowcast doctor"), " says how to adopt it."]);
+  }
+  if (!workerRunning) {
+    return notice("warn", ["No worker is running. Writes are kept, but won't appear here or be delivered until you start ", h("code", "rowcast worker"), "."]);
+  }
+  return null;
+}

@@ -1,0 +1,67 @@
+import { expected } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { icon } from "./icons.js";
+import { errorNotice } from "./page.js";
+
+/** `look` holds classes, such as "primary", "danger" or "small quiet". */
+export function button(label, onclick, { icon: iconName, look } = {}) {
+  return h("button.button", { type: "button", class: look, onclick }, iconName && icon(iconName), label);
+}
+
+export function iconButton(iconName, label, onclick) {
+  return h("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(iconName));
+}
+
+export function linkButton(label, link, { icon: iconName, look } = {}) {
+  return h("a.button", { href: link, class: look }, iconName && icon(iconName), label);
+}
+
+/** A button that calls the API. What `task` returns, or its error, appears in the element `outcome`. */
+export function actionButton(label, outcome, task, options) {
+  const run = async () => {
+    try {
+      fill(outcome, await task());
+    } catch (error) {
+      fill(outcome, errorNotice(expected(error)));
+    }
+  };
+  const element = button(label, () => whileBusy(element, run), options);
+  return element;
+}
+
+/** Not `disabled`, which would drop the keyboard's focus. */
+export async function whileBusy(control, task) {
+  if (control.hasAttribute("aria-busy")) return;
+  control.setAttribute("aria-busy", "true");
+  try {
+    await task();
+  } finally {
+    control.removeAttribute("aria-busy");
+  }
+}
+
+/** Browsers offer the clipboard only on HTTPS and localhost. */
+export function copyButton(text) {
+  if (!navigator.clipboard) return null;
+  const element = iconButton("copy", "Copy", async () => {
+    await navigator.clipboard.writeText(text);
+    fill(element, icon("check"));
+    setTimeout(() => fill(element, icon("copy")), 1500);
+  });
+  return element;
+}
+
+export function copyable(text) {
+  return h("span.copyable", h("code", text), copyButton(text));
+}
+
+export function revealable(secret) {
+  const value = h("code");
+  const toggle = button("", () => show(value.textContent !== secret), { look: "small quiet" });
+  function show(isRevealed) {
+    value.textContent = isRevealed ? secret : "•".repeat(20);
+    toggle.textContent = isRevealed ? "Hide" : "Reveal";
+  }
+  show(false);
+  return h("span.copyable", value, toggle, copyButton(secret));
+}

@@ -1,0 +1,9 @@
+import { path } from "../lib/address.js";
+import { api } from "../lib/api.js";
+import { eventDetail } from "../parts/events.js";
+import { card, page } from "../ui/page.js";
+
+export default async function event(_, id) {
+  const found = await api.get(path`/events/${id}`);
+  return page({ title: found.type, parent: ["Events", "/events"] }, card({}, await eventDetail(found)));
+}

@@ -1,0 +1,78 @@
+import { remember } from "../lib/address.js";
+import { request } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { schemaTable, withCode } from "../parts/schemas.js";
+import { linkButton } from "../ui/buttons.js";
+import { input } from "../ui/forms.js";
+import { icon } from "../ui/icons.js";
+import { badge, card, emptyState, page, section } from "../ui/page.js";
+
+const TONES = { get: "accent", post: "good", put: "warn", patch: "warn", delete: "bad" };
+
+export default async function reference({ query }) {
+  const { info, paths, components } = await request("GET", "schema");
+  const operations = Object.entries(paths)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })));
+  const search = input(query.q, { type: "search", "aria-label": "Search the routes", placeholder: "Search the routes", oninput: draw });
+  const groups = h(".stack");
+
+  function draw() {
+    remember({ q: search.value });
+    const wanted = search.value.trim().toLowerCase();
+    const found = operations.filter((each) => `${each.method} ${each.path} ${each.summary}`.toLowerCase().includes(wanted));
+    const group = (tag) =>
+      card(
+        { title: tag[0].toUpperCase() + tag.slice(1), flush: true },
+        h(".endpoints", found.filter((each) => each.tags[0] === tag).map((each) => row(each, components.schemas))),
+      );
+    const tags = [...new Set(found.map((each) => each.tags[0]))];
+    fill(groups, tags.length ? tags.map(group) : card({}, emptyState("code", "No route matches", "Try a word such as events or retry.")));
+  }
+
+  draw();
+  return page(
+    {
+      title: "API reference",
+      status: badge("neutral", info.version),
+      lead: ["Send a token as ", h("code", "Authorization: Bearer <token>"), ". Errors are ", h("code", "{error, field?, position?}"), "."],
+      actions: linkButton("OpenAPI document", "schema/openapi.json", { icon: "code" }),
+    },
+    search,
+    groups,
+  );
+}
+
+function row(operation, schemas) {
+  const { method, path, summary } = operation;
+  const body = h(".row-body.stack");
+  const cells = [badge(TONES[method], method.toUpperCase()), h("code", path), h("span.muted", summary)];
+  return h(
+    "details.row",
+    { ontoggle: () => body.hasChildNodes() || fill(body, detail(operation, schemas)) },
+    h("summary.row-cells", icon("chevron"), cells.map((cell) => h("span.cell", cell))),
+    body,
+  );
+}
+
+function detail({ summary, description, parameters, requestBody, responses }, schemas) {
+  const fieldsOf = (title, schema) => {
+    const fields = schema && schemaTable(schema, schemas);
+    return fields && section(title, fields);
+  };
+  const jsonOf = (part) => part?.content?.["application/json"]?.schema;
+  const parameterSchema = {
+    properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
+    required: parameters.filter((each) => each.required).map((each) => each.name),
+  };
+  const statuses = Object.entries(responses);
+  const statusLine = ([status, answer]) => h("p", badge(status < 300 ? "good" : "bad", status), " ", withCode(answer.description));
+  return [
+    h("p", withCode(`${summary} ${description}`)),
+    h(
+      ".columns",
+      h(".stack", fieldsOf("Parameters", parameterSchema), fieldsOf("Body", jsonOf(requestBody)), section("Statuses", statuses.map(statusLine))),
+      h(".stack", statuses.filter(([status]) => status < 300).map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer)))),
+    ),
+  ];
+}

@@ -1,0 +1,151 @@
+"""How a store is doing: its activity over time, what needs attention, and the tracked tables."""
+
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rowcast.adapters.postgres.database import fetch_all, fetch_value
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Input, Output, Timestamp
+
+QUERIES = load_queries("overview")
+MOST_COUNTED = 1000
+# A bucket's length, and how many there are.
+PERIODS = {
+    "hour": (timedelta(minutes=1), 60),
+    "day": (timedelta(minutes=30), 48),
+    "week": (timedelta(hours=3), 56),
+}
+
+
+class ActivityQuery(Input):
+    period: Literal["hour", "day", "week"] = "hour"
+
+
+class DeliveryActivityQuery(ActivityQuery):
+    subscriber_id: Annotated[str, Meta(description="Only this subscription or flow.")] | None = None
+
+
+class EventBucket(Output):
+    at: Timestamp
+    events: int
+
+
+class DeliveryBucket(Output):
+    at: Timestamp
+    delivered: int
+    failed_attempts: int
+    dead_letters: int
+    mean_lag_ms: Annotated[int | None, Meta(description="From the write to its successful delivery.")]
+    max_lag_ms: int | None
+
+
+class EventActivity(Output):
+    buckets: list[EventBucket]
+
+
+class DeliveryActivity(Output):
+    buckets: list[DeliveryBucket]
+
+
+class Status(Output):
+    worker_running: bool
+    restored: Annotated[bool, Meta(description="The database is a restored copy, so nothing is sent.")]
+    dead_letters: Annotated[
+        int | None, Meta(description="Those that can be retried, up to 1000. Null without settings:read.")
+    ]
+
+
+class Subscriber(Output):
+    id: str
+    kind: Literal["subscription", "flow", "function"]
+    name: str
+    topics: list[str]
+    enabled: bool
+    deleted: bool
+
+
+class SubscriberList(Output):
+    subscribers: list[Subscriber]
+
+
+class TrackedTable(Output):
+    name: str
+    resource: str
+    key: list[str]
+    exclude: list[str]
+    redact: list[str]
+    ignore: list[str]
+
+
+class TableFault(Output):
+    table: str
+    fault: str
+    cure: Annotated[str, Meta(description="SQL that mends it.")]
+
+
+class TableList(Output):
+    tables: list[TrackedTable]
+    faults: Annotated[list[TableFault], Meta(description="May name a table that should be tracked.")]
+
+
+@operation("events:read")
+async def get_event_activity(context: Context, query: ActivityQuery) -> EventActivity:
+    """Count events over the last hour, day or week, oldest bucket first."""
+    async with context.connection() as connection:
+        return EventActivity(
+            await fetch_all(connection, EventBucket, QUERIES["event_activity"], _window(context, query))
+        )
+
+
+@operation("settings:read")
+async def get_delivery_activity(context: Context, query: DeliveryActivityQuery) -> DeliveryActivity:
+    """Count deliveries and failures, and measure lag, over the last hour, day or week."""
+    window = _window(context, query) | {"subscriber_id": query.subscriber_id}
+    async with context.connection() as connection:
+        return DeliveryActivity(
+            await fetch_all(connection, DeliveryBucket, QUERIES["delivery_activity"], window)
+        )
+
+
+@operation()
+async def get_status(context: Context) -> Status:
+    """Show whether events are moving, and how many dead letters wait."""
+    dead_letters = None
+    async with context.connection() as connection:
+        if "settings:read" in context.caller.scopes:
+            selection = {"store_id": context.store_id, "most": MOST_COUNTED}
+            dead_letters = await fetch_value(connection, QUERIES["dead_letters"], selection)
+        return Status(
+            await fetch_value(connection, QUERIES["worker_running"]),
+            await fetch_value(connection, QUERIES["is_restored"]),
+            dead_letters,
+        )
+
+
+@operation("settings:read")
+async def list_subscribers(context: Context) -> SubscriberList:
+    """Name all that a delivery can belong to: subscriptions, flows and functions, deleted ones too."""
+    async with context.connection() as connection:
+        return SubscriberList(
+            await fetch_all(connection, Subscriber, QUERIES["subscribers"], {"store_id": context.store_id})
+        )
+
+
+@operation("settings:read", operator=True)
+async def list_tracked_tables(context: Context) -> TableList:
+    """List the tracked tables and their faults. They belong to the installation, not to a store."""
+    async with context.connection() as connection:
+        return TableList(
+            await fetch_all(connection, TrackedTable, QUERIES["tracked_tables"]),
+            await fetch_all(connection, TableFault, QUERIES["table_faults"]),
+        )
+
+
+def _window(context: Context, query: ActivityQuery) -> dict[str, object]:
+    step, count = PERIODS[query.period]
+    # A day of an interval follows the session's daylight saving time, and the buckets must not.
+    reach = f"{(step * (count - 1)).total_seconds()} seconds"
+    return {"store_id": context.store_id, "step": step, "reach": reach}

@@ -1,0 +1,55 @@
+-- name: event_activity
+with counted as (
+    select date_bin(%(step)s, minute, 'epoch') as at, sum(event_count) as events
+    from rowcast.event_activity
+    where store_id = %(store_id)s and minute >= date_bin(%(step)s, now(), 'epoch') - %(reach)s::interval
+    group by 1
+)
+select rowcast.format_time(at) as at, coalesce(events, 0)::bigint as events
+from date_bin(%(step)s, now(), 'epoch') latest, generate_series(latest - %(reach)s::interval, latest, %(step)s) at
+left join counted using (at)
+order by 1;
+
+-- name: delivery_activity
+with counted as (
+    select date_bin(%(step)s, minute, 'epoch') as at, sum(delivered_count) as delivered,
+           sum(failed_attempt_count) as failed, sum(dead_letter_count) as dead,
+           sum(lag_ms_sum) as lag_sum, max(lag_ms_max) as lag_max
+    from rowcast.delivery_activity
+    where store_id = %(store_id)s and minute >= date_bin(%(step)s, now(), 'epoch') - %(reach)s::interval
+      and (%(subscriber_id)s::text is null or subscriber_id = %(subscriber_id)s)
+    group by 1
+)
+select rowcast.format_time(at) as at, coalesce(delivered, 0)::bigint as delivered,
+       coalesce(failed, 0)::bigint as failed_attempts, coalesce(dead, 0)::bigint as dead_letters,
+       round(lag_sum / nullif(delivered, 0))::bigint as mean_lag_ms,
+       case when delivered > 0 then round(lag_max)::bigint end as max_lag_ms
+from date_bin(%(step)s, now(), 'epoch') latest, generate_series(latest - %(reach)s::interval, latest, %(step)s) at
+left join counted using (at)
+order by 1;
+
+-- name: worker_running
+select exists (select from rowcast.procrastinate_workers where last_heartbeat > now() - interval '30 seconds');
+
+-- name: is_restored
+select rowcast.is_restored();
+
+-- name: dead_letters
+select count(*) from (
+    select from rowcast.subscribers s, lateral (
+        select from rowcast.finished_deliveries
+        where subscriber_id = s.id and status = 'failed' and store_id = %(store_id)s
+        order by subscriber_id, id limit %(most)s) dead
+    where (s.store_id = %(store_id)s or s.store_id is null) and s.deleted_at is null
+    limit %(most)s
+) counted;
+
+-- name: tracked_tables
+select table_name as name, resource, key, exclude, redact, ignore from rowcast.tracked_tables;
+
+-- name: table_faults
+select table_name as table, fault, cure from rowcast.table_faults();
+
+-- name: subscribers
+select id, kind, name, topics, enabled, deleted_at is not null as deleted
+from rowcast.subscribers where store_id = %(store_id)s or store_id is null order by id;
