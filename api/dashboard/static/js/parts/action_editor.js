@@ -5,6 +5,7 @@ import { stringify } from "../lib/json.js";
 import { button, iconButton } from "../ui/buttons.js";
 import { field, input, jsonIn, numberIn, select, textarea } from "../ui/forms.js";
 import { ACTIONS } from "./actions.js";
+import { bearerField } from "./bearer_input.js";
 import { filterField } from "./filter_input.js";
 import { topicInput } from "./topic_input.js";
 
@@ -17,14 +18,13 @@ const line = plain(input, ({ value }) => value.trim());
 const text = plain(textarea, ({ value }) => value);
 const optionalText = plain(textarea, ({ value }) => value || undefined);
 const number = plain((saved) => input(saved, { inputmode: "decimal" }), numberIn);
-const bearer = plain(() => input("", { type: "password", autocomplete: "new-password" }), ({ value }) => value || undefined);
 const json = plain((saved) => textarea(stringify(saved ?? {}, 2), { class: "mono" }), jsonIn);
 const lines = plain(
   (saved) => textarea([saved ?? []].flat().join("\n"), { rows: 2 }),
   ({ value }) => value.split("\n").map((each) => each.trim()).filter(Boolean),
 );
 
-function cancelOn(name, saved, vocabulary) {
+function cancelOn(name, saved, { vocabulary }) {
   const topics = topicInput(saved?.topics ?? [], vocabulary);
   const filter = filterField(`${name}.filter`, saved?.filter, { label: "And only if" });
   const hint = "Optional. The run ends if the same resource gets such an event first.";
@@ -34,7 +34,7 @@ function cancelOn(name, saved, vocabulary) {
   };
 }
 
-const REQUEST = { url: line("URL"), bearer: bearer("Bearer token", "Optional. Leave it empty to keep one that is set.") };
+const REQUEST = { url: line("URL"), bearer: (name, _, { action }) => bearerField(name, action.bearerSet) };
 const FIELDS = {
   email: { to: lines("To", "One address a line."), subject: line("Subject"), text: text("Text"), html: optionalText("HTML", "Optional.") },
   note: { text: text("Note") },
@@ -52,11 +52,11 @@ export function actionEditor(saved, vocabulary) {
   const kind = select("note", Object.entries(ACTIONS).map(([type, { label }]) => [type, label]), { "aria-label": "Kind of action" });
 
   function editorOf(action) {
-    const fields = Object.entries(FIELDS[action.type]).map(([name, make]) => [name, make(`actions[0].${name}`, action[name], vocabulary)]);
+    const fields = Object.entries(FIELDS[action.type]).map(([name, make]) => [name, make(`actions[0].${name}`, action[name], { action, vocabulary })]);
     const mark = h("span.step-mark.accent");
     const editor = {
       mark,
-      // `bearerSet` goes back as it came, which keeps the bearer.
+      // With `bearerSet`, the API refuses an edit that would lose the bearer.
       value: () => ({ type: action.type, bearerSet: action.bearerSet, ...Object.fromEntries(fields.map(([name, each]) => [name, each.value()])) }),
       element: h(
         "section.action-editor",

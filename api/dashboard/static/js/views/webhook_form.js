@@ -2,6 +2,7 @@ import { go, href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { session } from "../lib/session.js";
+import { bearerField } from "../parts/bearer_input.js";
 import { deliveryOptions } from "../parts/delivery_options.js";
 import { filterField } from "../parts/filter_input.js";
 import { matchPreview } from "../parts/match_preview.js";
@@ -54,21 +55,20 @@ export default async function webhookForm({ query }, id) {
 function targetFields(saved) {
   const url = input(saved.url, { class: "mono", inputmode: "url", placeholder: "https://example.com/hooks/rowcast" });
   const kind = select(saved.kind, Object.entries(KINDS), { onchange: showBearer });
-  const bearer = input("", { type: "password", autocomplete: "new-password" });
-  const bearerField = field("target.bearer", "Bearer token", bearer, saved.bearerSet ? "One is set. Leave this empty to keep it." : "Optional. It is never shown again.");
+  const bearer = bearerField("target.bearer", saved.bearerSet);
   const useEcho = () => {
     url.value = session.echoUrl;
     url.dispatchEvent(new Event("input", { bubbles: true }));
   };
 
   function showBearer() {
-    bearerField.hidden = kind.value !== "agent";
+    bearer.element.hidden = kind.value !== "agent";
   }
 
   showBearer();
   const echoHint = session.echoUrl && ["No endpoint yet?", button("Use the echo sink", useEcho, { look: "small quiet" })];
   return {
-    element: [field("target.kind", "Send to", kind), field("target.url", "URL", url, echoHint), bearerField],
-    value: () => ({ kind: kind.value, url: url.value, bearer: (kind.value === "agent" && bearer.value) || undefined }),
+    element: [field("target.kind", "Send to", kind), field("target.url", "URL", url, echoHint), bearer.element],
+    value: () => ({ kind: kind.value, url: url.value, bearer: kind.value === "agent" ? bearer.value() : undefined }),
   };
 }
