@@ -47,6 +47,10 @@ def read_manifest(
     }
 
 
+def camel_case(name: str) -> str:
+    return re.sub(r"_([a-z])", lambda letter: letter[1].upper(), name)
+
+
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
 
@@ -79,7 +83,7 @@ def _entry(label: str, given: dict[str, Any], environment: Mapping[str, str]) ->
         label += f" ({name[:80]})"
     fields, from_environment = {}, set()
     for spelling, value in given.items():
-        field = re.sub(r"_([a-z])", lambda letter: letter[1].upper(), spelling)
+        field = camel_case(spelling)
         try:
             if field in fields:
                 raise InvalidInput("It is given twice, in two spellings.")

@@ -157,7 +157,7 @@ def _subscriber(subscriber: vitals.SubscriberVitals, sending: bool) -> Iterator[
         if subscriber.failures_in_a_row:
             cure = "Its attempts are failing. Their errors are listed with its deliveries."
         elif subscriber.kind == "function":
-            cure = "Run a worker whose --app has this function."
+            cure = f"Run a worker whose --app has it, or `rowcast handlers forget {subscriber.name}`."
         else:
             cure = "Raise its maxConcurrency or rateLimit, or add workers."
         yield Finding("warning", f"{who} is {_duration(subscriber.overdue_seconds)} behind.", cure)
@@ -178,8 +178,11 @@ async def _projections(connection: Connection) -> list[Finding]:
     return [
         Finding(
             "fault",
-            f"The projection {projection.name} has stopped. {projection.error}",
-            f"Mend the cause, then run `rowcast rebuild {projection.name}`.",
+            f"The projection {projection.name} has stopped. {projection.reason}",
+            "Mend its code and restart the workers. It goes on from the batch that fails."
+            if projection.is_retried
+            else f"Run `rowcast rebuild {projection.name} --partial`, or if its code is gone, "
+            f"`rowcast handlers forget {projection.name}`.",
         )
         for projection in await vitals.read_stopped_projections(connection)
     ]

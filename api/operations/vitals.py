@@ -55,7 +55,9 @@ class SubscriberVitals:
 @dataclass(frozen=True)
 class StoppedProjection:
     name: str
-    error: str
+    reason: str
+    # True if a batch keeps failing, and false if only a rebuild helps.
+    is_retried: bool
 
 
 async def read_vitals(connection: Connection) -> Vitals:

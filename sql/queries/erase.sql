@@ -17,6 +17,15 @@ select array(
 -- Otherwise a retry could make one pending again between the two deletions of deliveries.
 select from rowcast.finished_deliveries where event_id = any(%(event_ids)s) and status = 'failed' for update
 
+-- name: erase_deduplication_keys
+-- Before the events, by whose receipts they are found.
+delete from rowcast.bus_keys
+where receipt in (
+    select receipt from rowcast.event_log where id = any(%(event_ids)s)
+    union all
+    select receipt from rowcast.inbox
+    where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s)
+
 -- name: erase_unmatched_events
 delete from rowcast.inbox where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s
 
@@ -32,6 +41,17 @@ delete from rowcast.finished_deliveries where event_id = any(%(event_ids)s)
 
 -- name: erase_echoes
 delete from rowcast.echoes where store_id = %(store_id)s and event_id = any(%(event_ids)s)
+
+-- name: erase_notes
+-- After the deliveries, so that what a run was just adding has been committed.
+delete from rowcast.resource_notes
+where store_id = %(store_id)s and resource = %(resource)s
+  and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
+
+-- name: erase_tags
+delete from rowcast.resource_tags
+where store_id = %(store_id)s and resource = %(resource)s
+  and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
 
 -- name: record_erasure
 select rowcast.append_event(%(store_id)s, %(resource)s || '.erased', %(resource_id)s, '{}')

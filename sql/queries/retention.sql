@@ -116,3 +116,8 @@ where id = any(array(
       and (select true from rowcast.pending_deliveries d where d.subscriber_id = s.id limit 1) is null
       and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id order by d.id limit 1) is null
     limit %(step)s))
+
+-- name: sweep_bus_keys
+delete from rowcast.bus_keys
+where ctid = any(array(
+    select ctid from rowcast.bus_keys where held_during << tstzrange(now(), null) limit %(step)s))

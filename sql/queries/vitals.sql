@@ -45,4 +45,5 @@ where s.deleted_at is null
 order by s.id
 
 -- name: stopped_projections
-select name, error from rowcast.projections where error is not null order by name
+select name, coalesce(error, failure) as reason, error is null as is_retried
+from rowcast.projections where error is not null or failure is not null order by name

@@ -119,6 +119,42 @@ def test_variables_stay_text_and_no_secret_reaches_the_plan(db, apply):
     assert saved == [("data.key == 'hush2' and data.note != '${KEY}'", 2500, "hush2")]
 
 
+FLOW = """
+[[flows]]
+name = "remind"
+trigger = { type = "event_bus", topic = "carts", event_type = "cart.left" }
+
+[[flows.actions]]
+type = "wait"
+seconds = 1.5
+cancel_on = { topics = ["order.created"] }
+
+[[flows.actions]]
+type = "publish"
+topic = "mail"
+event_type = "mail.due"
+payload = { cart_id = "{{data.id}}", share = 0.10 }
+
+[[flows.actions]]
+type = "webhook"
+url = "https://a.example.com/hush"
+"""
+
+
+def test_a_flow_is_made_edited_and_pruned_without_showing_its_secrets(db, apply):
+    with_bearer = FLOW + 'bearer = "hush-token"'
+    plan = apply(with_bearer)
+    assert 'actions.types = ["wait","publish","webhook"]' in plan["create flow remind"]
+    assert "hush" not in str(plan)
+    assert apply(with_bearer) == {}
+    assert apply(FLOW) == {"update flow remind": ["actions changes (hidden)"]}
+    assert apply(FLOW) == {}
+    (actions,) = column(db, "select actions from rowcast.subscribers")
+    assert "cart_id" in actions[1]["payload"]
+    assert "bearer" not in actions[2]
+    assert "delete flow remind" in apply(CRM, prune=True)
+
+
 def test_numbers_in_an_object_filter_keep_their_digits_and_their_type(db, apply):
     apply(CRM + "filter = { total = 12345678901234567890.123456789, paid = 1 }")
     assert column(db, "select filter ->> 'total' from rowcast.subscribers") == [
@@ -168,6 +204,7 @@ FAULTY = {
     'filter = "${MISSING}"': "(crm), filter: The variable MISSING is empty or not set",
     'filter = "${ OPEN"': "(crm), filter: Write a variable as",
     CRM.replace("https", "http").replace('"crm"', '"erp"'): "entry 2 (erp), target.url: ",
+    FLOW.replace("https", "ftp"): "[[flows]] entry 1 (remind), actions[2].url: ",
     "[[table]]": "'table' is not a section. The sections are [[stores]]",
     "[tables]": "with [[tables]], in double brackets",
     "ordered =\u00a0true": "(at line 6, column 10). That character is a no-break space.",

@@ -43,6 +43,22 @@ def test_nothing_of_the_resource_is_left_in_any_table(db, server, settings, drai
     assert quoting.requests[-1].json()["type"] == "order.erased"
 
 
+def test_notes_tags_and_waiting_runs_go_too(db, api, operate, drain):
+    actions = [
+        {"type": "note", "text": "{{data.note}}"},
+        {"type": "tag", "add": ["{{data.note}}"]},
+        {"type": "wait", "seconds": 3600},
+    ]
+    flow = {"name": "label", "trigger": {"type": "event", "topics": ["order.created"]}, "actions": actions}
+    api.post("/api/flows", json=flow).raise_for_status()
+    db.execute("insert into orders values (1, 'private'), (2, 'bystander')")
+    drain()
+    removed = operate(erase, "order", "1", "default").removed
+    assert (removed["notes"], removed["tags"], removed["pending deliveries"]) == (1, 1, 1)
+    assert tables_holding(db, "private") == []
+    assert {"resource_notes", "resource_tags"} <= set(tables_holding(db, "bystander"))
+
+
 def test_other_stores_keep_theirs_and_are_named(db, operate, drain):
     db.execute("begin; select rowcast.set_store('acme'); insert into orders values (1, 'theirs'); commit")
     assert operate(erase, "order", "1", "default").other_stores == ["acme"]

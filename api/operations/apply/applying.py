@@ -8,6 +8,7 @@ import psycopg
 
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.apply.aliases import Aliases
+from rowcast.api.operations.apply.flows import Flows
 from rowcast.api.operations.apply.kind import Kind, State
 from rowcast.api.operations.apply.plan import Change, describe_differences, describe_new
 from rowcast.api.operations.apply.stores import Stores
@@ -22,7 +23,7 @@ from rowcast.core.manifest import Entry, read_manifest, snake_case
 
 QUERIES = load_queries("apply")
 # Tables come last, as tracking one keeps its writers waiting until the commit.
-KINDS: tuple[Kind, ...] = (Stores(), Aliases(), Subscriptions(), Tables())
+KINDS: tuple[Kind, ...] = (Stores(), Aliases(), Subscriptions(), Flows(), Tables())
 
 
 @operation("settings:write", "events:read", operator=True)

@@ -1,0 +1,78 @@
+"""`[[flows]]`: the body of POST /api/flows."""
+
+from typing import Any
+
+from msgspec import UNSET, structs
+
+from rowcast.api.operations.apply.kind import Kind, State
+from rowcast.api.operations.context import Context
+from rowcast.api.operations.flow_shapes import FlowChanges, NewFlow
+from rowcast.api.operations.flows import create_flow, delete_flow, find_flow, list_flows, update_flow
+from rowcast.api.operations.inputs import parse
+from rowcast.core import exact_json
+from rowcast.core.flows import Action, Trigger
+from rowcast.core.flows.edits import trimmed
+from rowcast.core.flows.shapes import Request
+from rowcast.core.manifest import camel_case
+
+
+class Flows(Kind):
+    section = "flows"
+    noun = "flow"
+    in_store = True
+    hidden = frozenset({"actions"})
+
+    async def existing(self, context: Context) -> list[State]:
+        states = []
+        for flow in (await list_flows(context)).flows:
+            async with context.connection() as connection:
+                # Unlike the list, this has the bearers.
+                actions = (await find_flow(context, connection, flow.id))["actions"]
+            states.append(_state(flow.name, flow.trigger, actions) | {"id": flow.id, "enabled": flow.enabled})
+        return states
+
+    async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
+        flow = parse(NewFlow, {name: _respelled(value) for name, value in fields.items()}, from_text=True)
+        # An edit keeps a bearer that is left out, but here that means none.
+        actions = [
+            structs.replace(action, bearer=action.bearer or None) if isinstance(action, Request) else action
+            for action in map(trimmed, flow.actions)
+        ]
+        state = _state(flow.name.strip(), flow.trigger, actions)
+        state["new"] = structs.replace(flow, actions=actions)
+        return state | {"enabled": flow.enabled} if "enabled" in fields else state
+
+    async def save(self, context: Context, wanted: State, existing: State | None) -> None:
+        flow: NewFlow = wanted["new"]
+        if existing is None:
+            await create_flow(context, flow)
+        else:
+            enabled = wanted.get("enabled", UNSET)
+            changes = FlowChanges(trigger=flow.trigger, actions=flow.actions, enabled=enabled)
+            await update_flow(context, existing["id"], changes)
+
+    async def delete(self, context: Context, existing: State) -> None:
+        await delete_flow(context, existing["id"])
+
+
+def _state(name: str, trigger: Trigger, actions: list[Action]) -> State:
+    return {
+        "name": name,
+        "trigger": _given_values(structs.replace(trigger, filter=trigger.filter or None)),
+        "actions.types": [action.type for action in actions],
+        "actions": [_given_values(action) for action in actions],
+    }
+
+
+def _given_values(part: Trigger | Action) -> dict[str, Any]:
+    as_json = exact_json.decode(exact_json.encode(part))
+    return {name: value for name, value in as_json.items() if value is not None}
+
+
+def _respelled(value: Any) -> Any:
+    """The fields of a trigger or an action in camelCase. The keys of a filter or payload are the user's."""
+    if isinstance(value, list):
+        return [_respelled(member) for member in value]
+    if isinstance(value, dict):
+        return {camel_case(name): member for name, member in value.items()}
+    return value
