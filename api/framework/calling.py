@@ -8,8 +8,9 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,17 @@ class Crashed(Exception):
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
+
+
+@contextmanager
+def blaming_handler() -> Iterator[None]:
+    """Whatever goes wrong in the block, such as a timeout, comes out as Crashed."""
+    try:
+        yield
+    except Crashed:
+        raise
+    except Exception as error:
+        raise Crashed(error) from None
 
 
 @cache

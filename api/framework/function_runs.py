@@ -1,11 +1,12 @@
 """Makes the attempts at a function's runs."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from rowcast.adapters.flows.runner import ActionRunner
 from rowcast.adapters.pipeline.services import Services
-from rowcast.api.framework.calling import Caller, Crashed, is_async
+from rowcast.api.framework.calling import Caller, Crashed, blaming_handler, is_async
 from rowcast.api.framework.events import Undecodable
 from rowcast.api.framework.failures import Failure, Overdue, describe_failure
 from rowcast.api.framework.handlers import Function
@@ -17,6 +18,8 @@ from rowcast.core.subscribers import Subscriber
 
 log = logging.getLogger(__name__)
 _ERRORS: dict[type[BaseException], str] = {Overdue: "timeout", Undecodable: "undecodable"}
+# Failures of a run that are faults in the code, though it raised nothing.
+_MISTAKES = ("invalid_action", "depth_limit")
 
 
 class FunctionCourier:
@@ -35,13 +38,23 @@ class FunctionCourier:
         self._caller = caller
         self._transactions = transactions
         self._on_failure = on_failure
+        self._actions = ActionRunner(subscriber, services)
 
     async def attempt(self, delivery: DueDelivery) -> Outcome:
         try:
-            await self._call(delivery.event)
-        except Exception as error:
-            return self._failed(delivery, error.error if isinstance(error, Crashed) else error)
-        return Outcome()
+            outcome = await self._actions.run(delivery, lambda: self._decide(delivery.event))
+        except Crashed as crash:
+            return self._failed(delivery, crash.error)
+        if outcome.error in _MISTAKES:
+            self._on_failure(Failure(f"{self._function.name}: {outcome.error_detail}"))
+        return outcome
+
+    async def _decide(self, event: LoggedEvent) -> Sequence[object]:
+        with blaming_handler():
+            returned = await self._call(event)
+        if returned is None:
+            return []
+        return returned if isinstance(returned, list | tuple) else [returned]
 
     async def _call(self, event: LoggedEvent) -> Any:
         function = self._function

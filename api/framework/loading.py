@@ -34,7 +34,7 @@ def load_app(reference: str) -> App:
     if isinstance(app := getattr(module, attribute, None), App):
         return app
     found = (
-        f"is a {type(app).__name__}, not a rowcast.api.App"
+        f"is of type {type(app).__name__}, not rowcast.api.App"
         if hasattr(module, attribute)
         else "does not exist"
     )

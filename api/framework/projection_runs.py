@@ -11,7 +11,7 @@ import psycopg
 
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.framework.calling import Caller, Crashed
+from rowcast.api.framework.calling import Caller, Crashed, blaming_handler
 from rowcast.api.framework.failures import Failure, describe_failure
 from rowcast.api.framework.handlers import Projection
 from rowcast.api.framework.transactions import Skipped, Transactions
@@ -92,11 +92,11 @@ class ProjectionRunner:
             if not step.events and not step.needs_reset:
                 return True if (await connection.execute(*advance)).rowcount else None
         try:
-            result = await self._transactions.call(
-                settings.database_url, self._caller, advance, *self._call_for(step)
-            )
-        except Exception as error:
-            failure = self._explain(step, error.error if isinstance(error, Crashed) else error)
+            with blaming_handler():
+                call = self._call_for(step)
+                result = await self._transactions.call(settings.database_url, self._caller, advance, *call)
+        except Crashed as crash:
+            failure = self._explain(step, crash.error)
             async with database.connection() as connection:
                 await connection.execute(QUERIES["note_failure"], {**position, "failure": failure})
             return False

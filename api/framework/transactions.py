@@ -3,6 +3,7 @@
 These connections are apart from the worker's pool, which handlers that hang would otherwise use up.
 """
 
+import inspect
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -55,7 +56,7 @@ class Transactions:
                     if not connection.execute(*opening).rowcount:
                         return Skipped.SKIPPED
                     result = handler(*arguments, connection)
-                    _check_may_commit(connection, given_up)
+                    _check_may_commit(connection, given_up, result)
                 return result
             finally:
                 _put_back(connection, self._idle)
@@ -68,7 +69,7 @@ class Transactions:
                     if not (await connection.execute(*opening)).rowcount:
                         return Skipped.SKIPPED
                     result = await handler(*arguments, connection)
-                    _check_may_commit(connection, given_up)
+                    _check_may_commit(connection, given_up, result)
                 return result
             finally:
                 _put_back(connection, self._idle_async)
@@ -100,9 +101,11 @@ class Transactions:
         return await connect(url)
 
 
-def _check_may_commit(connection: psycopg.BaseConnection[Any], given_up: threading.Event) -> None:
+def _check_may_commit(connection: psycopg.BaseConnection[Any], given_up: threading.Event, result: object) -> None:
     if given_up.is_set():
         raise Overdue("It has been counted as failed already.")
+    if inspect.iscoroutine(result) or inspect.isgenerator(result):
+        raise Failure("It returned work that nobody has run. Is an await, or the async of a wrapper, missing?")
     # Committing a failed transaction rolls it back without a word.
     if connection.info.transaction_status != TransactionStatus.INTRANS:
         raise Failure(

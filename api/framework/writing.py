@@ -79,6 +79,7 @@ def publish(
     payload: object = None,
     *,
     deduplication_key: str | None = None,
+    resource_id: object = None,
     store: str | None = None,
 ) -> None: ...
 @overload
@@ -89,6 +90,7 @@ def publish(
     payload: object = None,
     *,
     deduplication_key: str | None = None,
+    resource_id: object = None,
     store: str | None = None,
 ) -> Awaitable[None]: ...
 def publish(
@@ -98,6 +100,7 @@ def publish(
     payload: object = None,
     *,
     deduplication_key: str | None = None,
+    resource_id: object = None,
     store: str | None = None,
 ) -> Awaitable[None] | None:
     """Publishes to a bus topic if the transaction commits."""
@@ -107,6 +110,7 @@ def publish(
         "type": type,
         "payload": _json_object(payload, "payload"),
         "deduplication_key": deduplication_key,
+        "resource_id": None if resource_id is None else str(resource_id),
         "store": store,
     }
     return _execute(connection, (_QUERIES["publish"], values), as_function=True)

@@ -14,4 +14,5 @@ select rowcast.emit(%(type)s, %(data)s::jsonb, resource_id => %(resource_id)s, s
 
 -- name: publish
 select rowcast.publish(
-    %(topic)s, %(type)s, %(payload)s::jsonb, deduplication_key => %(deduplication_key)s, store => %(store)s)
+    %(topic)s, %(type)s, %(payload)s::jsonb, deduplication_key => %(deduplication_key)s,
+    resource_id => %(resource_id)s, store => %(store)s)
