@@ -15,14 +15,77 @@ if TYPE_CHECKING:
     from rowcast.api.framework.testing import Harness
     from rowcast.api.framework.writing import emit, publish, set_actor, set_store
     from rowcast.api.verification import verify
-    from rowcast.core.errors import Conflict, Expired, Forbidden, InvalidInput, NotAuthenticated, NotFound, RowcastError, Unavailable
+    from rowcast.core.errors import (
+        Conflict,
+        Expired,
+        Forbidden,
+        InvalidInput,
+        NotAuthenticated,
+        NotFound,
+        RowcastError,
+        Unavailable,
+    )
     from rowcast.core.flows import Action, CancelOn, Email, Note, Publish, Tag, Wait, WakeAgent, Webhook
     from rowcast.core.settings import Settings
     from rowcast.core.signing import VerificationError
 
-__all__ = ['Action', 'App', 'AsyncClient', 'CancelOn', 'Client', 'Conflict', 'Email', 'Embedded', 'Event', 'Expired', 'Failure', 'Forbidden', 'Harness', 'InvalidInput', 'NotAuthenticated', 'NotFound', 'Note', 'Publish', 'RowcastError', 'Settings', 'Tag', 'Unavailable', 'VerificationError', 'Wait', 'WakeAgent', 'Webhook', 'emit', 'publish', 'set_actor', 'set_store', 'verify']
+__all__ = [
+    "Action",
+    "App",
+    "AsyncClient",
+    "CancelOn",
+    "Client",
+    "Conflict",
+    "Email",
+    "Embedded",
+    "Event",
+    "Expired",
+    "Failure",
+    "Forbidden",
+    "Harness",
+    "InvalidInput",
+    "NotAuthenticated",
+    "NotFound",
+    "Note",
+    "Publish",
+    "RowcastError",
+    "Settings",
+    "Tag",
+    "Unavailable",
+    "VerificationError",
+    "Wait",
+    "WakeAgent",
+    "Webhook",
+    "emit",
+    "publish",
+    "set_actor",
+    "set_store",
+    "verify",
+]
 
-_HOMES = {'api.client': ('AsyncClient', 'Client'), 'api.framework.app': ('App',), 'api.framework.events': ('Event',), 'api.framework.failures': ('Failure',), 'api.framework.mounting': ('Embedded',), 'api.framework.testing': ('Harness',), 'api.framework.writing': ('emit', 'publish', 'set_actor', 'set_store'), 'api.verification': ('verify',), 'core.errors': ('Conflict', 'Expired', 'Forbidden', 'InvalidInput', 'NotAuthenticated', 'NotFound', 'RowcastError', 'Unavailable'), 'core.flows': ('Action', 'CancelOn', 'Email', 'Note', 'Publish', 'Tag', 'Wait', 'WakeAgent', 'Webhook'), 'core.settings': ('Settings',), 'core.signing': ('VerificationError',)}
+_HOMES = {
+    "api.client": ("AsyncClient", "Client"),
+    "api.framework.app": ("App",),
+    "api.framework.events": ("Event",),
+    "api.framework.failures": ("Failure",),
+    "api.framework.mounting": ("Embedded",),
+    "api.framework.testing": ("Harness",),
+    "api.framework.writing": ("emit", "publish", "set_actor", "set_store"),
+    "api.verification": ("verify",),
+    "core.errors": (
+        "Conflict",
+        "Expired",
+        "Forbidden",
+        "InvalidInput",
+        "NotAuthenticated",
+        "NotFound",
+        "RowcastError",
+        "Unavailable",
+    ),
+    "core.flows": ("Action", "CancelOn", "Email", "Note", "Publish", "Tag", "Wait", "WakeAgent", "Webhook"),
+    "core.settings": ("Settings",),
+    "core.signing": ("VerificationError",),
+}
 
 # Hidden from type checkers, which would otherwise accept any name.
 if not TYPE_CHECKING:

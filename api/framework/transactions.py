@@ -101,11 +101,15 @@ class Transactions:
         return await connect(url)
 
 
-def _check_may_commit(connection: psycopg.BaseConnection[Any], given_up: threading.Event, result: object) -> None:
+def _check_may_commit(
+    connection: psycopg.BaseConnection[Any], given_up: threading.Event, result: object
+) -> None:
     if given_up.is_set():
         raise Overdue("It has been counted as failed already.")
     if inspect.iscoroutine(result) or inspect.isgenerator(result):
-        raise Failure("It returned work that nobody has run. Is an await, or the async of a wrapper, missing?")
+        raise Failure(
+            "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"
+        )
     # Committing a failed transaction rolls it back without a word.
     if connection.info.transaction_status != TransactionStatus.INTRANS:
         raise Failure(

@@ -6,7 +6,16 @@ from decimal import Decimal
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from rowcast.api import AsyncClient, Client, Forbidden, InvalidInput, NotAuthenticated, NotFound, Unavailable, emit
+from rowcast.api import (
+    AsyncClient,
+    Client,
+    Forbidden,
+    InvalidInput,
+    NotAuthenticated,
+    NotFound,
+    Unavailable,
+    emit,
+)
 from tests.support.waiting import wait_for
 
 AWKWARD = {"text": "line\u2028separator\n\ndata: x", "amount": Decimal("12345678901234567890.123456789")}

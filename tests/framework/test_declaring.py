@@ -41,7 +41,9 @@ class Plain:
     pass
 
 
-@pytest.mark.parametrize(("annotation", "message"), [("Missing", "Missing"), (dict, "gets a list"), (list[Plain], "Plain")])
+@pytest.mark.parametrize(
+    ("annotation", "message"), [("Missing", "Missing"), (dict, "gets a list"), (list[Plain], "Plain")]
+)
 def test_an_annotation_that_cannot_work_is_refused_on_loading(app, annotation, message):
     @app.projection("sums", "order.*")
     def sums(events: annotation, connection: "NotImported"):  # noqa: F821

@@ -53,7 +53,9 @@ def test_each_kind_of_annotation_gets_exact_numbers(app, db, settings):
 def test_a_function_serves_every_store_or_one_and_the_bus_only_by_name(app, db, settings):
     got = set()
     for name, options in {"all": {}, "acme": {"store": "acme"}, "bus": {"bus_topic": "alerts"}}.items():
-        app.on("disk.*", name=name, **options)(lambda event, name=name: got.add((name, event.store_id, event.type)))
+        app.on("disk.*", name=name, **options)(
+            lambda event, name=name: got.add((name, event.store_id, event.type))
+        )
     harness = Harness(settings, app)
     emit(db, "disk.added")
     emit(db, "disk.added", store="acme")
@@ -139,7 +141,11 @@ def test_a_failure_shows_its_message_and_may_refuse_a_retry(app, db, settings, a
     db.execute("insert into orders values (1, 0)")
     harness.drain(check=False)
     (run,) = api.get("/api/deliveries?status=dead").json()["deliveries"]
-    assert (run["attempt"], run["error"], run["errorDetail"]) == (1, "exception", "No price list for this order.")
+    assert (run["attempt"], run["error"], run["errorDetail"]) == (
+        1,
+        "exception",
+        "No price list for this order.",
+    )
     assert run["subscriptionId"] is None
     assert run["flowId"] == db.execute("select id from rowcast.subscribers").fetchone().id
 
@@ -162,7 +168,10 @@ def test_returned_actions_run_once_and_keep_row_values_as_text(app, db, settings
     assert sorted(run.status for run in runs(db)) == ["delivered", "pending"]
     harness.skip_waits()
     harness.drain()
-    assert {row.text for row in db.execute("select text from rowcast.notes")} == {"Status: {{data.total}}", "later"}
+    assert {row.text for row in db.execute("select text from rowcast.notes")} == {
+        "Status: {{data.total}}",
+        "later",
+    }
     assert db.execute("select tag from rowcast.tags").fetchall() == [("seen",)]
     assert len(calls) == 1
 
@@ -192,7 +201,9 @@ def test_order_and_concurrency_hold(app, db, settings):
     for _ in range(3):
         db.execute("update orders set total = total + 1")
     harness.drain()
-    assert sorted(seen, key=lambda each: each[0]) == [(id, total) for id in (1, 2, 3, 4) for total in (1, 2, 3)]
+    assert sorted(seen, key=lambda each: each[0]) == [
+        (id, total) for id in (1, 2, 3, 4) for total in (1, 2, 3)
+    ]
     assert max(peaks) == 2
 
 
@@ -214,7 +225,9 @@ def test_runs_follow_the_name_and_wait_while_it_is_missing(db, settings, cli, ca
 
     db.execute("insert into orders values (2, 0)")
     harness = Harness(settings, app_with("thank", got.append))
-    assert ["shop.renamed", "function", "(all)", "1"] in [line.split()[:4] for line in cli("handlers", "list").stdout.splitlines()]
+    assert ["shop.renamed", "function", "(all)", "1"] in [
+        line.split()[:4] for line in cli("handlers", "list").stdout.splitlines()
+    ]
     cli("handlers", "forget", "shop.renamed")
     harness.drain()
     assert [run.error for run in runs(db) if run.status != "delivered"] == ["missing"]

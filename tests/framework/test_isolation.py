@@ -94,7 +94,9 @@ def test_every_way_of_failing_is_a_visible_attempt_without_row_data(app, db, sta
     assert PRIVATE not in repr(runs) + repr([vars(record) for record in caplog.records])
 
 
-def test_others_are_served_while_handlers_hang_raise_and_fail_to_decode(app, db, start_worker, release, receiver):
+def test_others_are_served_while_handlers_hang_raise_and_fail_to_decode(
+    app, db, start_worker, release, receiver
+):
     hanging, served, projected = [], [], []
     on = app.on("order.created", timeout=3600, concurrency=50)
 

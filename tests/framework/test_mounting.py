@@ -36,7 +36,9 @@ def test_the_api_and_a_worker_run_inside_a_host_under_a_prefix(make_host, app, s
     async def note(event):
         threads.append(threading.current_thread())
 
-    host = uvicorn.Server(uvicorn.Config(make_host(Embedded(settings, app=app)), log_config=None, lifespan="on"))
+    host = uvicorn.Server(
+        uvicorn.Config(make_host(Embedded(settings, app=app)), log_config=None, lifespan="on")
+    )
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=host.run, args=([listener],), daemon=True)

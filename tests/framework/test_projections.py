@@ -47,7 +47,9 @@ def program(cli):
 
 
 def state(db, name="sums"):
-    return db.execute("select error, failure, checkpoint from rowcast.projections where name = %s", [name]).fetchone()
+    return db.execute(
+        "select error, failure, checkpoint from rowcast.projections where name = %s", [name]
+    ).fetchone()
 
 
 def test_batches_come_in_order_from_the_start_of_the_log_without_the_bus(app, db, settings, drain):
@@ -67,7 +69,9 @@ def test_batches_come_in_order_from_the_start_of_the_log_without_the_bus(app, db
     Harness(settings, app).drain()
     assert batches == [["1", "2", "3"], ["4"], ["5"]]
     assert [event.type for event in acme] == ["tick.emitted"]
-    assert state(db, "acme").checkpoint == db.execute("select last_id from rowcast.log_head").fetchone().last_id
+    assert (
+        state(db, "acme").checkpoint == db.execute("select last_id from rowcast.log_head").fetchone().last_id
+    )
 
 
 def test_a_failed_batch_takes_no_effect_is_visible_and_is_tried_again(app, db, start_worker, total):
@@ -143,7 +147,9 @@ def test_a_running_worker_does_a_rebuild_that_names_no_app(db, cli, program, tot
     assert "AssertionError in sums, reports.py" in cli("rebuild", "sums", status=1).stderr
 
 
-def test_retention_stops_one_that_fell_behind_until_a_partial_rebuild(app, db, cli, program, settings, drain, total):
+def test_retention_stops_one_that_fell_behind_until_a_partial_rebuild(
+    app, db, cli, program, settings, drain, total
+):
     seen = []
     app.projection("sums", "order.created")(lambda events, connection: seen.extend(events))
     harness = Harness(settings, app)
