@@ -1,20 +1,29 @@
 """Do all the work that is due, and exit."""
 
 import click
+import uvloop
 
+from rowcast.adapters.pipeline.services import Extension
 from rowcast.adapters.pipeline.worker import drain
+from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.starting import check_setup
 from rowcast.core.settings import Settings
 
 
 @click.command()
+@app_option
 @with_settings
-async def command(settings: Settings) -> None:
+def command(settings: Settings, app: str | None) -> None:
     """Do all the work that is due, and exit.
 
     It matches every recorded event and attempts every due delivery. Retries that fall due later wait for
     the next run. For cron jobs, scripts and tests.
     """
+    with open_extension(app) as extension:
+        uvloop.run(_drain(settings, extension))
+
+
+async def _drain(settings: Settings, extension: Extension | None) -> None:
     await check_setup(settings)
-    await drain(settings)
+    await drain(settings, extension)

@@ -1,9 +1,12 @@
 """Match events and send deliveries, with no API."""
 
 import click
+import uvloop
 
 from rowcast.adapters.http import open_sender
+from rowcast.adapters.pipeline.services import Extension
 from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.starting import check_setup
 from rowcast.api.cli.stopping import stop_on_signals, stop_with_parent
@@ -16,22 +19,33 @@ from rowcast.core.settings import Settings
     "--processes", type=click.IntRange(1, 256), default=1, metavar="N", help="One for each core. Default: 1."
 )
 @click.option("--supervised", is_flag=True, hidden=True)
+@app_option
 @with_settings
-async def command(settings: Settings, processes: int, supervised: bool) -> None:
+def command(settings: Settings, processes: int, supervised: bool, app: str | None) -> None:
     """Match events and send deliveries, with no API.
 
     Run as many workers as you like, on any number of machines. Ctrl-C or SIGTERM lets running deliveries
     finish; a second one ends them, and they are sent again later.
     """
+    # A parent loads the app too, so that a broken one is refused once, not by children that restart forever.
+    with open_extension(app) as extension:
+        uvloop.run(
+            _work(settings, extension, supervised) if processes == 1 else _lead(settings, processes, app)
+        )
+
+
+async def _work(settings: Settings, extension: Extension | None, supervised: bool) -> None:
     # A child hears both the terminal and its parent, which is no reason for haste.
     with stop_on_signals(insist=not supervised) as stop:
         if supervised:
             stop_with_parent(stop)
         await check_setup(settings)
-        if processes == 1:
-            await run_worker(settings, stop)
-            return
-        # Refuses bad sender settings once, here, instead of in children that restart forever.
+        await run_worker(settings, stop, extension)
+
+
+async def _lead(settings: Settings, processes: int, app: str | None) -> None:
+    with stop_on_signals() as stop:
+        await check_setup(settings)
         async with open_sender(settings):
-            pass
-        await supervise(settings, ["worker", "--supervised"], processes, stop)
+            pass  # Opening one is what checks the sender's settings.
+        await supervise(settings, ["worker", "--supervised", f"--app={app or ''}"], processes, stop)
