@@ -12,6 +12,23 @@ from rowcast.api import verify
 from tests.support.waiting import wait_for
 
 
+APP = """
+from rowcast.api import App
+
+app = App()
+
+@app.on("order.created")
+def announce(event):
+    print(f"handled {event.resource_id}", flush=True)
+"""
+
+
+@pytest.fixture
+def app(tmp_path):
+    (tmp_path / "events.py").write_text(APP)
+    return "events:app"
+
+
 def is_alive(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")
@@ -21,12 +38,14 @@ def children_of(worker):
     return [int(pid) for pid in re.findall(r'process started","pid":(\d+)', worker.output)]
 
 
-def test_serve_answers_and_delivers_and_logs_no_urls(cli, db, subscribe, receiver):
+def test_serve_answers_and_delivers_and_logs_no_urls(cli, db, subscribe, receiver, app):
     secret = subscribe(f"{receiver.url}?key=hunter2")
-    serve = cli.start("serve", "--port", 0, env={"ROWCAST_LOG_LEVEL": "debug"})
+    serve = cli.start("serve", "--port", 0, "--app", app, env={"ROWCAST_LOG_LEVEL": "debug"})
     url = serve.wait_for_output(r'Serving on ([^"]+)')[1]
     assert httpx.get(f"{url}/api/me?filter=hunter2").status_code == 401
+    serve.wait_for_output("Worker ready")
     db.execute("insert into orders values (1, 'hunter2')")
+    serve.wait_for_output("handled 1")
     (request,) = receiver.wait_for(1)
     assert verify(request.body, request.headers, secret)["subject"] == "order/1"
     assert serve.stop(signal.SIGINT) == 0
@@ -63,14 +82,13 @@ def test_one_signal_lets_a_delivery_finish_and_a_second_does_not_wait(
     assert "Traceback" not in worker.output
 
 
-def test_worker_processes_are_restarted_and_end_with_their_parent(cli, db, subscribe, receiver):
-    subscribe(receiver.url)
-    worker = cli.start("worker", "--processes", 2)
+def test_worker_processes_are_restarted_and_end_with_their_parent(cli, db, orders, app):
+    worker = cli.start("worker", "--processes", 2, "--app", app)
     wait_for(lambda: worker.output.count("Worker ready") == 2)
     os.kill(children_of(worker)[0], signal.SIGKILL)
     wait_for(lambda: worker.output.count("Worker ready") == 3)
     db.execute("insert into orders values (1)")
-    receiver.wait_for(1)
+    worker.wait_for_output("handled 1")
     assert [is_alive(pid) for pid in children_of(worker)] == [False, True, True]
 
     worker.stop(signal.SIGKILL)
@@ -99,9 +117,11 @@ def test_behind_a_transaction_pooler_it_says_what_to_set_and_then_works(
 
 
 def test_drain_delivers_what_is_due_and_exits_also_through_a_session_pooler(
-    pgbouncer, cli, db, database_url, subscribe, receiver
+    pgbouncer, cli, db, database_url, subscribe, receiver, app
 ):
     subscribe(receiver.url)
+    cli("drain", "--app", app)
     db.execute("insert into orders select generate_series(1, 3)")
-    cli("drain", "--database-url", pgbouncer(database_url, "session"))
+    drained = cli("drain", "--database-url", pgbouncer(database_url, "session"), env={"ROWCAST_APP": app})
+    assert drained.stdout.count("handled") == 3
     assert len(receiver.requests) == 3
