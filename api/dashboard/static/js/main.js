@@ -25,7 +25,7 @@ function showLogin(message) {
   nextScreen();
   document.title = "Log in · Rowcast";
   fill(document.body, login(message, showDashboard));
-  document.querySelector("input").focus();
+  document.querySelector("input[type=password]").focus();
 }
 
 function showDashboard() {

@@ -34,8 +34,3 @@ export function parse(text) {
 export function stringify(value, indent) {
   return JSON.stringify(value, null, indent).replace(DISGUISED, "$1");
 }
-
-/** A row's field, which may be named like something that all objects inherit. Missing reads as null. */
-export function member(object, name) {
-  return Object.hasOwn(object, name) ? object[name] : null;
-}

@@ -8,6 +8,7 @@ import { can } from "../lib/session.js";
 import { actionButton, copyButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
 import { feed } from "../ui/feed.js";
+import { live } from "../ui/live.js";
 import { badge, card, emptyState, facts, lacking, linkGroup, section, table } from "../ui/page.js";
 import { actionSteps } from "./actions.js";
 
@@ -40,13 +41,24 @@ export function answerOf({ responseStatus, error }) {
   return [responseStatus && `HTTP ${responseStatus}`, reason].filter(Boolean).join(": ");
 }
 
+function waitOf({ nextAttemptAt }) {
+  return new Date(nextAttemptAt) > Date.now() && ["Continues ", relativeTime(nextAttemptAt)];
+}
+
+function nextAttemptOf({ status, nextAttemptAt }, owner) {
+  if (status !== "pending") return null;
+  if (owner?.enabled === false) return "When it is resumed";
+  if (!nextAttemptAt) return "After this resource's earlier event";
+  return new Date(nextAttemptAt) > Date.now() ? exactTime(nextAttemptAt) : "When its turn comes";
+}
+
 /** Without `selection`'s own subscription or flow, each row names its owner. */
 export function deliveryFeed(signal, selection, empty) {
   const isMixed = !selection.subscriptionId && !selection.flowId;
   let owners = new Map();
   return feed(signal, {
-    kind: isMixed ? "deliveries" : "own-deliveries",
-    headings: ["Status", "Event", isMixed && "To", "Result", "Attempts", "When"].filter(Boolean),
+    kind: "deliveries",
+    headings: ["Status", "Event", isMixed ? "To" : "Event ID", "Result", "Attempts", "When"],
     empty,
     async load(before) {
       const { deliveries, nextCursor } = await api.get("/deliveries", { ...selection, before });
@@ -56,13 +68,13 @@ export function deliveryFeed(signal, selection, empty) {
     cells: (delivery) => [
       deliveryBadge(delivery),
       h("code", delivery.eventType),
-      ...(isMixed ? [ownerName(ownerOf(delivery, owners))] : []),
-      h("span.muted", delivery.errorDetail ?? answerOf(delivery)),
+      isMixed ? ownerName(ownerOf(delivery, owners)) : h("code.muted", delivery.eventId),
+      h("span.muted", delivery.errorDetail ?? (answerOf(delivery) || waitOf(delivery))),
       h("span.muted", delivery.attempt),
       relativeTime(delivery.lastAttemptAt ?? delivery.createdAt),
     ],
-    detail: async ({ id }, reload) =>
-      deliveryDetail(await api.get(path`/deliveries/${id}`), owners, reload),
+    detail: ({ id }, whileOpen, reload) =>
+      live(whileOpen, 2, () => api.get(path`/deliveries/${id}`), (delivery) => deliveryDetail(delivery, owners, reload)),
   });
 }
 
@@ -81,6 +93,8 @@ export async function deliveriesCard(signal, title, selection, emptyHint) {
 export function deliveryDetail(delivery, owners, onRetried) {
   const { id, eventId, attempts } = delivery;
   const owner = ownerOf(delivery, owners);
+  const isWaiting = delivery.actions?.some(({ status }) => status === "waiting");
+  const mayRetry = delivery.status !== "delivered" && !isWaiting && !owner?.deleted;
   const attemptRow = (attempt) => [
     exactTime(attempt.at),
     h(`span.toned.${attempt.error ? "bad" : "good"}`, answerOf(attempt) || "Succeeded"),
@@ -91,12 +105,12 @@ export function deliveryDetail(delivery, owners, onRetried) {
     To: owner && !owner.deleted ? h("a", { href: href(`${PAGES[owner.kind]}/${owner.id}`) }, owner.name) : ownerName(owner),
     Event: can("events:read") ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId)) : h("code", eventId),
     Created: exactTime(delivery.createdAt),
-    "Next attempt": delivery.nextAttemptAt && (owner?.enabled === false ? "When it is resumed" : exactTime(delivery.nextAttemptAt)),
+    "Next attempt": nextAttemptOf(delivery, owner),
     Error: delivery.errorDetail && h("span.verbatim", delivery.errorDetail),
   });
   return h(
     ".columns",
-    h(".stack", section("Details", details), delivery.status !== "delivered" && !owner?.deleted && retryControl(id, onRetried)),
+    h(".stack", section("Details", details), mayRetry && retryControl(id, onRetried)),
     h(
       ".stack",
       delivery.actions && section("Actions", actionSteps(delivery.actions)),

@@ -1,45 +1,53 @@
 // What an update changed, down to the values inside JSON columns.
 
 import { h } from "../lib/dom.js";
-import { ExactNumber, member, stringify } from "../lib/json.js";
+import { ExactNumber, stringify } from "../lib/json.js";
 
-export function diff({ changed, previous, data }) {
-  const rows = changed.flatMap((name) => {
-    const [before, after] = [member(previous, name), member(data, name)];
-    const inner = differences(name, before, after);
-    // A redacted or cut value has changed, though it reads the same.
-    return inner.length ? inner : [[name, before, after]];
-  });
-  const show = (value) => (value === undefined ? "(absent)" : stringify(value, 2));
+export function diff(event) {
+  const row = ([name, before, after]) => h(".diff-row", h("code", name), h("del", show(before, 2)), h("ins", show(after, 2)));
   return h(
     ".diff.boxed",
     h(".diff-row.diff-headings", h("span", "Field"), h("span", "Before"), h("span", "After")),
-    rows.map(([name, before, after]) => h(".diff-row", h("code", name), h("del", show(before)), h("ins", show(after)))),
+    changesOf(event).map(row),
   );
 }
 
 /** One line for a list: `status: "open" → "paid"`, or for other events the first fields. */
-export function gist({ changed, previous, data }) {
-  const brief = (value) => stringify(value).slice(0, 60);
-  const entry = (name, ...value) => [h("span.muted", `${name}: `), value];
-  const entries = changed.length
-    ? changed.slice(0, 4).map((name) => entry(name, `${brief(member(previous, name))} → ${brief(member(data, name))}`))
-    : Object.entries(data ?? {}).slice(0, 4).map(([name, value]) => entry(name, brief(value)));
-  return h("code", entries.map((each, place) => [place ? ", " : null, each]));
+export function gist(event) {
+  const brief = (value) => show(value).slice(0, 80);
+  const entries = event.changed.length ? changesOf(event) : Object.entries(event.data ?? {});
+  const entry = ([name, ...values], place) => [place > 0 && ", ", h("span.muted", `${name}: `), values.map(brief).join(" → ")];
+  return h("code", entries.slice(0, 4).map(entry));
+}
+
+const show = (value, indent) => (value === undefined ? "(absent)" : stringify(value, indent));
+
+/** `[path, before, after]` for each value that differs. */
+function changesOf({ changed, previous, data }) {
+  return changed.flatMap((name) => {
+    const [before, after] = [member(previous, name) ?? null, member(data, name) ?? null];
+    const inner = differences(name, before, after);
+    // A redacted or cut value has changed, though it reads the same.
+    return inner.length ? inner : [[name, before, after]];
+  });
 }
 
 function differences(path, before, after) {
   const kind = containerOf(before);
   if (!kind || containerOf(after) !== kind) {
-    return before !== undefined && after !== undefined && stringify(before) === stringify(after) ? [] : [[path, before, after]];
+    return show(before) === show(after) ? [] : [[path, before, after]];
   }
-  const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
-    differences(kind === "array" ? `${path}[${key}]` : `${path}.${key}`, own(before, key), own(after, key)),
+    differences(kind === "array" ? `${path}[${key}]` : `${path}.${key}`, member(before, key), member(after, key)),
   );
 }
 
 function containerOf(value) {
   if (typeof value !== "object" || value === null || value instanceof ExactNumber) return null;
   return Array.isArray(value) ? "array" : "object";
+}
+
+/** A row's field may be named like something that all objects inherit. */
+function member(object, name) {
+  return Object.hasOwn(object, name) ? object[name] : undefined;
 }

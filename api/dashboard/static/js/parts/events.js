@@ -7,6 +7,7 @@ import { exactTime } from "../lib/format.js";
 import { can } from "../lib/session.js";
 import { copyButton } from "../ui/buttons.js";
 import { jsonBlock } from "../ui/code.js";
+import { live } from "../ui/live.js";
 import { facts, lacking, notice, section, table } from "../ui/page.js";
 import { answerOf, deliveryBadge, loadOwners, ownerOf, ownerName } from "./deliveries.js";
 import { diff } from "./diff.js";
@@ -26,7 +27,7 @@ export function resourceLabel({ resource, resourceId }) {
   return [h("span.muted", resource), resourceId !== null && ` ${resourceId}`];
 }
 
-export async function eventDetail(event) {
+export async function eventDetail(event, signal) {
   const { id, resource, resourceId } = event;
   const timeline = href(path`/resources/${resource}/${resourceId}`);
   return h(
@@ -48,16 +49,19 @@ export async function eventDetail(event) {
             Transaction: h("code", event.transactionId),
           }),
         ),
-        section("Deliveries", await deliveriesOf(id)),
+        section("Deliveries", await deliveriesOf(id, signal)),
       ),
       section("JSON", jsonBlock(event)),
     ),
   );
 }
 
-async function deliveriesOf(eventId) {
+function deliveriesOf(eventId, signal) {
   if (!can("settings:read")) return lacking(["settings:read"], "Seeing deliveries");
-  const [{ deliveries }, owners] = await Promise.all([api.get("/deliveries", { eventId, limit: 200 }), loadOwners()]);
+  return live(signal, 3, () => Promise.all([api.get("/deliveries", { eventId, limit: 200 }), loadOwners()]), deliveryTable);
+}
+
+function deliveryTable([{ deliveries }, owners]) {
   if (!deliveries.length) return h("p.muted", "No webhook or flow has a delivery of this event.");
   const row = (delivery) => [
     h("a.row-link", { href: href(path`/deliveries/${delivery.id}`) }, ownerName(ownerOf(delivery, owners))),

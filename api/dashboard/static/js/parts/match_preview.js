@@ -40,7 +40,7 @@ export function matchPreview(inputs, selection, filter) {
 function match(event) {
   return h(
     "li",
-    h("span.cell", eventType(event.type), " ", resourceLabel(event)),
+    h("span.cell", eventType(event.type), h("span.muted", " · "), resourceLabel(event)),
     h("span.muted", relativeTime(event.occurredAt)),
     h("span.cell", gist(event)),
   );

@@ -6,17 +6,17 @@ import { icon } from "../ui/icons.js";
 import { badge, table } from "../ui/page.js";
 
 /** A table of an object's fields. Nested objects open on demand, as a schema may contain itself. */
-export function schemaTable(schema, components) {
+export function schemaTable(schema, components, { marksRequired }) {
   const { properties = {}, required = [] } = resolve(schema, components);
   const row = ([name, each]) => {
     const forms = formsOf(each);
     const nested = [...new Set(forms.flatMap(objectsIn))];
     return [
-      [h("code.nowrap", name), " ", required.includes(name) && badge("neutral", "required")],
+      [h("code.nowrap", name), " ", marksRequired && required.includes(name) && badge("neutral", "required")],
       [
-        h("code.muted", typeOf(each, components), (each.default ?? null) !== null && ` = ${stringify(each.default)}`),
+        h("code.muted", typeOf(each), (each.default ?? null) !== null && ` = ${stringify(each.default)}`),
         h("p", withCode([each, ...forms].find((form) => form.description)?.description ?? "")),
-        nested.filter((form) => resolve(form, components).properties).map((form) => disclosure(form, components)),
+        nested.filter((form) => resolve(form, components).properties).map((form) => disclosure(form, components, { marksRequired })),
       ],
     ];
   };
@@ -29,9 +29,9 @@ export function withCode(text) {
   return text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 }
 
-function disclosure(reference, components) {
-  const ontoggle = () => element.children.length === 1 && element.append(schemaTable(reference, components) ?? "It has no fields.");
-  const element = h("details.disclosure", { ontoggle }, h("summary", icon("chevron"), nameOf(reference)));
+function disclosure(reference, components, options) {
+  const ontoggle = () => element.children.length === 1 && element.append(schemaTable(reference, components, options) ?? "It has no fields.");
+  const element = h("details.disclosure", { ontoggle }, h("summary", icon("chevron"), `Fields of ${nameOf(reference)}`));
   return element;
 }
 
@@ -40,11 +40,11 @@ const resolve = (schema, components) => (schema.$ref ? components[nameOf(schema)
 const formsOf = (schema) => (schema.anyOf ?? schema.oneOf)?.flatMap(formsOf) ?? [schema];
 const objectsIn = (form) => (form.items ? formsOf(form.items).flatMap(objectsIn) : form.$ref ? [form] : []);
 
-function typeOf(schema, components) {
+function typeOf(schema) {
   const one = (form) => {
     if (form.$ref) return nameOf(form);
     if (form.enum) return form.enum.map((value) => stringify(value)).join(" | ");
-    if (form.items) return `array of ${typeOf(form.items, components)}`;
+    if (form.items) return `array of ${typeOf(form.items)}`;
     return form.format ?? form.type ?? "any";
   };
   return formsOf(schema).map(one).join(" | ");

@@ -38,7 +38,7 @@ export default async function deadLetters({ signal, query }) {
     {
       title: "Dead letters",
       lead: "Deliveries and runs that failed on their last attempt.",
-      actions: can("settings:write") ? button("Retry all", retryAll, { icon: "retry", look: "primary" }) : lacking(["settings:write"], "Retrying"),
+      actions: can("settings:write") ? button("Retry all", retryAll, { icon: "retry", look: "primary needs-rows" }) : lacking(["settings:write"], "Retrying"),
     },
     outcome,
     card({ flush: true }, h("header.card-header", h("div", picker), list.control), list.element),

@@ -34,7 +34,7 @@ export default async function flowForm(_, id) {
     card({ title: "Actions", lead: "They run in order. Text may hold paths into the event, such as {{data.email}}." }, actions.element),
     enabled.element,
   );
-  return page({ title: id ? "Edit flow" : "New flow", parent }, h(".form-layout", fields, matchPreview(when, trigger.selection, trigger.filter)));
+  return page({ title: id ? "Edit flow" : "New flow", parent }, h(".with-aside", fields, matchPreview(when, trigger.selection, trigger.filter)));
 }
 
 function triggerFields(saved, vocabulary) {

@@ -7,6 +7,8 @@ import { card, notice } from "../ui/page.js";
 
 export default function login(message, onLoggedIn) {
   const token = input("", { type: "password", class: "mono", placeholder: "rc_…", autocomplete: "current-password" });
+  // Password managers file the token under this name.
+  const account = input("Rowcast token", { hidden: true, autocomplete: "username" });
   const refusal = (error) => new ApiError({ error, field: "token" });
 
   async function onsubmit() {
@@ -23,7 +25,7 @@ export default function login(message, onLoggedIn) {
       {},
       h("div", h("h1", "Log in"), h("p.muted", "You can see and do what your token can.")),
       message && notice("warn", message),
-      form({ submit: "Log in", onsubmit }, field("token", "Token", token)),
+      form({ submit: "Log in", onsubmit }, account, field("token", "Token", token)),
     ),
     h("p.muted", "No token yet? Run ", h("code.chip", "rowcast token create --operator")),
   );

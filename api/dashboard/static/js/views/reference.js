@@ -56,8 +56,8 @@ function row(operation, schemas) {
 }
 
 function detail({ summary, description, parameters, requestBody, responses }, schemas) {
-  const fieldsOf = (title, schema) => {
-    const fields = schema && schemaTable(schema, schemas);
+  const fieldsOf = (title, schema, marksRequired = true) => {
+    const fields = schema && schemaTable(schema, schemas, { marksRequired });
     return fields && section(title, fields);
   };
   const jsonOf = (part) => part?.content?.["application/json"]?.schema;
@@ -72,7 +72,7 @@ function detail({ summary, description, parameters, requestBody, responses }, sc
     h(
       ".columns",
       h(".stack", fieldsOf("Parameters", parameterSchema), fieldsOf("Body", jsonOf(requestBody)), section("Statuses", statuses.map(statusLine))),
-      h(".stack", statuses.filter(([status]) => status < 300).map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer)))),
+      h(".stack", statuses.filter(([status]) => status < 300).map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer), false))),
     ),
   ];
 }

@@ -31,7 +31,7 @@ export default async function resource(_, name, id) {
   return page(
     { title: `${name} ${id}`, parent: ["Events", "/events"], status: found.tags?.length > 0 && chips(found.tags) },
     h(
-      ".form-layout",
+      ".with-aside.wide",
       card({ title: "Timeline" }, history),
       h(".stack", card({ title: "Last recorded state" }, stateOf(found)), found.notes?.length > 0 && card({ title: "Notes" }, found.notes.map(note))),
     ),

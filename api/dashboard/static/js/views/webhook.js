@@ -60,7 +60,7 @@ function panelOf(tab, signal, id) {
 }
 
 function testResult({ delivery }) {
-  const result = `${answerOf(delivery)} after ${duration(delivery.durationMs ?? 0)}.`;
+  const result = `${answerOf(delivery)}, after ${duration(delivery.durationMs ?? 0)}.`;
   if (delivery.status === "delivered") return notice("good", [h("strong", "The test was delivered. "), result]);
   return notice("bad", [
     h("strong", "The test failed. "),

@@ -49,7 +49,7 @@ export default async function webhookForm({ query }, id) {
     card({}, target.element, options.element, enabled.element),
   );
   const selection = () => ({ topics: topics.value(), busTopic: options.busTopic.value.trim() || null });
-  return page({ title: id ? "Edit webhook" : "New webhook", parent }, h(".form-layout", fields, matchPreview(fields, selection, filter)));
+  return page({ title: id ? "Edit webhook" : "New webhook", parent }, h(".with-aside", fields, matchPreview(fields, selection, filter)));
 }
 
 function targetFields(saved) {
