@@ -1,0 +1,1 @@
+"""Rowcast beside its peers, on one machine. The method is in docs/benchmarks.md."""

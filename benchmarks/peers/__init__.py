@@ -1,0 +1,1 @@
+"""What Rowcast is compared with, each set up to do its best."""

@@ -1,0 +1,39 @@
+"""How much work a run does."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Plan:
+    # For the figures that the ratios are made of, and for the rest.
+    rounds: int
+    side_rounds: int
+    # The backlog for the native sender and graphile-worker. The slower contenders get a fixed part of it.
+    backlog: int
+    side_backlog: int
+    large_log: int
+    waiting_runs: int
+    write_seconds: int
+    idle_writes: int
+
+
+FULL = Plan(
+    rounds=5,
+    side_rounds=3,
+    backlog=100_000,
+    side_backlog=50_000,
+    large_log=1_000_000,
+    waiting_runs=100_000,
+    write_seconds=5,
+    idle_writes=10,
+)
+QUICK = Plan(
+    rounds=3,
+    side_rounds=1,
+    backlog=100_000,
+    side_backlog=20_000,
+    large_log=100_000,
+    waiting_runs=5_000,
+    write_seconds=2,
+    idle_writes=4,
+)

@@ -1,0 +1,46 @@
+"""What capture costs the application, with no worker running."""
+
+import time
+from collections.abc import Iterator
+
+from benchmarks.contenders import install_rowcast
+from benchmarks.plan import Plan
+from benchmarks.results import Results
+from benchmarks.rig import Rig
+
+ORDERS = 20_000
+
+
+def _each_trigger(rig: Rig, rounds: int) -> Iterator[str]:
+    """Puts the triggers on one table in turn, and gives the name of each while it is there."""
+    rig.reset()
+    rig.add_orders(ORDERS)
+    rig.run("peers.create_trigger_peers")
+    install_rowcast(rig)
+    for _ in range(rounds):
+        rig.settle()
+        yield "rowcast"
+        rig.run("rowcast.untrack")
+        rig.run("rowcast.empty_inbox")
+        for name in ("audit_trigger", "notify_trigger", "no_trigger"):
+            if name != "no_trigger":
+                rig.run(f"peers.attach_{name}")
+            rig.settle()
+            yield name
+            rig.run("peers.detach_trigger")
+        rig.run("rowcast.track", store_column=None)
+
+
+def writes(rig: Rig, plan: Plan, results: Results) -> None:
+    for name in _each_trigger(rig, plan.rounds):
+        _, rate = rig.pgbench(
+            "update_one", "-c", "32", "-T", str(plan.write_seconds), "-D", f"orders={ORDERS}"
+        )
+        results.add(f"writes.{name}", "updates/s", rate)
+
+
+def bulk(rig: Rig, plan: Plan, results: Results) -> None:
+    for name in _each_trigger(rig, plan.side_rounds):
+        started_at = time.monotonic()
+        rig.run("peers.update_all")
+        results.add(f"bulk.{name}", "µs/row", (time.monotonic() - started_at) / ORDERS * 1e6)
