@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Output
@@ -35,36 +36,39 @@ class Replay(Output):
 @operation("settings:write")
 async def replay_subscription(context: Context, subscription_id: str, wanted: ReplayRange) -> Replay:
     """Make new deliveries for the logged events in a range that match the subscription as it is now."""
+    async with context.transaction() as connection:
+        await find_subscription(context, connection, subscription_id)
+        await queue_replay(context, connection, subscription_id, wanted)
+    return Replay(subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
+
+
+async def queue_replay(
+    context: Context, connection: Connection, subscriber_id: str, wanted: ReplayRange
+) -> None:
+    """For a subscription or flow that the caller has found in its store."""
     since = read_position(str(wanted.since), "since")
     before = None if wanted.before is None else read_position(wanted.before, "before")
     if type(since) is type(before) and str(before) <= str(since):
         raise InvalidInput("before must come after since.", field="before")
-    async with context.transaction() as connection:
-        await find_subscription(context, connection, subscription_id)
-        cursor = await connection.execute(
-            QUERIES["bounds"], {"id": subscription_id, "store_id": context.store_id}
+    cursor = await connection.execute(QUERIES["bounds"], {"id": subscriber_id, "store_id": context.store_id})
+    ((head, events_expired, deliveries_expired),) = await cursor.fetchall()
+    if isinstance(since, str):
+        check_not_expired(since, events_expired)
+    start = max(since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS)
+    if wanted.only_missing and deliveries_expired and start < deliveries_expired:
+        raise Expired(
+            "The delivery records for this range have expired, so what is missing can't be told. "
+            f"Replay since {deliveries_expired}, or without onlyMissing.",
+            field="onlyMissing",
         )
-        ((head, events_expired, deliveries_expired),) = await cursor.fetchall()
-        if isinstance(since, str):
-            check_not_expired(since, events_expired)
-        start = max(
-            since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS
-        )
-        if wanted.only_missing and deliveries_expired and start < deliveries_expired:
-            raise Expired(
-                "The delivery records for this range have expired, so what is missing can't be told. "
-                f"Replay since {deliveries_expired}, or without onlyMissing.",
-                field="onlyMissing",
-            )
-        # Later events are matched in the usual way, and would otherwise come twice.
-        end = next(rising_ids(head, EPOCH))
-        replay = {
-            "id": subscription_id,
-            "after_id": since if isinstance(since, str) else lowest_id_at(max(since, EPOCH) - CLOCK_SKEW),
-            "before_id": min(before, end) if isinstance(before, str) else end,
-            "occurred_from": since if isinstance(since, datetime) else None,
-            "occurred_before": before if isinstance(before, datetime) else None,
-            "only_missing": wanted.only_missing,
-        }
-        await connection.execute(QUERIES["insert"], replay)
-    return Replay(subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
+    # Later events are matched in the usual way, and would otherwise come twice.
+    end = next(rising_ids(head, EPOCH))
+    replay = {
+        "id": subscriber_id,
+        "after_id": since if isinstance(since, str) else lowest_id_at(max(since, EPOCH) - CLOCK_SKEW),
+        "before_id": min(before, end) if isinstance(before, str) else end,
+        "occurred_from": since if isinstance(since, datetime) else None,
+        "occurred_before": before if isinstance(before, datetime) else None,
+        "only_missing": wanted.only_missing,
+    }
+    await connection.execute(QUERIES["insert"], replay)

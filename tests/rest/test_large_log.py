@@ -1,10 +1,11 @@
-"""What a list costs is counted in rows and index entries read, which unlike time is the same on any machine."""
+"""A list's cost is counted in rows and index entries read, which is the same on any machine."""
 
 from rowcast.api.operations.deliveries import DeliveryQuery, list_deliveries
 from rowcast.api.operations.events import EventQuery, list_events
 
 READ_SO_FAR = """select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class
-                 where relnamespace = 'rowcast'::regnamespace and relname ~ '^(event_log|finished_deliveries)'"""
+                 where relnamespace = 'rowcast'::regnamespace
+                   and relname ~ '^(event_log|finished_deliveries)'"""
 
 
 def id_of(number):
