@@ -5,9 +5,8 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from psycopg.types.json import Jsonb
-
 from rowcast.adapters.flows.annotations import add_note, change_tags
+from rowcast.adapters.flows.publishing import publish
 from rowcast.adapters.flows.run import QUERIES, Run
 from rowcast.adapters.flows.smtp import send_mail
 from rowcast.adapters.flows.waits import wait
@@ -17,12 +16,11 @@ from rowcast.core.deliveries import Outcome
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events import Store
 from rowcast.core.flows import Action, Email, Note, Publish, Request, Tag, Wait, WakeAgent
-from rowcast.core.flows.checks import blaming, check_bus_topic, read_tag
+from rowcast.core.flows.checks import blaming, read_tag
 from rowcast.core.flows.mail import build_mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
-from rowcast.core.flows.templates import Parser, map_texts
+from rowcast.core.flows.templates import Parser
 from rowcast.core.subscribers import Subscriber
-from rowcast.core.topics import check_type
 from rowcast.core.webhook_requests import RequestBuilder
 
 # SMTP servers allow a client far fewer connections than web servers do.
@@ -53,7 +51,7 @@ class Effects:
             case Tag():
                 await self._tag(run, action)
             case Publish():
-                await self._publish(run, action)
+                await publish(run, action, self._parse)
             case Email() | Request():
                 await run.claim()
                 outcome = await (
@@ -74,28 +72,6 @@ class Effects:
             remove = [tag for text in action.remove if (tag := read_tag(self._fill(run, text)))]
         async with run.finishing_action() as connection:
             await change_tags(connection, run.event, add, remove)
-
-    async def _publish(self, run: Run, action: Publish) -> None:
-        topic, event_type = self._fill(run, action.topic), self._fill(run, action.event_type)
-        with blaming("topic"):
-            check_bus_topic(topic)
-        try:
-            check_type(event_type)
-        except InvalidInput:
-            # The usual message repeats the type, which here is row data.
-            raise InvalidInput(
-                "eventType: Filled in, it is not <resource>.<verb> in a-z, 0-9 and _."
-            ) from None
-        is_about_same_resource = event_type.partition(".")[0] == run.event.resource
-        message = {
-            "store_id": run.event.store_id,
-            "topic": topic,
-            "type": event_type,
-            "resource_id": run.event.resource_id if is_about_same_resource else None,
-            "payload": Jsonb(map_texts(action.payload, lambda text, _: self._fill(run, text), "payload")),
-        }
-        async with run.finishing_action() as connection:
-            await connection.execute(QUERIES["publish"], message)
 
     async def _mail(self, run: Run, action: Email) -> Outcome:
         settings = self._services.settings

@@ -10,6 +10,7 @@ from rowcast.adapters.pipeline.services import Services
 from rowcast.core import exact_json
 from rowcast.core.deliveries import DueDelivery, Outcome
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events import LoggedEvent
 from rowcast.core.flows import MAX_DEPTH, Action
 from rowcast.core.flows.checks import ActionChecker, read_actions
 from rowcast.core.flows.edits import still_to_do
@@ -39,9 +40,8 @@ class ActionRunner:
 
     async def run(self, delivery: DueDelivery, decide: Decide | None) -> Outcome:
         """`decide` is called only until it has given actions. Its exceptions pass through."""
-        if delivery.event.depth >= MAX_DEPTH:
-            detail = f"This run would follow {MAX_DEPTH} others that each caused the next. Look for a loop."
-            return Outcome("depth_limit", error_detail=detail, final=True)
+        if decide and (refusal := _too_deep(delivery.event)):
+            return refusal
         run = Run(self._database, self._subscriber, delivery)
         if delivery.progress is None:
             if decide is None:
@@ -74,7 +74,7 @@ class ActionRunner:
         while not progress.has_ended:
             index, action = progress.index, progress.actions[progress.index]
             try:
-                outcome = await self._effects.perform(run, action)
+                outcome = _too_deep(run.event) or await self._effects.perform(run, action)
             except InvalidInput as error:
                 outcome = Outcome("invalid_action", error_detail=error.message, final=True)
             if outcome is None:
@@ -92,3 +92,10 @@ class ActionRunner:
                 return outcome
             last_status = outcome.response_status or last_status
         return Outcome(response_status=last_status)
+
+
+def _too_deep(event: LoggedEvent) -> Outcome | None:
+    if event.depth < MAX_DEPTH:
+        return None
+    detail = f"This run would follow {MAX_DEPTH} others that each caused the next. Look for a loop."
+    return Outcome("depth_limit", error_detail=detail, final=True)

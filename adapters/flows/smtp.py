@@ -9,6 +9,7 @@ from functools import cache
 
 import aiosmtplib
 
+from rowcast.adapters.http.opening import read_certificates
 from rowcast.core.deliveries import Outcome
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
@@ -86,5 +87,5 @@ def _failure(error: Exception) -> Outcome:
 def _tls_context(ca_file: str | None) -> ssl.SSLContext:
     context = ssl.create_default_context()
     if ca_file:
-        context.load_verify_locations(ca_file)
+        context.load_verify_locations(cadata=read_certificates(ca_file))
     return context

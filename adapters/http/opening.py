@@ -49,7 +49,7 @@ async def _keep_tidy(connections: Connections, names: NameCache) -> None:
 
 def _prepare_connections(settings: Settings) -> Connections:
     proxy = _read_proxy(settings.outbound_proxy) if settings.outbound_proxy else None
-    extra_cas = _read_certificates(settings.ca_file) if settings.ca_file else b""
+    extra_cas = read_certificates(settings.ca_file) if settings.ca_file else b""
     return Connections(_native_wire() if settings.sender == "native" else HttpxWire, proxy, extra_cas)
 
 
@@ -76,7 +76,7 @@ def _read_proxy(text: str) -> Proxy:
     return Proxy(url, "Basic " + base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode())
 
 
-def _read_certificates(path: str) -> bytes:
+def read_certificates(path: str) -> bytes:
     """The certificates of a PEM file, as DER."""
     try:
         certificates = b"".join(map(base64.b64decode, _CERTIFICATE.findall(Path(path).read_bytes())))

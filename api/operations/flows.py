@@ -6,14 +6,15 @@ import msgspec
 from msgspec import UNSET
 from psycopg.types.json import Jsonb
 
+from rowcast.adapters.flows.publishing import check_publishable
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, NewFlow
 from rowcast.api.operations.subscription_shapes import Rotation
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
-from rowcast.core.flows import Action, BusTrigger, EventTrigger, Trigger, reference
-from rowcast.core.flows.checks import ActionChecker, check_trigger
+from rowcast.core.flows import Action, BusTrigger, EventTrigger, Publish, Trigger, reference
+from rowcast.core.flows.checks import ActionChecker, blaming, check_trigger
 from rowcast.core.flows.edits import as_shown, trimmed, with_kept_bearers
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import parse_template
@@ -67,11 +68,11 @@ async def create_flow(context: Context, new: NewFlow) -> Flow:
         "store_id": context.store_id,
         "name": _checked_name(new.name),
         **_trigger_columns(new.trigger),
-        "actions": _checked_actions(context, new.actions, []),
         "enabled": new.enabled,
         "secret": new_secret(),
     }
     async with context.transaction() as connection:
+        columns["actions"] = await _checked_actions(context, connection, new.actions, [])
         await connection.execute(QUERIES["lock_store"], columns)
         limit = context.runtime.settings.max_subscriptions
         if await fetch_value(connection, QUERIES["count"], columns) >= limit:
@@ -100,7 +101,9 @@ async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> F
         if changes.trigger is not UNSET:
             columns |= _trigger_columns(changes.trigger)
         if changes.actions is not UNSET:
-            columns["actions"] = _checked_actions(context, changes.actions, columns["actions"])
+            columns["actions"] = await _checked_actions(
+                context, connection, changes.actions, columns["actions"]
+            )
         if changes.enabled is not UNSET:
             columns["enabled"] = changes.enabled
         await connection.execute(QUERIES["update"], _as_parameters(columns))
@@ -158,9 +161,15 @@ def _trigger_columns(trigger: Trigger) -> Columns:
     return {"topics": [trigger.event_type], "filter": trigger.filter, "bus_topic": trigger.topic}
 
 
-def _checked_actions(context: Context, given: list[Action], old: list[Action]) -> list[Action]:
+async def _checked_actions(
+    context: Context, connection: Connection, given: list[Action], old: list[Action]
+) -> list[Action]:
     actions = [trimmed(action) for action in given]
     ActionChecker(context.runtime.settings, context.runtime.policy, parse_template).check(actions)
+    for index, action in enumerate(actions):
+        if isinstance(action, Publish) and "{{" not in action.event_type:
+            with blaming(f"actions[{index}].eventType"):
+                await check_publishable(connection, action.event_type)
     return with_kept_bearers(actions, old)
 
 

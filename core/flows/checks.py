@@ -31,13 +31,14 @@ from rowcast.core.settings import Settings
 from rowcast.core.topics import check_pattern, check_topics, check_type
 
 LONGEST_TAG = 100
-LONGEST_BUS_TOPIC = 200
 # An event holds no more.
 LARGEST_PAYLOAD = 32_000
 # Every run in progress keeps a copy of its actions.
 LARGEST_ACTIONS = 256_000
 # How long a pending run holds its event back from retention.
 _HOLD_DAYS = 30
+# As in rowcast.publish_event.
+_BUS_TOPIC = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,199}")
 
 
 @contextmanager
@@ -49,11 +50,8 @@ def blaming(field: str) -> Iterator[None]:
 
 
 def check_bus_topic(topic: str) -> None:
-    if not topic or len(topic.encode()) > LONGEST_BUS_TOPIC or topic != one_line(topic):
-        raise InvalidInput(
-            f"A bus topic is one line of 1 to {LONGEST_BUS_TOPIC} bytes, with no space around it, "
-            "such as infra.alerts."
-        )
+    if not _BUS_TOPIC.fullmatch(topic):
+        raise InvalidInput("A bus topic is 1 to 200 letters, digits and _ . : -, such as infra.alerts.")
 
 
 def read_tag(text: str) -> str:

@@ -4,6 +4,9 @@ select rowcast.save_run(%(id)s, %(read_version)s, %(progress)s, %(depth)s, %(run
 -- name: store
 select id, name, coalesce(source, 'urn:rowcast:' || id) as source, mode from rowcast.stores where id = %(id)s
 
+-- name: check_event_type
+select rowcast.check_event_type(%(type)s)
+
 -- name: publish
 select rowcast.append_event(%(store_id)s, %(type)s, %(resource_id)s, %(payload)s, bus_topic => %(topic)s)
 
