@@ -173,7 +173,7 @@ def test_every_example_of_the_guide_can_be_saved_and_runs(api, db, drain, receiv
            insert into parcel values (1, 'sent', 'Ada', 'ada@example.com');
            update parcel set status = 'delivered';
            select rowcast.emit('order.created', '{"total": 1001}', resource_id => '7'),
-                  rowcast.emit('incident.created', '{"id": 3, "severity": "P1", "title": "Slow"}', resource_id => '3'),
+                  rowcast.emit('incident.created', '{"id": 3, "severity": "P1", "title": "Slow"}'),
                   rowcast.publish('infra.alerts', 'disk.threshold_exceeded', '{"pct": 95}')"""
     )
     drain()

@@ -177,7 +177,8 @@ def test_a_chain_through_run_events_and_dead_letters_ends_too(api, db, worker):
     make_flow(api, note(), topics=["flow.run_failed"])
     db.execute("select rowcast.publish('loop', 'ball.thrown')")
     quiet = """select exists (select from rowcast.deliveries where error = 'depth_limit')
-               and not exists (select from rowcast.pending_deliveries) and not exists (select from rowcast.inbox)"""
+               and not exists (select from rowcast.pending_deliveries)
+               and not exists (select from rowcast.inbox)"""
     wait_for(lambda: db.execute(quiet).fetchone()[0])
     assert db.execute("select count(*) from rowcast.events where bus_topic = 'loop'").fetchone().count == 11
 
@@ -222,11 +223,9 @@ def test_a_bus_trigger_takes_only_its_topic_type_and_filter(api, db, drain):
     }
     make_flow(api, note("bus {{data.pct}}"), trigger=trigger)
     make_flow(api, note("plain {{data.pct}}"), topics=["disk.*"])
-    db.execute(
-        """select rowcast.publish('infra', 'disk.full', '{"pct": 95}'), rowcast.publish('infra', 'disk.full', '{"pct": 5}'),
-                  rowcast.publish('other', 'disk.full', '{"pct": 96}'), rowcast.publish('infra', 'disk.ok', '{"pct": 97}'),
-                  rowcast.emit('disk.full', '{"pct": 98}')"""
-    )
+    for topic, verb, pct in (("infra", "full", 95), ("infra", "full", 5), ("b", "full", 96), ("infra", "ok", 97)):
+        db.execute("select rowcast.publish(%s, %s, %s)", (topic, f"disk.{verb}", f'{{"pct": {pct}}}'))
+    db.execute("""select rowcast.emit('disk.full', '{"pct": 98}')""")
     drain()
     assert sorted(notes(db)) == ["bus 95", "plain 98"]
 
