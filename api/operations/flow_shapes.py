@@ -57,6 +57,13 @@ class FlowList(Output):
     flows: list[Flow]
 
 
+class FlowReplay(Output):
+    flow_id: str
+    since: str
+    before: str | None
+    only_missing: bool
+
+
 class FlowGuide(Output):
     summary: str
     triggers: dict[str, str]

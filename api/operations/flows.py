@@ -10,7 +10,8 @@ from rowcast.adapters.flows.publishing import check_publishable
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, NewFlow
+from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, FlowReplay, NewFlow
+from rowcast.api.operations.replays import ReplayRange, queue_replay
 from rowcast.api.operations.subscription_shapes import Rotation
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.flows import Action, BusTrigger, EventTrigger, Publish, Trigger, reference
@@ -120,6 +121,15 @@ async def rotate_flow_secret(context: Context, flow_id: str, rotation: Rotation)
             QUERIES["rotate_secret"], {"id": flow_id, "store_id": context.store_id, "secret": secret}
         )
         return _present(context, await find_flow(context, connection, flow_id))
+
+
+@operation("settings:write")
+async def replay_flow(context: Context, flow_id: str, wanted: ReplayRange) -> FlowReplay:
+    """Start new runs for the logged events in a range that match the flow as it is now."""
+    async with context.transaction() as connection:
+        await find_flow(context, connection, flow_id)
+        await queue_replay(context, connection, flow_id, wanted)
+    return FlowReplay(flow_id, str(wanted.since), wanted.before, wanted.only_missing)
 
 
 @operation("settings:write")

@@ -10,5 +10,6 @@ handlers = [
     route("GET", "/api/flows/{id}", flows.get_flow),
     route("PATCH", "/api/flows/{id}", flows.update_flow),
     route("DELETE", "/api/flows/{id}", flows.delete_flow),
+    route("POST", "/api/flows/{id}/replay", flows.replay_flow, status=202),
     route("POST", "/api/flows/{id}/rotate-secret", flows.rotate_flow_secret),
 ]
