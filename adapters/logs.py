@@ -24,6 +24,7 @@ _LIBRARIES = (
     "mcp",
     "procrastinate",
     "psycopg",
+    "sse_starlette",
     "uvicorn",
 )
 

@@ -11,7 +11,6 @@ import pytest
 from rowcast.api import verify
 from tests.support.waiting import wait_for
 
-
 APP = """
 from rowcast.api import App
 
