@@ -2,8 +2,9 @@
 -- The body of a table's trigger function, with its options as constants. It must record just what capture_row
 -- would, and hands over to that on any error, on a move between stores, and once the table no longer fits `layout`.
 --
--- PL/pgSQL sets up each expression that it reaches anew in every transaction, and each SQL statement on every
--- run. So the usual path has few expressions, no query but the insert, and nothing but variables in that.
+-- PL/pgSQL sets up every expression that it reaches anew in each transaction, and with many writers each is a
+-- run of cache misses. So a single-row update reaches few expressions, and variables left null stand for defaults.
+-- A loop over the fields measured faster than one expression with a comparison for each column.
 create or replace function rowcast.capture_source(tracking rowcast.trackings, target regclass, layout rowcast.layout)
 returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp set datestyle = iso as $generator$
@@ -13,99 +14,102 @@ declare
     is_tracked constant text := relation || case
         when (select relkind from pg_class where oid = target) = 'p' then ' in (tg_relid, pg_partition_root(tg_relid))'
         else ' = tg_relid' end;
-    omit constant text := case when layout.omitted <> '{}' then format(' - %L::text[]', layout.omitted) else '' end;
-    append constant text := format($$
-                insert into rowcast.inbox (
-                    store_id, type, resource, resource_id, actor, actor_name, depth, data, previous, changed,
-                    table_name, truncated, number, display_name)
-                values (
-                    store_id, type, %L, resource_id, actor, actor_name, depth, data_text, previous_text, changed,
-                    table_name, coalesce(truncated, false), number, display_name);$$, layout.resource);
     -- Converting a row reads its large values from disk, unless they are cleared first. A domain may forbid null.
     clear constant text := (
         select string_agg(format('new.%1$I := null; old.%1$I := null;', a.attname), ' ')
         from pg_attribute a join pg_type t on t.oid = a.atttypid
         where a.attrelid = target and a.attname = any (layout.omitted) and a.attgenerated <> 'v' and t.typtype <> 'd');
-    pick constant text := concat_ws(E'\n            ',
-        case when layout.redacted <> '{}' then format(
-            'data := rowcast.redact(data, %1$L); previous := rowcast.redact(previous, %1$L);', layout.redacted) end,
-        (select format(case count(*) when 1 then 'resource_id := data ->> %s;' else 'resource_id := jsonb_build_array(data -> %s);' end,
-                       string_agg(quote_literal(name), ', data -> ' order by n))
-         from unnest(layout.key) with ordinality k (name, n) having count(*) > 0),
-        'number := left(data ->> ' || quote_literal(layout.number_column) || ', 200);',
-        'display_name := left(data ->> ' || quote_literal(layout.name_column) || ', 200);',
-        'store_id := rowcast.usable_store(data ->> ' || quote_literal(layout.store_column) || ');',
-        'exit usual when rowcast.usable_store(before ->> ' || quote_literal(layout.store_column)
-            || ') <> store_id and before is not null;');
+    omit constant text := ' - ' || quote_literal(nullif(layout.omitted, '{}')) || '::text[]';
+    redact constant text := (
+        select 'data := data' || string_agg(format(
+            $$ || jsonb_build_object(%1$L, case when data -> %1$L <> 'null' then '[redacted]' end)$$, name), '') || ';'
+        from unnest(layout.redacted) name);
+    old_value constant text := case when layout.redacted = '{}' then 'before -> field' else format(
+        $$case when field = any (%L) and before -> field <> 'null' then '"[redacted]"' else before -> field end$$,
+        layout.redacted) end;
+    store constant text := 'rowcast.usable_store(data ->> ' || quote_literal(layout.store_column) || ')';
+    leave_on_move constant text :=
+        'exit usual when rowcast.usable_store(before ->> ' || quote_literal(layout.store_column) || ') <> ' || store || ';';
+    resource_id constant text := (
+        select format(
+            case count(*) when 0 then 'null' when 1 then 'data ->> %s' else 'jsonb_build_array(data -> %s)::text' end,
+            string_agg(quote_literal(name), ', data -> ' order by n))
+        from unnest(layout.key) with ordinality k (name, n));
+    append constant text := format($$insert into rowcast.inbox (
+            store_id, type, resource, resource_id, actor, actor_name, depth, data, previous, changed,
+            table_name, truncated, number, display_name)
+        values (
+            %s, coalesce(type, %L), %L, %s, coalesce(actor, 'db:' || session_user::text), actor_name, depth,
+            data_text, previous_text, changed, %s::text, truncated is true, %s, %s);$$,
+        coalesce(store, $$coalesce(store_id, 'default')$$), layout.resource || '.updated', layout.resource, resource_id,
+        relation,
+        coalesce('left(data ->> ' || quote_literal(layout.number_column) || ', 200)', 'null'),
+        coalesce('left(data ->> ' || quote_literal(layout.name_column) || ', 200)', 'null'));
+    claims constant text := $$current_setting('rowcast.actor', true), current_setting('rowcast.store', true),
+                  current_setting('request.jwt.claims', true), current_setting('rowcast.muted', true)$$;
 begin
     layout.fields := null;
     return format($body$
 -- Generated by rowcast.capture_source.
 declare
-    fields text[]; field text; before jsonb; data jsonb; previous jsonb := '{}'; changed text[] := '{}';
-    store_id text; type text; resource_id text; actor text; actor_name text; depth smallint; table_name text;
-    data_text text; previous_text text; truncated boolean; number text; display_name text; ready boolean;
+    fields text[]; field text; before jsonb; data jsonb; previous jsonb; changed text[];
+    store_id text; type text; actor text; actor_name text; depth smallint;
+    data_text text; previous_text text; truncated boolean; ready boolean;
 begin
     <<usual>>
     begin
         fields := case when %1$s then rowcast.planned_fields(rowcast.planned_layout(%2$s), %3$L) end;
-        exit usual when fields is null;
-        %4$s
-        if tg_op = 'UPDATE' then
+        if fields is not null and tg_op = 'UPDATE' then
+            %4$s
             data := to_jsonb(new)%5$s;
             before := to_jsonb(old);
             foreach field in array fields loop
                 if data -> field <> before -> field then
                     changed := changed || field;
-                    previous := previous || jsonb_build_object(field, before -> field);
+                    previous := coalesce(previous, '{}') || jsonb_build_object(field, %11$s);
                 end if;
             end loop;
-            if changed <@ %6$L then
-                return null;
+            %12$s
+            if changed is null %6$s then
+                return new;
             end if;
-            type := %7$L || '.updated';
-        elsif tg_op = 'INSERT' then
-            data := to_jsonb(new)%5$s;
-            type := %7$L || '.created';
-        elsif tg_op = 'DELETE' then
-            data := to_jsonb(old)%5$s;
-            type := %7$L || '.deleted';
         else
-            exit usual;
-        end if;
-
-        if concat(current_setting('rowcast.actor', true), current_setting('rowcast.store', true),
-                  current_setting('request.jwt.claims', true), current_setting('rowcast.muted', true)) = '' then
-            actor := 'db:' || session_user::text;
-            store_id := 'default';
-        elsif rowcast.is_muted() then
-            return null;
-        else
-            actor := rowcast.current_actor();
-            actor_name := rowcast.current_actor_name();
-            depth := rowcast.current_depth();
-            store_id := rowcast.usable_store(rowcast.current_store());
+            exit usual when fields is null or tg_op = 'TRUNCATE';
+            %4$s
+            data := case tg_op when 'INSERT' then to_jsonb(new) else to_jsonb(old) end%5$s;
+            type := %7$L || case tg_op when 'INSERT' then '.created' else '.deleted' end;
+            previous := '{}';
+            changed := '{}';
         end if;
         %8$s
-        table_name := %9$s::text;
 
-        data_text := data;
-        previous_text := previous;
+        data_text := data::text;
+        previous_text := previous::text;
         if octet_length(data_text) + octet_length(previous_text) > 32767
             or data @? 'strict $.**{65}' or previous @? 'strict $.**{65}'
         then
             select * into data_text, previous_text, truncated from rowcast.bound(data, previous);
         end if;
 
-        -- As in capture_row, only the transaction's first insert is made inside the exception block.
-        ready := current_setting('rowcast.appending', true) = 'on';
-        exit usual when ready;
+        if concat(%13$s, current_setting('rowcast.appending', true)) <> '' then
+            if concat(%13$s) <> '' then
+                if rowcast.is_muted() then
+                    return new;
+                end if;
+                actor := rowcast.current_actor();
+                actor_name := rowcast.current_actor_name();
+                depth := rowcast.current_depth();
+                store_id := rowcast.usable_store(rowcast.current_store());
+            end if;
+            -- As in capture_row, only the transaction's first insert is made inside the exception block.
+            ready := current_setting('rowcast.appending', true) = 'on';
+            exit usual when ready;
+        end if;
         %10$s
-        if not pg_try_advisory_xact_lock_shared(1919907683, 1) then
+        if set_config('rowcast.appending', 'on', true) is not null and not pg_try_advisory_xact_lock_shared(1919907683, 1) then
             perform rowcast.ring();
         end if;
-        field := set_config('rowcast.appending', 'on', true);
-        return null;
+        return new;
     exception when others or assert_failure then
         ready := false;
     end;
@@ -123,9 +127,10 @@ begin
             case tg_op when 'INSERT' then 'created' when 'UPDATE' then 'updated' else 'deleted' end,
             case tg_op when 'DELETE' then old else new end, old);
     end if;
-    return null;
+    return new;
 end
-$body$, is_tracked, options, layout, clear, omit, array_remove(layout.ignored, layout.store_column), layout.resource,
-        pick, relation, append);
+$body$,
+        is_tracked, options, layout, clear, omit, 'or changed <@ ' || quote_literal(nullif(layout.ignored, '{}')),
+        layout.resource, redact, relation, append, old_value, leave_on_move, claims);
 end
 $generator$;

@@ -3,7 +3,7 @@
 create or replace function rowcast.resource_for(relation regclass, wanted text, tracking_id integer) returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
-    derived constant text := rowcast.snake_case((select relname from pg_class where oid = relation));
+    derived constant text := rowcast.default_resource(relation);
     ask constant text := format('Name it yourself: select rowcast.track(%L, resource => ''...'')', relation);
     holder regclass;
 begin
@@ -17,7 +17,7 @@ begin
         return wanted;
     end if;
 
-    if derived collate "C" !~ '[a-z]' or length(derived) > 150 then
+    if derived is null then
         perform rowcast.refuse('resource', format('No resource can be derived from the name %s', relation), ask);
     elsif derived in ('subscription', 'flow') then
         perform rowcast.refuse('resource',

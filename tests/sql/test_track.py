@@ -97,6 +97,16 @@ def test_track_schema_keeps_options_and_what_was_left_out(db, faults):
     assert len(db.execute("select rowcast.track_schema('public')").fetchall()) == 4
 
 
+def test_many_tables_are_tracked_on_one_connection(db, take):
+    for n in range(12):
+        db.execute(f"create table t{n} (id int primary key, {'token' if n % 2 else 'note'} text)")
+    for _ in range(2):
+        assert len(db.execute("select rowcast.track_schema('public')").fetchall()) == 12
+    for n in range(12):
+        db.execute(f"insert into t{n} values (1); select rowcast.untrack('t{n}')")
+    assert [e.resource for e in take()] == [f"t{n}" for n in range(12)]
+
+
 def test_untrack_leaves_nothing_behind(db, take):
     db.execute("create table t (id int, token text)")
     objects = "select count(*) from pg_depend"
