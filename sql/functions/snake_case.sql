@@ -1,5 +1,5 @@
 -- snake_case(name) -> text
--- A name in lower-case ASCII letters, digits and underscores: "OrderItem" gives order_item, and "Café" cafe.
+-- A name in lower-case ASCII letters, digits and underscores: "OrderItem" gives order_item. Accents are dropped.
 create or replace function rowcast.snake_case(name text) returns text
 language plpgsql immutable strict set search_path = pg_catalog, pg_temp as $$
 declare

@@ -31,7 +31,9 @@ def notices(db):
     """Everything that the server says to `db` besides results."""
     heard = []
     db.add_notice_handler(
-        lambda n: heard.append(f"{n.severity} {n.message_primary} {n.message_detail} {n.message_hint} {n.context}")
+        lambda n: heard.append(
+            f"{n.severity} {n.message_primary} {n.message_detail} {n.message_hint} {n.context}"
+        )
     )
     return heard
 

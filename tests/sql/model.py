@@ -59,6 +59,8 @@ def update_event(old, new, *, exclude=(), redact=(), ignore=()):
         return None
 
     def show(row, names):
-        return {name: "[redacted]" if name in redact and row[name] is not None else row[name] for name in names}
+        return {
+            name: "[redacted]" if name in redact and row[name] is not None else row[name] for name in names
+        }
 
     return *bound(show(new, new.keys() - set(exclude)), show(old, changed)), changed

@@ -49,6 +49,16 @@ def test_public_may_only_name_its_actor_and_store(db):
     assert db.execute(tables).fetchall() == []
 
 
+def test_privileges_can_be_put_back_after_a_restore_without_them(db, make_role):
+    db.execute(
+        "grant all on all routines in schema rowcast to public; revoke all on schema rowcast from public"
+    )
+    db.execute("select rowcast.apply_privileges()")
+    anyone = make_role()
+    anyone.execute("select rowcast.set_actor('user:1')")
+    assert_opens(anyone)
+
+
 def test_definer_functions_fix_their_search_path(db):
     db.execute("create table t (); select rowcast.track('t')")
     query = """select proname from pg_proc where pronamespace = 'rowcast'::regnamespace and prosecdef
@@ -58,7 +68,9 @@ def test_definer_functions_fix_their_search_path(db):
 
 def test_each_level_opens_its_own_and_outlasts_an_upgrade(db, database_url, make_role):
     db.execute("create table t (token text); select rowcast.track('t')")
-    nobody, reader, emitter, admin, former = (make_role(*levels.split()) for levels in ("", "read", "emit", "admin", "read admin"))
+    nobody, reader, emitter, admin, former = (
+        make_role(*levels.split()) for levels in ("", "read", "emit", "admin", "read admin")
+    )
     db.execute("select rowcast.revoke_access(%s)", (former.info.user,))
     db.execute("drop function rowcast.emit, rowcast.mute; drop view rowcast.tracked_tables")
     upgrade(db, database_url)

@@ -41,7 +41,9 @@ def test_a_key_of_an_extensions_type_is_walked_in_its_own_order(db, take):
 
 
 def test_a_row_whose_key_moves_does_not_carry_the_cursor_off(db, connect, take):
-    db.execute("create table t (id int primary key); insert into t values (1), (2), (3); select rowcast.track('t')")
+    db.execute(
+        "create table t (id int primary key); insert into t values (1), (2), (3); select rowcast.track('t')"
+    )
     filler = connect()
     waiting = f"select pg_blocking_pids({filler.info.backend_pid}) <> '{{}}'"
     with ThreadPoolExecutor() as pool, db.transaction():

@@ -22,14 +22,18 @@ def test_new_ids_are_ulids_of_the_present(db):
 
 
 def test_an_emitted_event_is_bounded_and_has_no_table(db, take):
-    db.execute("select rowcast.emit('site.published', jsonb_build_object('v', repeat('x', 40000)), resource_id => 'main')")
+    db.execute(
+        "select rowcast.emit('site.published', jsonb_build_object('v', repeat('x', 40000)), resource_id => 'main')"
+    )
     (event,) = take()
     assert (event.resource, event.resource_id, event.table_name) == ("site", "main", None)
     assert (event.data, event.truncated) == ({"v": "x" * 1000}, True)
 
 
 def test_bad_arguments_are_named(db, take):
-    db.execute("create table orders (); select rowcast.track('orders'), rowcast.emit('orders.paid'), rowcast.emit('x.created')")
+    db.execute(
+        "create table orders (); select rowcast.track('orders'), rowcast.emit('orders.paid'), rowcast.emit('x.created')"
+    )
     for call, field in [
         ("emit('orders.created')", "type"),
         ("emit('subscription.deleted')", "type"),
@@ -74,14 +78,20 @@ def test_subscribing_again_updates_the_same_subscription(db, take):
     assert len(bytes.fromhex(first.secret)) == 32
     assert subscribe(db) == subscribe(db, filter="data.total > 1") == first
     assert subscribe(db, store="acme").id != first.id
-    assert [e.type for e in take()] == ["subscription.created", "subscription.updated", "subscription.created"]
+    assert [e.type for e in take()] == [
+        "subscription.created",
+        "subscription.updated",
+        "subscription.created",
+    ]
 
 
 @pytest.mark.parametrize("fault", [{"filter": "total = 1"}, {"url": "ftp://crm.example.com"}], ids=str)
 def test_mending_a_subscription_enables_it_again(db, drain, fault):
     def state():
         drain()
-        return db.execute("select enabled, disabled_reason is not null as why from rowcast.subscribers").fetchone()
+        return db.execute(
+            "select enabled, disabled_reason is not null as why from rowcast.subscribers"
+        ).fetchone()
 
     subscribe(db, **fault)
     assert state() == (False, True)

@@ -22,7 +22,9 @@ def test_an_inbox_that_refuses_costs_only_a_warning(db, notices, damage):
     db.execute("insert into t values (1, 'SECRET'), (2, 'SECRET'); update t set note = '' where id = 1")
     assert len(db.execute("table t").fetchall()) == 2
     db.execute("truncate t")
-    assert [notice.startswith("WARNING Rowcast could not record a write to public.t") for notice in notices] == [True] * 4
+    assert [
+        notice.startswith("WARNING Rowcast could not record a write to public.t") for notice in notices
+    ] == [True] * 4
     assert "SECRET" not in str(notices)
 
 

@@ -18,7 +18,9 @@ def write(db, statement):
 
 
 def state_at(db, at, id="1", resource="order", store=None):
-    return db.execute("select rowcast.state_at(%s, %s, %s, %s)", (resource, id, at, store)).fetchone().state_at
+    return (
+        db.execute("select rowcast.state_at(%s, %s, %s, %s)", (resource, id, at, store)).fetchone().state_at
+    )
 
 
 def test_history_is_one_resources_events_without_aliases(db, drain):
@@ -41,7 +43,9 @@ def test_history_is_one_resources_events_without_aliases(db, drain):
 def test_state_at_follows_the_row_through_time(db, drain):
     before = write(db, "select")
     created = write(db, "insert into orders values ('1', 'open', null, 1)")
-    paid = write(db, "update orders set status = 'paid', token = 'x'; select rowcast.emit('order.noted', '{}', '1')")
+    paid = write(
+        db, "update orders set status = 'paid', token = 'x'; select rowcast.emit('order.noted', '{}', '1')"
+    )
     deleted = write(db, "delete from orders")
     again = write(db, "insert into orders values ('1', 'again')")
     emptied = write(db, "select rowcast.set_store('other'); truncate orders")
@@ -59,7 +63,9 @@ def test_state_at_follows_the_row_through_time(db, drain):
 
 def test_state_at_refuses_to_guess(db, drain):
     cut = write(db, "insert into orders values ('1', repeat('x', 40000))")
-    db.execute("create table v (id int primary key) partition by range (id); create table part partition of v default")
+    db.execute(
+        "create table v (id int primary key) partition by range (id); create table part partition of v default"
+    )
     partly = write(db, "select rowcast.track('v'); insert into v values (1); truncate part")
     drain()
     with pytest.raises(errors.DataException, match="was cut"):

@@ -65,7 +65,9 @@ def test_a_later_partition_is_a_fault_until_tracked_again(db, take, faults):
 def test_a_detached_or_dropped_partition_is_silent(db, take):
     db.execute("insert into visits values (1), (11)")
     take()
-    db.execute("alter table visits detach partition low; insert into low values (2); truncate low; drop table teens")
+    db.execute(
+        "alter table visits detach partition low; insert into low values (2); truncate low; drop table teens"
+    )
     assert take() == []
     db.execute("select rowcast.untrack('visits')")
     assert db.execute("select from pg_trigger where tgname like '!%'").fetchall() == []

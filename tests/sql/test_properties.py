@@ -15,11 +15,15 @@ def text(rng, huge):
 
 
 def document(rng, huge, levels=3):
-    kind = rng.choice(["scalar", "text", *(["list", "object"] if levels else []), *(["wide", "deep"] if huge else [])])
+    kind = rng.choice(
+        ["scalar", "text", *(["list", "object"] if levels else []), *(["wide", "deep"] if huge else [])]
+    )
     if kind == "list":
         return [document(rng, False, levels - 1) for _ in range(rng.choice([0, 2, 30 if huge else 3]))]
     if kind == "object":
-        return {key: document(rng, huge, levels - 1) for key in rng.sample(["a", "b", "é", '"'], rng.randrange(4))}
+        return {
+            key: document(rng, huge, levels - 1) for key in rng.sample(["a", "b", "é", '"'], rng.randrange(4))
+        }
     if kind == "wide":
         return {f"k{n}": rng.choice([[n] * 30, "x" * 300]) for n in range(rng.choice([60, 130, 400]))}
     if kind == "deep":
@@ -51,15 +55,22 @@ def cases():
     for _ in range(40):
         names = rng.sample(["a", "B", "é", "z z", "_", "aa", "ab", "😀", "n", "0"], rng.randint(1, 8))
         columns = {name: rng.choice(list(VALUES)) for name in names}
-        options = {option: [n for n in names if rng.random() < 0.1] for option in ("exclude", "redact", "ignore")}
+        options = {
+            option: [n for n in names if rng.random() < 0.1] for option in ("exclude", "redact", "ignore")
+        }
         rows = [dict.fromkeys(names)]
         for _ in range(12):
             huge = rng.random() < 0.5
             chosen = rng.sample(names, rng.randint(0, len(names)))
-            rows.append(rows[-1] | {n: VALUES[columns[n]](rng, huge) if rng.random() < 0.85 else None for n in chosen})
+            rows.append(
+                rows[-1] | {n: VALUES[columns[n]](rng, huge) if rng.random() < 0.85 else None for n in chosen}
+            )
         yield columns, options, rows
     columns = {f"c{n}": "text" for n in range(220)}
-    rows = [dict.fromkeys(columns), *({name: "é" * rng.randrange(600) * 20 for name in columns} for _ in range(2))]
+    rows = [
+        dict.fromkeys(columns),
+        *({name: "é" * rng.randrange(600) * 20 for name in columns} for _ in range(2)),
+    ]
     yield columns, {"redact": []}, rows
 
 
@@ -76,7 +87,9 @@ def test_the_trigger_agrees_with_the_model(db, take):
             db.execute(f"alter table {table} add token text")
             rows = [row | {"token": None} for row in rows]
 
-        update = f"update {table} set ({names}) = (select {names} from jsonb_populate_record(null::{table}, %s))"
+        update = (
+            f"update {table} set ({names}) = (select {names} from jsonb_populate_record(null::{table}, %s))"
+        )
         for old, new in zip(rows, rows[1:], strict=False):
             db.execute(update, (json.dumps(new),))
             expected = model.update_event(old, new, **options)

@@ -36,7 +36,9 @@ def test_a_renamed_table_keeps_its_resource(db, take, faults):
 
 
 def test_300_columns(db, take):
-    db.execute(f"create table t ({', '.join(f'c{n} int default 0' for n in range(300))}); select rowcast.track('t')")
+    db.execute(
+        f"create table t ({', '.join(f'c{n} int default 0' for n in range(300))}); select rowcast.track('t')"
+    )
     db.execute("insert into t default values; update t set c299 = 1, c30 = 1, c4 = 1")
     created, updated = take()
     assert len(created.data) == 300
@@ -46,8 +48,12 @@ def test_300_columns(db, take):
 def test_virtual_columns_are_left_out(db, take, faults):
     if db.info.server_version < 180000:
         pytest.skip("virtual columns came with PostgreSQL 18")
-    db.execute("create table t (a int, token int generated always as (a * 2) virtual); select rowcast.track('t')")
-    db.execute("insert into t values (1); alter table t add c int generated always as (a) virtual; update t set a = 2")
+    db.execute(
+        "create table t (a int, token int generated always as (a * 2) virtual); select rowcast.track('t')"
+    )
+    db.execute(
+        "insert into t values (1); alter table t add c int generated always as (a) virtual; update t set a = 2"
+    )
     assert [e.data for e in take()] == [{"a": 1}, {"a": 2}]
     assert faults() == []
 
@@ -101,7 +107,13 @@ def test_a_snapshot_from_before_the_change_is_not_fooled(db, connect, take):
     writer.execute("set timezone = 'Asia/Tokyo'; begin isolation level repeatable read; select 1")
     db.execute(swap("card", "note") + "; alter table t add at timestamptz default '2024-01-01Z'")
     writer.execute("insert into t values (1, 'acme', 'CARD', 'PIN', 'hello'); commit")
-    assert take()[-1].data == {"id": 1, "shop": "acme", "pin": "[redacted]", "title": "hello", "at": "2024-01-01T00:00:00+00:00"}
+    assert take()[-1].data == {
+        "id": 1,
+        "shop": "acme",
+        "pin": "[redacted]",
+        "title": "hello",
+        "at": "2024-01-01T00:00:00+00:00",
+    }
     assert_captured_as_before(writer, take)
 
 
@@ -118,7 +130,9 @@ def test_a_snapshot_from_before_tracking_still_records(db, connect, take):
 
 @pytest.mark.usefixtures("marked")
 def test_named_columns_can_be_dropped(db, take, faults):
-    db.execute("alter table t drop id, drop shop, drop card, drop pin, drop title; select rowcast.set_store('other'); delete from t")
+    db.execute(
+        "alter table t drop id, drop shop, drop card, drop pin, drop title; select rowcast.set_store('other'); delete from t"
+    )
     event = take()[-1]
     assert (event.store_id, event.resource_id, event.data) == ("unassigned", None, {"note": "hello"})
     assert [fault.fault for fault in faults()] == [
@@ -141,7 +155,10 @@ def test_a_renamed_primary_key_is_followed(db, take, faults):
         ('alter table t enable replica trigger "!rowcast_1"', "is disabled"),
         ('drop trigger "!rowcast_1" on t', "trigger is missing"),
         ("create table u as table t; drop table t; alter table u rename to t", "trigger is missing"),
-        ("create table u as table t; alter table t rename to old; alter table u rename to t", "went with the table"),
+        (
+            "create table u as table t; alter table t rename to old; alter table u rename to t",
+            "went with the table",
+        ),
     ],
 )
 @pytest.mark.usefixtures("marked")
@@ -171,9 +188,32 @@ def test_tracking_survives_a_dump_and_restore(db, database_url, make_database, p
     )
     db.execute(swap("card", "note"))
     copy = make_database()
-    dump = subprocess.run([postgres_binaries / "pg_dump", database_url], check=True, capture_output=True).stdout
+    dump = subprocess.run(
+        [postgres_binaries / "pg_dump", database_url], check=True, capture_output=True
+    ).stdout
     restore = [postgres_binaries / "psql", "-Xq1", "-v", "ON_ERROR_STOP=1", copy]
     subprocess.run(restore, input=dump, check=True, stdout=subprocess.DEVNULL)
     with psycopg.connect(copy) as restored:
         restored.execute("alter table t rename note to pan; delete from t")
         assert restored.execute("select data::jsonb from rowcast.inbox").fetchall() == [({"id": 1},)]
+
+
+def test_the_generated_function_does_the_work_whenever_it_fits(db, take):
+    db.execute(
+        "create table t (id int primary key, token text); select rowcast.track('t'); insert into t values (1)"
+    )
+    db.execute("alter function rowcast.describe_write rename to out_of_order")
+
+    def needs_the_general_function():
+        take(faults=True)
+        db.execute("update t set id = id + 1")
+        return bool(take(faults=True)[0].fault)
+
+    def refresh():
+        return db.execute("select rowcast.refresh_captures()").fetchone()[0]
+
+    db.execute("alter table t add note text")
+    assert (needs_the_general_function(), refresh()) == (False, 0)
+    for change in ("add at timestamptz", "add password text", "rename token to code"):
+        db.execute(f"alter table t {change}")
+        assert (needs_the_general_function(), refresh(), needs_the_general_function()) == (True, 1, False)

@@ -4,11 +4,15 @@ import subprocess
 
 SECRET_NAMES = """password passwordHash encrypted_password user_pwd reset_token accessToken refresh_tokens client_secret
     SECRET private_key privateKey api_key APIKey credentials"""
-PLAIN_NAMES = "secretary token_count token_id password_changed_at input_tokens passenger public_key tokenizer key"
+PLAIN_NAMES = (
+    "secretary token_count token_id password_changed_at input_tokens passenger public_key tokenizer key"
+)
 
 
 def test_redacted_changes_are_events_and_excluded_ones_are_not(db, take):
-    db.execute("create table t (card text, pin text); select rowcast.track('t', exclude => '{card}', redact => '{pin}')")
+    db.execute(
+        "create table t (card text, pin text); select rowcast.track('t', exclude => '{card}', redact => '{pin}')"
+    )
     db.execute("insert into t values ('1', null); update t set card = '2'")
     db.execute("update t set pin = 'a'; update t set pin = 'b'; update t set pin = 'b'")
     assert [(e.data, e.changed, e.previous) for e in take()] == [
@@ -22,12 +26,16 @@ def test_columns_named_like_secrets_are_redacted_with_a_notice(db, take, notices
     columns = ", ".join(f"\"{name}\" text default 'x'" for name in f"{SECRET_NAMES} {PLAIN_NAMES}".split())
     db.execute(f"create table t ({columns}); select rowcast.track('t'); insert into t default values")
     (event,) = take()
-    assert event.data == dict.fromkeys(SECRET_NAMES.split(), "[redacted]") | dict.fromkeys(PLAIN_NAMES.split(), "x")
+    assert event.data == dict.fromkeys(SECRET_NAMES.split(), "[redacted]") | dict.fromkeys(
+        PLAIN_NAMES.split(), "x"
+    )
     assert ", ".join(SECRET_NAMES.split()) in notices[0]
 
 
 def test_the_rule_covers_later_columns_until_a_list_replaces_it(db, take):
-    db.execute("create table t (password text); select rowcast.track('t'); alter table t rename password to pw")
+    db.execute(
+        "create table t (password text); select rowcast.track('t'); alter table t rename password to pw"
+    )
     write = "insert into t values ('a', 'b')"
     db.execute(f"alter table t add api_token text; {write}; select rowcast.track('t'); {write}")
     db.execute(f"select rowcast.track('t', redact => '{{}}'); {write}")
@@ -51,7 +59,9 @@ def test_no_hidden_value_reaches_the_schema_or_a_warning(db, database_url, postg
     db.execute("alter table t rename card to c; alter table t rename pin to p")
     drain()
     db.execute(writes.replace("{pin}", "p"))
-    db.execute("alter table rowcast.inbox add check (false) not valid; insert into t values (3, 'a', 'HUSH8', '8')")
+    db.execute(
+        "alter table rowcast.inbox add check (false) not valid; insert into t values (3, 'a', 'HUSH8', '8')"
+    )
 
     command = [postgres_binaries / "pg_dump", "--schema=rowcast", database_url]
     dump = subprocess.run(command, check=True, capture_output=True, text=True).stdout

@@ -59,12 +59,18 @@ def test_cascades(db, take):
     db.execute("delete from t")
     assert summary(take()) == [("t.deleted", "1"), ("goes.deleted", "1"), ("stays.updated", "7")]
     db.execute("truncate t cascade")
-    assert sorted(summary(take())) == [("goes.truncated", None), ("stays.truncated", None), ("t.truncated", None)]
+    assert sorted(summary(take())) == [
+        ("goes.truncated", None),
+        ("stays.truncated", None),
+        ("t.truncated", None),
+    ]
 
 
 def test_rollbacks_record_nothing(db, take):
     db.execute("begin; insert into t values (1); rollback")
-    db.execute("begin; savepoint s; insert into t values (2); rollback to s; insert into t values (3); commit")
+    db.execute(
+        "begin; savepoint s; insert into t values (2); rollback to s; insert into t values (3); commit"
+    )
     assert summary(take()) == [("t.created", "3")]
 
 
@@ -75,7 +81,10 @@ def test_a_transaction_uses_two_ids_however_much_it_writes(db, change):
         db.execute("insert into t (id) select generate_series(1, 1000)")
         for n in range(200):
             db.execute("update t set n = 1 where id = %s", (n + 1,))
-    assert db.execute("select count(*), count(distinct xmin::text) as ids from rowcast.inbox").fetchone() == (1200, 2)
+    assert db.execute("select count(*), count(distinct xmin::text) as ids from rowcast.inbox").fetchone() == (
+        1200,
+        2,
+    )
 
 
 def test_an_applications_own_trigger_writes_after_ours(db, take):

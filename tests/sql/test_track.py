@@ -21,9 +21,11 @@ def test_keys(db, take):
 
 
 def test_names_stay_names(db, take):
-    odd = "it's 100% \\ \"odd\" $$ $body$"
+    odd = 'it\'s 100% \\ "odd" $$ $body$'
     quoted = '"' + odd.replace('"', '""') + '"'
-    db.execute(f'create schema "Sales"; create table "Sales"."OrderItem" ("unitPrice" int, "ship to" text, {quoted} text)')
+    db.execute(
+        f'create schema "Sales"; create table "Sales"."OrderItem" ("unitPrice" int, "ship to" text, {quoted} text)'
+    )
     db.execute('alter table "Sales"."OrderItem" add "end" int, add "new" int, add "data" int')
     for options in ("key", "redact", "ignore"):
         db.execute(f"select rowcast.track(%s, {options} => %s)", ('"Sales"."OrderItem"', [odd]))
@@ -55,7 +57,9 @@ def test_a_default_resource_that_collides_or_cannot_be_derived_is_refused(db, ta
 
 
 def test_bad_arguments_are_named(db):
-    db.execute("create table t (id int, token text, card text); create view v as table t; create temp table brief ()")
+    db.execute(
+        "create table t (id int, token text, card text); create view v as table t; create temp table brief ()"
+    )
     for arguments, field, words in [
         ("'t', exclude => '{Card}'", "exclude", "no column 'Card'"),
         ("'t', redact => '{null}'", "redact", "no column NULL"),
@@ -74,7 +78,9 @@ def test_bad_arguments_are_named(db):
 
 
 def test_tracking_again_replaces_the_options(db, take):
-    db.execute("create table t (id int, code text, title text); select rowcast.track('t', exclude => '{code}')")
+    db.execute(
+        "create table t (id int, code text, title text); select rowcast.track('t', exclude => '{code}')"
+    )
     db.execute("insert into t values (1, 'INC-1', 'Slow')")
     db.execute("select rowcast.track('t', 'incident', number_column => 'code', name_column => 'title')")
     db.execute("insert into t values (2, 'INC-2', 'Down')")
@@ -86,12 +92,20 @@ def test_tracking_again_replaces_the_options(db, take):
 
 
 def test_track_schema_keeps_options_and_what_was_left_out(db, faults):
-    db.execute("create table a (card text); create table b (); select rowcast.track('a', exclude => '{card}')")
-    assert db.execute("select * from rowcast.track_schema('public')").fetchall() == [("public.a", "a"), ("public.b", "b")]
+    db.execute(
+        "create table a (card text); create table b (); select rowcast.track('a', exclude => '{card}')"
+    )
+    assert db.execute("select * from rowcast.track_schema('public')").fetchall() == [
+        ("public.a", "a"),
+        ("public.b", "b"),
+    ]
     db.execute("select rowcast.untrack('b'); create table c ()")
     assert [fault.table_name for fault in faults()] == ["public.c"]
     db.execute("select rowcast.track_schema('public')")
-    assert db.execute("select resource, exclude from rowcast.tracked_tables").fetchall() == [("a", ["card"]), ("c", [])]
+    assert db.execute("select resource, exclude from rowcast.tracked_tables").fetchall() == [
+        ("a", ["card"]),
+        ("c", []),
+    ]
     db.execute("select rowcast.untrack('a'); select rowcast.untrack('c'); create table d ()")
     assert faults() == []
     assert len(db.execute("select rowcast.track_schema('public')").fetchall()) == 4

@@ -5,7 +5,9 @@ from decimal import Decimal
 import pytest
 
 
-@pytest.mark.parametrize("awkward", [r'{"k":"\u0000"}', r'"\ud800"', "1e999999", "[" * 5000 + "]" * 5000], ids=len)
+@pytest.mark.parametrize(
+    "awkward", [r'{"k":"\u0000"}', r'"\ud800"', "1e999999", "[" * 5000 + "]" * 5000], ids=len
+)
 def test_json_that_jsonb_refuses_leaves_the_other_columns_intact(db, take, awkward):
     db.execute("create table t (id int primary key, n int, doc json); select rowcast.track('t')")
     db.execute("insert into t values (1, 1, %s)", (awkward,))
@@ -28,8 +30,12 @@ def test_unconvertible_values_are_compared_by_their_text(db, take):
 
 
 def test_types_without_equality_are_compared_as_json(db, take, cluster):
-    has_xml = cluster.execute("select setting like '%libxml%' from pg_config where name = 'CONFIGURE'").fetchone()[0]
-    db.execute(f"create table t (id int primary key, n int, doc json, page {'xml' if has_xml else 'text'}, at point)")
+    has_xml = cluster.execute(
+        "select setting like '%libxml%' from pg_config where name = 'CONFIGURE'"
+    ).fetchone()[0]
+    db.execute(
+        f"create table t (id int primary key, n int, doc json, page {'xml' if has_xml else 'text'}, at point)"
+    )
     db.execute("""insert into t values (1, 1, '{"a": 1, "b": {"c": 1, "d": 2}}', '<a/>', '(1,2)')""")
     db.execute("select rowcast.track('t'); update t set n = 2")
     db.execute("""update t set doc = '{"b":{"d":2,"c":1},"a":1}'""")
@@ -37,7 +43,9 @@ def test_types_without_equality_are_compared_as_json(db, take, cluster):
 
 
 def test_json_null_equals_sql_null(db, take):
-    db.execute("create table t (a json, b jsonb); insert into t values (null, 'null'); select rowcast.track('t')")
+    db.execute(
+        "create table t (a json, b jsonb); insert into t values (null, 'null'); select rowcast.track('t')"
+    )
     db.execute("update t set a = 'null', b = null")
     assert take() == []
 
@@ -59,7 +67,9 @@ def test_no_digit_is_lost(db, take):
 
 
 def test_values_that_json_has_no_number_for_are_strings(db, take):
-    db.execute("create table t (a float8, b float4, c numeric, d timestamptz, e date); select rowcast.track('t')")
+    db.execute(
+        "create table t (a float8, b float4, c numeric, d timestamptz, e date); select rowcast.track('t')"
+    )
     db.execute("insert into t values ('NaN', '-Infinity', 'NaN', 'infinity', '0044-03-15 BC')")
     db.execute("update t set a = 'NaN', c = 'NaN'")
     assert [e.data for e in take()] == [
@@ -128,8 +138,12 @@ def test_a_huge_value_is_cut(db, take):
 
 
 def test_a_huge_excluded_value_is_never_read(db, take):
-    db.execute("create table t (id int primary key, n int, body text); alter table t alter body set storage external")
-    db.execute("insert into t values (1, 1, repeat('x', 20000000)); select rowcast.track('t', exclude => '{body}')")
+    db.execute(
+        "create table t (id int primary key, n int, body text); alter table t alter body set storage external"
+    )
+    db.execute(
+        "insert into t values (1, 1, repeat('x', 20000000)); select rowcast.track('t', exclude => '{body}')"
+    )
     blocks = "select pg_stat_get_xact_blocks_fetched(reltoastrelid) from pg_class where relname = 't'"
     for change in ("select", "alter table t add later int"):
         db.execute(change)
@@ -137,11 +151,16 @@ def test_a_huge_excluded_value_is_never_read(db, take):
             before = db.execute(blocks).fetchone()
             db.execute("update t set n = n + 1")
             assert db.execute(blocks).fetchone() == before
-    assert [(e.data["n"], "body" in e.data, e.truncated) for e in take()] == [(2, False, False), (3, False, False)]
+    assert [(e.data["n"], "body" in e.data, e.truncated) for e in take()] == [
+        (2, False, False),
+        (3, False, False),
+    ]
 
 
 def test_the_diff_is_taken_before_the_cut(db, take):
-    db.execute("create table t (body text); insert into t values (repeat('x', 40000)); select rowcast.track('t')")
+    db.execute(
+        "create table t (body text); insert into t values (repeat('x', 40000)); select rowcast.track('t')"
+    )
     db.execute("update t set body = overlay(body placing 'y' from 1500)")
     (event,) = take()
     assert (event.changed, event.truncated) == (["body"], True)
