@@ -10,8 +10,8 @@ from rowcast.api.rest.openapi import endpoints_of
 
 # All else under /api must refuse a request with no token.
 PUBLIC = {"/healthz", "/readyz", "/schema", "/schema/openapi.json", "/api/login"}
-# These need no scope, and tell a caller about itself and its store.
-UNSCOPED = {"GET /api/me", "GET /api/stores", "GET /api/stores/{id:path}"}
+# These need no scope, and tell a caller about itself, its store and whether a worker runs.
+UNSCOPED = {"GET /api/me", "GET /api/status", "GET /api/stores", "GET /api/stores/{id:path}"}
 # The least that is valid, for routes that need a body.
 BODIES = {
     "POST /api/subscriptions/{id}/replay": {"since": "0"},
@@ -67,12 +67,12 @@ def test_every_route_needs_the_scope_of_its_kind(server, guarded):
         if endpoint.needs_operator:
             assert send(server.client(), endpoint).status_code == 403, name_of(endpoint)
             continue
-        about_events = re.match(r"/api/(v1/)?(events(?!/echo)|filters|resources)", endpoint.path)
+        about_events = re.match(
+            r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources)", endpoint.path
+        )
         reads = endpoint.method == "GET" or endpoint.path == "/api/filters/check"
         expected = f"{'events' if about_events else 'settings'}:{'read' if reads else 'write'}"
-        assert endpoint.scopes, name_of(endpoint)
-        # The dashboard's own routes mix the two kinds, and declare which they need.
-        for scope in {*endpoint.scopes, *([] if "dashboard" in endpoint.path else [expected])}:
+        for scope in {*endpoint.scopes, expected}:
             assert send(lacking[scope], endpoint).status_code == 403, (name_of(endpoint), scope)
 
 
