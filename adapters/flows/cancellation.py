@@ -16,7 +16,7 @@ from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events import LoggedEvent
 from rowcast.core.flows import CancelOn
-from rowcast.core.flows.cancelling import cancels, watch_key, watch_prefix
+from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_prefix
 
 log = logging.getLogger(__name__)
 QUERIES = load_queries("runs")
@@ -48,8 +48,8 @@ async def _cancelled_runs(connection: Connection, events: Sequence[LoggedEvent])
             by_key[watch_key(prefix, event.resource_id)].append(event)
     cursor = await connection.execute(QUERIES["watching_runs"], {"keys": ",".join(by_key)})
     cancelled = []
-    for key, source, ids in await cursor.fetchall():
-        cancel_on = msgspec.convert(source, CancelOn)
-        if any(cancels(cancel_on, event) for event in by_key[key]):
-            cancelled += ids
+    for source, runs in await cursor.fetchall():
+        cancels = compile_cancel_on(msgspec.convert(source, CancelOn))
+        hit = {key for key in set(runs.values()) if any(map(cancels, by_key[key]))}
+        cancelled += [id for id, key in runs.items() if key in hit]
     return cancelled

@@ -8,7 +8,7 @@ from rowcast.adapters.postgres.database import fetch_documents, fetch_value
 from rowcast.core.deliveries import Outcome
 from rowcast.core.events import LoggedEvent
 from rowcast.core.flows import CancelOn, Wait
-from rowcast.core.flows.cancelling import cancels, watch_key, watch_prefix
+from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_prefix
 from rowcast.core.flows.progress import Waiting, format_time
 
 EVENTS_IN_A_PAGE = 200
@@ -58,7 +58,7 @@ async def _log_has_caught_up(run: Run, waiting: Waiting) -> bool:
 
 
 async def _find_cancelling_event(run: Run, cancel_on: CancelOn, waiting: Waiting) -> str | None:
-    trigger = run.event
+    trigger, cancels = run.event, compile_cancel_on(cancel_on)
     selection = {
         "store_id": trigger.store_id,
         "resource": trigger.resource,
@@ -75,7 +75,7 @@ async def _find_cancelling_event(run: Run, cancel_on: CancelOn, waiting: Waiting
                 connection, LoggedEvent, QUERIES["later_events_of_resource"], selection
             )
         for event in events:
-            if cancels(cancel_on, event):
+            if cancels(event):
                 return event.id
         if len(events) < EVENTS_IN_A_PAGE:
             return None

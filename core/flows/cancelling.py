@@ -1,5 +1,6 @@
 """Which events cancel a wait."""
 
+from collections.abc import Callable
 from hashlib import blake2b
 
 from rowcast.core.events import LoggedEvent
@@ -22,7 +23,6 @@ def _digest(text: str, size: int) -> str:
     return blake2b(text.encode(), digest_size=size).hexdigest()
 
 
-def cancels(cancel_on: CancelOn, event: LoggedEvent) -> bool:
-    return any_topic_matches(cancel_on.topics, event.type) and compile_filter(cancel_on.filter)(
-        subject_of(event)
-    )
+def compile_cancel_on(cancel_on: CancelOn) -> Callable[[LoggedEvent], bool]:
+    holds = compile_filter(cancel_on.filter)
+    return lambda event: any_topic_matches(cancel_on.topics, event.type) and holds(subject_of(event))
