@@ -21,10 +21,12 @@ from rowcast.api.operations.deliveries import (
     Retried,
 )
 from rowcast.api.operations.events import EventPage
+from rowcast.api.operations.flow_shapes import Flow, FlowList
 from rowcast.api.operations.subscription_shapes import Subscription, SubscriptionList
 from rowcast.core import events, exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.filters import FilterSource
+from rowcast.core.flows import Action
 
 Shape = TypeVar("Shape")
 
@@ -139,6 +141,29 @@ class Methods:
         return Call(
             "POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, lambda body: None
         )
+
+    @Answers
+    def flows(self) -> Call[list[Flow]]:
+        return Call("GET", "api/flows", {}, lambda body: _reader(FlowList)(body).flows)
+
+    @Answers
+    def flow(self, id: str) -> Call[Flow]:
+        return Call("GET", _path("flows", id), {}, _reader(Flow))
+
+    @Answers
+    def create_flow(
+        self, /, name: str, trigger: dict[str, Any], actions: Sequence[Action | dict[str, Any]], **fields: Any
+    ) -> Call[Flow]:
+        body = {"name": name, "trigger": trigger, "actions": actions, **fields}
+        return Call("POST", "api/flows", body, _reader(Flow))
+
+    @Answers
+    def update_flow(self, /, id: str, **fields: Any) -> Call[Flow]:
+        return Call("PATCH", _path("flows", id), fields, _reader(Flow))
+
+    @Answers
+    def delete_flow(self, id: str) -> Call[None]:
+        return Call("DELETE", _path("flows", id), {}, lambda body: None)
 
     @Yields
     def deliveries(self, /, *, page_size: int = 200, **fields: Any) -> Pages[Delivery]:

@@ -9,13 +9,12 @@ from msgspec import Meta
 from rowcast.api.framework.handlers import Function, Hook, Projection, as_topics
 from rowcast.core.errors import InvalidInput
 from rowcast.core.filters import FilterSource, compile_filter
+from rowcast.core.flows.checks import check_bus_topic
 from rowcast.core.topics import check_topics
 
-_TEXT = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,200}\Z")]
 _LIMITS: dict[str, tuple[Any, str]] = {
     "name": (Annotated[str, Meta(pattern=r"^\w[\w.:-]{0,79}\Z")], "1 to 80 letters, digits, _ . : and -"),
-    "store": (_TEXT | None, "a store's id"),
-    "bus_topic": (_TEXT | None, "the name of a bus topic"),
+    "store": (Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,200}\Z")] | None, "a store's id"),
     "retries": (Annotated[int, Meta(ge=1, le=100)] | None, "1 to 100 attempts in all"),
     "timeout": (Annotated[float, Meta(ge=0.001, le=3600)], "seconds, from 0.001 to 3600"),
     "ordered": (bool, "True or False"),
@@ -56,9 +55,10 @@ class App:
         patterns = as_topics(topics)
         check_topics(patterns)
         compile_filter(filter)
+        if bus_topic is not None:
+            check_bus_topic(bus_topic)
         options = _check(
             store=store,
-            bus_topic=bus_topic,
             retries=retries,
             timeout=timeout,
             ordered=ordered,
@@ -74,7 +74,7 @@ class App:
                     f"There are two functions named {own_name}. Give one a name=.", field="name"
                 )
             self.functions[full_name] = Function(
-                name=full_name, call=call, topics=patterns, filter=filter, **options
+                name=full_name, call=call, topics=patterns, filter=filter, bus_topic=bus_topic, **options
             )
             return call
 

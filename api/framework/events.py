@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
+import msgspec.inspect
 
 from rowcast.core import events, exact_json
 
@@ -56,6 +57,8 @@ def decoder_for(annotation: Any) -> Callable[[events.Event], Any]:
     shape = next(iter(get_args(annotation)), Any) if wants_event else annotation
     if shape is Any:
         return decode_event
+    if isinstance(msgspec.inspect.type_info(shape), msgspec.inspect.CustomType):
+        raise TypeError(f"{getattr(shape, '__name__', shape)} is not a Struct, a dataclass or a TypedDict")
     decode_data = msgspec.json.Decoder(shape, float_hook=Decimal).decode
 
     def decode(event: events.Event) -> Any:

@@ -11,6 +11,9 @@ select last_id from rowcast.log_head
 select rowcast.event_json(e) from rowcast.event_log e where id > %(id)s order by id
 
 -- name: skip_waits
-update rowcast.pending_deliveries set next_attempt_at = now() where next_attempt_at > now();
+update rowcast.pending_deliveries
+set next_attempt_at = now(),
+    progress = jsonb_set(progress, '{wait,until}', to_jsonb(rowcast.format_time(now())), create_if_missing => false)
+where next_attempt_at > now();
 update rowcast.subscriber_states set resume_at = '-infinity' where resume_at > now();
 update rowcast.projections set retry_at = '-infinity'

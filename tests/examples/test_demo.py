@@ -36,6 +36,8 @@ def test_the_demo_runs_once_and_then_again_with_something_in_every_view(cli):
         refunded = wait_for(lambda: api.get("/api/events?type=order.refunded").json()["events"])
         assert refunded[0]["actor"].startswith("flow:")
         assert api.get("/api/events?storeId=staging&type=storefront.published").json()["events"]
+        assert len(api.get("/api/flows").json()["flows"]) == 3
+        assert wait_for(lambda: api.get("/api/deliveries?status=pending").json()["deliveries"])
         newest = api.get("/api/events?type=order.created").json()["events"][0]
         assert "card_token" not in newest["data"]
 

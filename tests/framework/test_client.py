@@ -13,6 +13,7 @@ from rowcast.api import (
     InvalidInput,
     NotAuthenticated,
     NotFound,
+    Tag,
     Unavailable,
     emit,
 )
@@ -38,8 +39,11 @@ class Awaited:
         return self._portal.call(asyncio.wait_for, awaitable, 60)
 
     def _iterate(self, items):
-        while (item := self._wait(anext(items, None))) is not None:
-            yield item
+        try:
+            while (item := self._wait(anext(items, None))) is not None:
+                yield item
+        finally:
+            self._wait(items.aclose())
 
 
 @pytest.fixture(params=["sync", "async"])
@@ -90,6 +94,7 @@ def test_following_resumes_where_the_stream_broke(client, server, worker, monkey
     server.runtime.watcher.released = False
     second = client.emit("tick.counted", resource_id=2)
     assert next(events) == second
+    events.close()
 
 
 def test_subscriptions_and_deliveries(client, worker, make_receiver):
@@ -114,6 +119,14 @@ def test_subscriptions_and_deliveries(client, worker, make_receiver):
     client.delete_subscription(made.id)
     with pytest.raises(NotFound):
         client.subscription(made.id)
+
+
+def test_flows(client):
+    made = client.create_flow("label", {"type": "event", "topics": ["order.*"]}, [Tag(add=["seen"])])
+    assert (made.actions, client.flows()) == ([Tag(add=["seen"])], [made])
+    assert client.update_flow(made.id, enabled=False) == client.flow(made.id) != made
+    client.delete_flow(made.id)
+    assert client.flows() == []
 
 
 def test_refusals_become_errors_that_name_the_cause(client, connect, server, receiver):

@@ -48,8 +48,8 @@ def chance():
 def write(db, chance, first_id):
     db.execute("select setseed(%s)", [chance.random()])
     db.execute(
-        "insert into orders select id, round(random()::numeric * 1000, 2) from generate_series(%s::int, %s::int) id",
-        [first_id, first_id + 299],
+        "insert into orders select %s + n, round(random()::numeric * 1000, 2) from generate_series(1, 300) n",
+        [first_id],
     )
     db.execute("update orders set status = 'paid', total = total + 0.01 where random() < 0.3")
     db.execute("delete from orders where random() < 0.05")

@@ -74,17 +74,18 @@ async def _play(demo: Demo, once: bool) -> None:
     traffic = Traffic(demo.runtime.database)
     orders = {order for _ in range(OPENING_VISITS) if (order := await traffic.visit(pause=0))}
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while missing := orders - demo.receiver.delivered_orders:
+    while (missing := orders - demo.receiver.delivered_orders) or demo.mail.count < len(orders):
         if demo.receiver.forged:
             raise Unavailable("A delivery's signature did not verify.")
         if time.monotonic() > deadline:
             raise Unavailable(
-                f"{len(missing)} orders' webhooks did not arrive. `rowcast doctor --local` may say why."
+                f"Of {len(orders)} orders, {len(missing)} had no webhook and {demo.mail.count} a mail. "
+                "`rowcast doctor --local` may say why."
             )
         await asyncio.sleep(0.05)
     say(
-        f"{len(orders)} orders went from basket to doorstep, and the receiver verified "
-        f"{demo.receiver.verified} signed deliveries.",
+        f"{len(orders)} orders went from basket to doorstep. The receiver verified {demo.receiver.verified} "
+        f"signed deliveries, and a flow sent {demo.mail.count} thank-you mails.",
         "green",
     )
     if not once:
