@@ -41,5 +41,7 @@ def test_an_approved_change_is_routed_by_its_risk(desk, db):
         db.execute("update desk.changes set status = 'approved'")
 
     assert desk.one("change.ready").data == {"number": "CHG-1"}
-    assert db.execute("select resource_id, tag from rowcast.tags").fetchall() == [("2", "needs-maintenance-window")]
+    assert db.execute("select resource_id, tag from rowcast.tags").fetchall() == [
+        ("2", "needs-maintenance-window")
+    ]
     assert db.execute("select text from rowcast.notes").fetchall() == [("Approved by user:7.",)] * 2
