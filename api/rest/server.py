@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from litestar import Litestar
 
+from rowcast.adapters.open_files import raise_open_file_limit
 from rowcast.core.errors import Unavailable
 
 SHUTDOWN_SECONDS = 10
@@ -23,6 +24,7 @@ class _Server(uvicorn.Server):
 @asynccontextmanager
 async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
     """Serves on a bound socket for the length of the block, then lets running requests finish."""
+    raise_open_file_limit()
     # Connections inherit this. asyncio leaves it off for a socket made with no protocol named, which costs
     # 40 ms an answer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

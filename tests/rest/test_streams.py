@@ -1,4 +1,5 @@
 import json
+import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -86,3 +87,10 @@ def test_a_stream_outlives_dropped_connections(api, db, emit, drain):
         emit(n=1)
         drain()
         assert next(received(lines))["data"] == {"n": 1}
+
+
+def test_a_server_may_open_as_many_sockets_as_the_system_allows(make_server, settings):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (512, most))
+    make_server(settings)
+    assert resource.getrlimit(resource.RLIMIT_NOFILE) == (most, most)
