@@ -15,6 +15,7 @@ UNSCOPED = {"GET /api/me", "GET /api/status", "GET /api/stores", "GET /api/store
 # The least that is valid, for routes that need a body.
 BODIES = {
     "POST /api/subscriptions/{id}/replay": {"since": "0"},
+    "POST /api/flows/{id}/replay": {"since": "0"},
     "PUT /api/secrets/{name}": {"value": "theirs"},
 }
 MARK = "confidential"
