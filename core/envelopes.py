@@ -1,5 +1,6 @@
 """The bodies that receivers get: CloudEvents, and the changes format."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from rowcast.core.events import LoggedEvent, Store
 _ACTOR_TYPES = {"user": "user", "shopper": "user", "token": "api_token", "flow": "workflow"}
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _NULL = msgspec.Raw(b"null")
+_SCHEMA = re.compile(r'^(?:(?:"[^"]*")+|[^".]+)\.')
 
 
 def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, Any]:
@@ -35,7 +37,6 @@ def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, 
 
 
 def changes_envelope(event: LoggedEvent, store: Store, event_type: str) -> dict[str, Any]:
-    kind, _, actor_id = event.actor.partition(":")
     before, after = _before_and_after(event)
     data = {
         "before": before,
@@ -51,7 +52,7 @@ def changes_envelope(event: LoggedEvent, store: Store, event_type: str) -> dict[
         "workspaceId": store.id,
         "environment": "sandbox" if store.mode == "test" else "production",
         "createdAt": event.occurred_at,
-        "actor": {"id": actor_id or kind, "name": event.actor_name, "type": _ACTOR_TYPES.get(kind, "system")},
+        "actor": _actor(event),
         "resource": {
             "type": event.resource,
             "id": event.resource_id,
@@ -65,19 +66,30 @@ def changes_envelope(event: LoggedEvent, store: Store, event_type: str) -> dict[
     return envelope
 
 
+def _actor(event: LoggedEvent) -> dict[str, str | None]:
+    kind, _, actor_id = event.actor.partition(":")
+    if not actor_id:
+        return {"id": event.actor, "name": event.actor_name, "type": "system"}
+    return {"id": actor_id, "name": event.actor_name, "type": _ACTOR_TYPES.get(kind, "system")}
+
+
 def _before_and_after(event: LoggedEvent) -> tuple[object, object]:
-    if event.changed:
-        fields = _decode_fields(event.data)
-        return event.previous, {name: fields.get(name, _NULL) for name in event.changed}
-    if (event.aliased_type or event.type).endswith(".deleted"):
+    verb = (event.aliased_type or event.type).rpartition(".")[2]
+    # The stand-in for an update that could not be captured lists no changes.
+    if event.changed or (verb == "updated" and event.table is not None):
+        return _changed_fields(event, event.previous), _changed_fields(event, event.data)
+    if verb == "deleted" and event.bus_topic is None:
         return event.data, None
     return None, event.data
 
 
+def _changed_fields(event: LoggedEvent, document: msgspec.Raw) -> dict[str, msgspec.Raw]:
+    """A field that was cut away is left out, as null would claim that it is empty."""
+    fields = _decode_fields(document)
+    return {name: fields.get(name, _NULL) for name in event.changed if name in fields or not event.truncated}
+
+
 def _table_slug(table: str) -> str:
     """`incidents` for `desk.incidents`, and `Order.Item` for `"Sales"."Order.Item"`."""
-    schema_end = (
-        table.index(".") if not table.startswith('"') else table.replace('""', "__").find('".', 1) + 1
-    )
-    name = table[schema_end + 1 :]
+    name = _SCHEMA.sub("", table)
     return name[1:-1].replace('""', '"') if name.startswith('"') else name

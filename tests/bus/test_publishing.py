@@ -39,7 +39,9 @@ def begin(database_url, level):
 def test_a_publication_carries_the_transactions_actor_and_store(db, drain):
     with db.transaction():
         db.execute("select rowcast.set_actor('user:7'), rowcast.set_store('acme')")
-        db.execute("""select rowcast.publish('infra.alerts', 'disk.full', '{"pct": 95}', resource_id => 'a')""")
+        db.execute(
+            """select rowcast.publish('infra.alerts', 'disk.full', '{"pct": 95}', resource_id => 'a')"""
+        )
     drain()
     assert db.execute(
         "select store_id, bus_topic, type, resource_id, actor, data from rowcast.events"
@@ -136,7 +138,9 @@ def test_a_muted_or_undone_publication_leaves_its_key_free(db):
 
 def test_many_keys_in_one_transaction_take_no_subtransaction_ids(db):
     db.execute("select rowcast.publish('t', 'a.b', '{}', n::text) from generate_series(1, 500) n")
-    assert db.execute("select count(*), count(distinct xmin::text) from rowcast.bus_keys").fetchone() == (500, 1)
+    assert db.execute(
+        "select count(*) as keys, count(distinct xmin::text) from rowcast.bus_keys"
+    ).fetchone() == (500, 1)
 
 
 @pytest.mark.parametrize(

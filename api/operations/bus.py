@@ -1,0 +1,81 @@
+"""Publishing to a bus topic, and waiting for its events."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+from uuid import uuid4
+
+from msgspec import Meta, field
+from psycopg.types.json import Jsonb
+
+from rowcast.adapters.postgres.database import fetch_value
+from rowcast.adapters.postgres.log_reader import Selection
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.emitting import Logged, wait_for_receipt
+from rowcast.api.operations.events import EventLimit, Stretch, wait_after
+from rowcast.api.operations.inputs import Input
+from rowcast.api.operations.positions import check_cursor
+from rowcast.core.bus_topics import check_bus_topic
+from rowcast.core.errors import Expired
+from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.topics import check_type
+
+QUERIES = load_queries("bus")
+
+
+class Publication(Input):
+    type: Annotated[str, Meta(examples=["disk.threshold_exceeded"])]
+    payload: dict[str, Any] = field(default_factory=dict)
+    deduplication_key: (
+        Annotated[str, Meta(min_length=1, description="A repeat within five minutes records nothing.")] | None
+    ) = None
+    resource_id: Annotated[str, Meta(max_length=1000, description="What the event is about.")] | None = None
+
+
+class TopicQuery(Input):
+    after: Annotated[str, Meta(description="The last `nextCursor`. 0 is the start.")] = BEFORE_ALL_IDS
+    limit: EventLimit = 50
+    timeout: Annotated[int, Meta(ge=0, le=60_000, description="Milliseconds to wait for an event.")] = 0
+
+
+@dataclass(frozen=True)
+class Published:
+    duplicate: bool
+    # For a duplicate, the first event. None if no worker gave it an id in time.
+    logged: Logged | None
+
+
+@operation("events:write")
+async def publish(context: Context, topic: str, publication: Publication) -> Published:
+    """Publish an event to a bus topic."""
+    check_bus_topic(topic)
+    check_type(publication.type)
+    receipt = uuid4()
+    row = {
+        "store_id": context.store_id,
+        "topic": topic,
+        "type": publication.type,
+        "payload": Jsonb(publication.payload),
+        "deduplication_key": publication.deduplication_key,
+        "resource_id": publication.resource_id,
+        "receipt": receipt,
+    }
+    first = None
+    async with context.transaction() as connection:
+        # A key that is swept or erased between the two statements has become free.
+        while not first and not await fetch_value(connection, QUERIES["publish"], row):
+            first = await fetch_value(connection, QUERIES["receipt_of_key"], row)
+    return Published(first is not None, await wait_for_receipt(context, first or receipt))
+
+
+@operation("events:read")
+async def read_topic(context: Context, topic: str, query: TopicQuery) -> Stretch:
+    """A topic's events, oldest first, waiting for the first with no connection held."""
+    check_bus_topic(topic)
+    check_cursor(query.after, "after")
+    selection = Selection(context.store_id, bus_topic=topic)
+    try:
+        return await wait_after(context, selection, query.after, query.limit, query.timeout / 1000)
+    except Expired:
+        message = "Retention has removed events after this id. Start again with after=0."
+        raise Expired(message, field="after") from None

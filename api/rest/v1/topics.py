@@ -1,0 +1,62 @@
+"""The bus over HTTP."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from litestar import Response
+from msgspec import Meta, structs
+
+from rowcast.api.operations import bus
+from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.inputs import Output
+from rowcast.api.operations.stores import get_store
+from rowcast.api.rest.routes.events import deliveries_due
+from rowcast.api.rest.routing import json_response
+from rowcast.api.rest.v1 import ids
+from rowcast.core.envelopes import changes_envelope
+from rowcast.core.ids import BEFORE_ALL_IDS
+
+
+class PublishedEvent(Output):
+    id: str
+    duplicate: bool
+
+
+class AcceptedPublication(Output):
+    """The event is safely recorded, and has no id until a worker matches it."""
+
+    duplicate: bool
+    accepted: bool = True
+
+
+class TopicPage(Output):
+    data: Annotated[list[dict[str, Any]], Meta(description="Envelopes in the changes format, with `topic`.")]
+    next_cursor: Annotated[str, Meta(description="The next `after`.")]
+
+
+@operation("events:write")
+async def publish_to_topic(context: Context, topic: str, publication: bus.Publication) -> Response[bytes]:
+    """Publish an event to a bus topic.
+
+    A repeated `deduplicationKey` answers 200 with the first id. If no worker gives the event an id within
+    five seconds, the answer is 202. `X-Rowcast-Deliveries-Due` counts the runs of flows that it queued.
+    """
+    published = await bus.publish(context, topic, publication)
+    if published.logged is None:
+        return json_response(AcceptedPublication(published.duplicate), 202)
+    answer = PublishedEvent(ids.EVENT + published.logged.event.id, published.duplicate)
+    if published.duplicate:
+        return json_response(answer, 200, deliveries_due(context, replace(published.logged, runs_queued=0)))
+    return json_response(answer, 201, deliveries_due(context, published.logged))
+
+
+@operation("events:read")
+async def read_topic(context: Context, topic: str, query: bus.TopicQuery) -> TopicPage:
+    """List a bus topic's events, oldest first, waiting up to `timeout` for the first."""
+    bare = structs.replace(query, after=query.after.removeprefix(ids.EVENT))
+    stretch = await bus.read_topic(context, topic, bare)
+    cursor = stretch.cursor if stretch.cursor == BEFORE_ALL_IDS else ids.EVENT + stretch.cursor
+    if not stretch.events:
+        return TopicPage([], cursor)
+    store = await get_store(context, context.store_id)
+    return TopicPage([changes_envelope(event, store, event.type) for event in stretch.events], cursor)
