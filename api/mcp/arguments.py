@@ -1,0 +1,40 @@
+"""Carries a tool call's arguments through the SDK as text, as its parser would round their numbers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from rowcast.api.operations.inputs import decode_object
+from rowcast.core.errors import InvalidInput
+
+MAX_ARGUMENT_BYTES = 1024 * 1024
+_SEALED = "rowcast/json"
+_decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+def seal(message: bytes) -> bytes:
+    """A JSON-RPC message, with a call's arguments as one string. The SDK answers whatever is malformed."""
+    try:
+        members = _decode_members(message)
+        if msgspec.json.decode(members["method"]) != "tools/call":
+            return message
+        parameters = _decode_members(members["params"])
+        text = bytes(parameters["arguments"]).decode()
+    except (KeyError, ValueError, RecursionError):
+        return message
+    if text == "null":
+        return message
+    return msgspec.json.encode({**members, "params": {**parameters, "arguments": {_SEALED: text}}})
+
+
+def unseal(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not arguments:
+        return {}
+    text = arguments.get(_SEALED)
+    if not isinstance(text, str):
+        # The SDK's parser lets these through.
+        raise InvalidInput("The call is not valid JSON, which has no NaN or Infinity.")
+    if len(text.encode()) > MAX_ARGUMENT_BYTES:
+        raise InvalidInput("The arguments are larger than 1 MB.")
+    return decode_object(text)

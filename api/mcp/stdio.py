@@ -1,0 +1,42 @@
+"""The standard streams, for an agent that starts Rowcast as its own child process."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import Any, cast
+
+from mcp.server.stdio import stdio_server
+
+from rowcast.api.mcp.arguments import seal
+from rowcast.api.mcp.server import create_server
+from rowcast.api.operations.context import Runtime
+from rowcast.api.operations.tokens import authenticate
+
+
+async def serve_stdio(runtime: Runtime, token: str) -> None:
+    """Serves until the input ends. The token is looked up for every call, so revoking it takes effect."""
+    server = create_server(runtime, partial(authenticate, runtime, token))
+    # The SDK only iterates over its input.
+    async with stdio_server(stdin=cast(Any, _sealed_lines())) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+async def _sealed_lines() -> AsyncIterator[str]:
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def read() -> None:
+        # Not sys.stdin's own buffer: Python aborts at exit if a thread is still inside that.
+        with open(sys.stdin.fileno(), "rb", closefd=False) as stdin, suppress(RuntimeError):
+            for line in chain(stdin, [b""]):
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    # A pooled thread that waits for input would keep the process alive after a signal.
+    threading.Thread(target=read, daemon=True).start()
+    while line := await lines.get():
+        if line.strip():
+            yield seal(line).decode(errors="replace")

@@ -1,0 +1,98 @@
+"""Serves an operation as a tool. Its signature says what is parsed, and what the input schema shows."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_type_hints
+
+import msgspec
+
+from rowcast.api.operations.context import Caller, Context, Runtime, Scope, enter_store
+from rowcast.api.operations.inputs import Input, parse
+from rowcast.core.errors import InvalidInput
+
+Json = dict[str, Any]
+STORE_ID = {"type": "string", "description": "Only for an operator token. By default `default`."}
+
+
+class _Identified(Input):
+    id: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    operation: Callable[..., Awaitable[Any]]
+    # `changes` may overwrite or remove something; `adds` does not.
+    effect: Literal["reads", "adds", "changes"]
+    # What an agent should know besides the operation's own description.
+    advice: str = ""
+    # The tool that lists what `id` names.
+    ids_from: str | None = None
+    # Whether it leads to requests or mail to the outside.
+    sends: bool = False
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return tuple(vars(self.operation)["scopes"])
+
+    @property
+    def description(self) -> str:
+        needs = f"Needs {' and '.join(self.scopes)}."
+        return " ".join(f"{inspect.getdoc(self.operation)} {self.advice} {needs}".split())
+
+    @cached_property
+    def input_schema(self) -> Json:
+        fields = _schema_of(self._input)
+        properties, required = {**fields["properties"], "storeId": STORE_ID}, fields["required"]
+        if str in self._parameters:
+            properties = {"id": {"type": "string", "description": f"From {self.ids_from}."}, **properties}
+            required = ["id", *required]
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": False,
+        }
+
+    async def call(self, runtime: Runtime, caller: Caller, arguments: Json) -> object:
+        caller.require(*self.scopes)
+        fields = dict(arguments)
+        by_type: dict[Any, Any] = {Context: await enter_store(runtime, caller, fields.pop("storeId", None))}
+        if str in self._parameters:
+            if "id" not in fields:
+                raise InvalidInput("id is required.", field="id")
+            by_type[str] = parse(_Identified, {"id": fields.pop("id")}).id
+        by_type[self._input] = parse(self._input, fields)
+        result = await self.operation(*(by_type[hint] for hint in self._parameters))
+        return {"id": by_type[str], "deleted": True} if result is None else result
+
+    @cached_property
+    def _parameters(self) -> list[Any]:
+        hints = get_type_hints(self.operation)
+        parameters = inspect.signature(self.operation).parameters.values()
+        return [hints[each.name] for each in parameters if each.kind is not each.KEYWORD_ONLY]
+
+    @property
+    def _input(self) -> type[Input]:
+        return next((hint for hint in self._parameters if issubclass(hint, Input)), Input)
+
+
+def _schema_of(shape: type[Input]) -> Json:
+    """With every reference written out, as many clients and models don't follow them."""
+    (schema,), definitions = msgspec.json.schema_components([shape], ref_template="{name}")
+
+    def written_out(node: Any) -> Any:
+        if isinstance(node, list):
+            return [written_out(member) for member in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            definition = {key: value for key, value in definitions[node["$ref"]].items() if key != "title"}
+            return written_out(definition | {key: value for key, value in node.items() if key != "$ref"})
+        # A discriminator only points at definitions; each choice states its own tag.
+        return {key: written_out(value) for key, value in node.items() if key != "discriminator"}
+
+    whole: Json = written_out(schema)
+    return whole
