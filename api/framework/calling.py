@@ -56,29 +56,25 @@ class Caller:
         self._loop = loop
         self._overdue: set[Future[Any]] = set()
 
-    async def in_thread(self, work: Callable[[threading.Event], Any]) -> Any:
-        """`work` gets an event that is set once nobody waits for it any more."""
-        ending, given_up = self._new_ending(), threading.Event()
+    async def in_thread(self, work: Callable[[], Any]) -> Any:
+        ending = self._new_ending()
 
         def run() -> None:
             try:
-                ending.set_result(work(given_up))
+                ending.set_result(work())
             except BaseException as error:
                 ending.set_exception(Crashed(error))
 
         threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-        try:
-            return await self._wait(ending)
-        finally:
-            given_up.set()
+        return await self._wait(ending)
 
-    async def on_loop(self, work: Callable[[threading.Event], Coroutine[Any, Any, Any]]) -> Any:
+    async def on_loop(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> Any:
         ending, given_up = self._new_ending(), threading.Event()
 
         async def run() -> None:
             try:
                 # A loop that was blocked comes to this call only after its time.
-                ending.set_result(None if given_up.is_set() else await work(given_up))
+                ending.set_result(None if given_up.is_set() else await work())
             except BaseException as error:
                 ending.set_exception(Crashed(error))
 

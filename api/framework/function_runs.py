@@ -64,7 +64,7 @@ class FunctionCourier:
                 url = self._services.settings.database_url
                 return await self._transactions.call(url, self._caller, claim, function.call, argument)
             start = self._caller.on_loop if is_async(function.call) else self._caller.in_thread
-            return await start(lambda _: function.call(argument))
+            return await start(lambda: function.call(argument))
 
     def _failed(self, delivery: DueDelivery, error: BaseException) -> Outcome:
         self._on_failure(error)

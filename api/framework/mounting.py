@@ -11,8 +11,7 @@ from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from rowcast.adapters.pipeline.worker import run_worker
-from rowcast.adapters.postgres.database import connect
-from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.api.cli.starting import check_setup
 from rowcast.api.framework.app import App
 from rowcast.api.framework.extension import AppExtension
 from rowcast.api.rest import create_app
@@ -65,8 +64,7 @@ class Embedded:
 
     @asynccontextmanager
     async def lifespan(self, host: object = None) -> AsyncIterator[None]:
-        async with await connect(self._settings.database_url) as connection:
-            await require_current_schema(connection)
+        await check_setup(self._settings, for_worker=self._has_worker)
         stop = asyncio.Event()
         with closing(AppExtension(self._app, loop=asyncio.get_running_loop())) as extension:
             async with self._api.lifespan(), asyncio.TaskGroup() as tasks:

@@ -4,10 +4,12 @@ These connections are apart from the worker's pool, which handlers that hang wou
 """
 
 import inspect
+import os
+import socket
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum
 from typing import Any
 
@@ -34,6 +36,34 @@ class Skipped(Enum):
     SKIPPED = "skipped"
 
 
+class _Cord:
+    """Ends a call's transaction from another thread, whatever the handler is doing, by cutting its socket."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+        self._is_cut = False
+
+    @contextmanager
+    def tied_to(self, connection: psycopg.BaseConnection[Any]) -> Iterator[None]:
+        with self._lock:
+            if self._is_cut:
+                raise Overdue("Its time ran out before it had a connection.")
+            # A copy, as the handler may close the original, whose number would then be given to another.
+            self._socket = socket.socket(fileno=os.dup(connection.fileno()))
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._socket.close()
+
+    def cut(self) -> None:
+        with self._lock, suppress(OSError):
+            self._is_cut = True
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+
 class Transactions:
     """For one database. It keeps a few connections between calls."""
 
@@ -46,35 +76,40 @@ class Transactions:
     ) -> Any:
         """Gives `handler(*arguments, connection)`, and commits only if that returned in time."""
         limit = {"timeout_ms": str(round((caller.timeout + _GRACE_SECONDS) * 1000))}
+        cord = _Cord()
         limits = (load_queries("functions")["limit_transaction"], limit)
 
-        def run(given_up: threading.Event) -> Any:
+        def run() -> Any:
             connection = self._take(url)
             try:
-                with connection.transaction():
+                with cord.tied_to(connection), connection.transaction():
                     connection.execute(*limits)
                     if not connection.execute(*opening).rowcount:
                         return Skipped.SKIPPED
                     result = handler(*arguments, connection)
-                    _check_may_commit(connection, given_up, result)
+                    _check_may_commit(connection, result)
                 return result
             finally:
                 _put_back(connection, self._idle)
 
-        async def run_async(given_up: threading.Event) -> Any:
+        async def run_async() -> Any:
             connection = await self._take_async(url)
             try:
-                async with connection.transaction():
-                    await connection.execute(*limits)
-                    if not (await connection.execute(*opening)).rowcount:
-                        return Skipped.SKIPPED
-                    result = await handler(*arguments, connection)
-                    _check_may_commit(connection, given_up, result)
+                with cord.tied_to(connection):
+                    async with connection.transaction():
+                        await connection.execute(*limits)
+                        if not (await connection.execute(*opening)).rowcount:
+                            return Skipped.SKIPPED
+                        result = await handler(*arguments, connection)
+                        _check_may_commit(connection, result)
                 return result
             finally:
                 _put_back(connection, self._idle_async)
 
-        return await (caller.on_loop(run_async) if is_async(handler) else caller.in_thread(run))
+        try:
+            return await (caller.on_loop(run_async) if is_async(handler) else caller.in_thread(run))
+        finally:
+            cord.cut()
 
     def close(self) -> None:
         for idle in (self._idle, self._idle_async):
@@ -102,10 +137,8 @@ class Transactions:
 
 
 def _check_may_commit(
-    connection: psycopg.BaseConnection[Any], given_up: threading.Event, result: object
+    connection: psycopg.BaseConnection[Any], result: object
 ) -> None:
-    if given_up.is_set():
-        raise Overdue("It has been counted as failed already.")
     if inspect.iscoroutine(result) or inspect.isgenerator(result):
         raise Failure(
             "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"

@@ -2,6 +2,11 @@
 with store as (
     insert into rowcast.stores (id, name) select %(store_id)s, %(store_id)s where %(store_id)s::text is not null
     on conflict do nothing
+), moved as (
+    -- The trigger tells the matcher only of the store that it now serves.
+    insert into rowcast.routing_changes (store_id)
+    select store_id from rowcast.subscribers
+    where kind = 'function' and name = %(name)s and deleted_at is null and store_id is distinct from %(store_id)s
 )
 insert into rowcast.subscribers (
     id, kind, name, store_id, topics, filter, bus_topic, ordered, max_concurrency, retries, timeout_ms)
@@ -28,6 +33,6 @@ order by s.name
 update rowcast.subscribers set deleted_at = now() where kind = 'function' and name = %(name)s and deleted_at is null
 
 -- name: limit_transaction
--- A thread that hangs can't be stopped, so the server has to take its locks away.
+-- Frees the locks of a frozen worker, and of a statement that runs on after its socket was cut.
 select set_config('statement_timeout', %(timeout_ms)s, true),
        set_config('idle_in_transaction_session_timeout', %(timeout_ms)s, true)

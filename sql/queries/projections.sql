@@ -1,7 +1,8 @@
 -- name: register
+-- A new one is reset first, as its tables may have been filled under another name.
 -- Starting afresh on a shortened log would give wrong totals without a word, so that takes a decision.
-insert into rowcast.projections as p (name, store_id, topics, can_reset, error)
-select %(name)s, %(store_id)s, %(topics)s, %(can_reset)s, (
+insert into rowcast.projections as p (name, store_id, topics, can_reset, needs_reset, error)
+select %(name)s, %(store_id)s, %(topics)s, %(can_reset)s, %(can_reset)s, (
     select 'Retention had shortened the log before it began. Rebuild it with --partial.'
     from rowcast.stores where expired_through is not null and id = coalesce(%(store_id)s, id) limit 1)
 -- Looking first spares a starting worker the wait for another worker's batch.

@@ -5,6 +5,8 @@ import socket
 import httpx
 import pytest
 
+from rowcast.api.cli.commands import demo as demo_command
+from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
 from tests.support.waiting import wait_for
 
@@ -19,7 +21,7 @@ def test_the_demo_runs_once_and_then_again_with_something_in_every_view(cli):
     orders, verified = map(int, re.search(r"(\d+) orders .* verified (\d+)", printed).groups())
     assert verified > orders > 10
 
-    demo = cli.start("demo")
+    demo = cli.start("demo", "--port", "0")
     demo.wait_for_output("The shop is open")
     url = demo.wait_for_output(r"Dashboard +(http://127.0.0.1:\d+)/#/login\?code=\S+")[1]
     token = demo.wait_for_output(r"Token +(\S+)")[1]
@@ -41,12 +43,17 @@ def test_the_demo_runs_once_and_then_again_with_something_in_every_view(cli):
         newest = api.get("/api/events?type=order.created").json()["events"][0]
         assert "card_token" not in newest["data"]
 
-    assert "already running" in cli("demo", "--once", status=1).stderr
+    assert "already running" in cli("demo", "--once", "--port", "0", status=1).stderr
     assert demo.stop(signal.SIGINT) == 0
     assert "Traceback" not in demo.output
     assert not (cli.folder / ".rowcast/postgres/data/postmaster.pid").exists()
 
 
-def test_a_port_that_was_asked_for_must_be_free(cli):
+def test_a_busy_port_is_avoided_unless_it_was_asked_for(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "is in use" in cli("demo", "--port", taken.getsockname()[1], status=1).stderr
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(demo_command, "DEFAULT_PORT", port)
+        with demo_command.choose_port(None) as listener:
+            assert listener.getsockname()[1] != port
+        with pytest.raises(Unavailable, match="is in use"):
+            demo_command.choose_port(port)

@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from rowcast.api import App, Event, Failure, Harness, Note, Tag, Wait, emit, publish, set_actor, set_store
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")
 BIG_ID, EXACT = 9007199254740993, Decimal("12345678901234567890.123456789")
@@ -232,6 +233,23 @@ def test_runs_follow_the_name_and_wait_while_it_is_missing(db, settings, cli, ca
     harness.drain()
     assert [run.error for run in runs(db) if run.status != "delivered"] == ["missing"]
     assert "no function or projection" in cli("handlers", "forget", "shop.renamed", status=1).stderr
+
+
+def test_a_function_that_moves_to_another_store_leaves_the_old_one(app, db, settings, start_worker):
+    got = []
+    app.on("tick.counted", name="count", store="acme")(lambda event: got.append(event.store_id))
+    start_worker()
+    emit(db, "tick.counted", store="acme")
+    wait_for(lambda: got)
+
+    moved = App()
+    moved.on("tick.counted", name="count", store="other")(lambda event: None)
+    Harness(settings, moved)
+    with db.transaction():
+        emit(db, "tick.counted", store="acme")
+        emit(db, "tick.counted", store="other")
+    wait_for(lambda: "other" in got)
+    assert [run.store_id for run in runs(db)] == ["acme", "other"]
 
 
 def test_a_decorated_async_function_is_awaited(app, db, settings):

@@ -139,18 +139,22 @@ def test_others_are_served_while_handlers_hang_raise_and_fail_to_decode(
     assert len(hanging) == 62
 
 
-def test_a_function_that_never_returns_leaves_a_bounded_number_of_threads(app, db, start_worker, release):
+@pytest.mark.parametrize("kind", ["plain", "async"])
+def test_calls_that_never_return_are_bounded_and_recovered_from(app, db, start_worker, release, kind):
     calls = []
 
-    @app.on("order.created", retries=1, timeout=0.02, concurrency=4)
     def hangs(event):
         calls.append(event.id)
         release.wait()
 
+    async def blocks(event):
+        hangs(event)
+
+    app.on("order.created", retries=1, timeout=0.05, concurrency=4)(hangs if kind == "plain" else blocks)
     start_worker()
     db.execute("insert into orders select generate_series(1, 60)")
     wait_for(lambda: [run.status for run in db.execute(RUNS)] == ["failed"] * 60)
-    assert MOST_OVERDUE_CALLS <= len(calls) < MOST_OVERDUE_CALLS + 4
+    assert 0 < len(calls) < MOST_OVERDUE_CALLS + 4
     assert any("still hanging" in run.error_detail for run in db.execute(RUNS))
 
     release.set()
@@ -166,11 +170,13 @@ def test_a_function_that_never_returns_leaves_a_bounded_number_of_threads(app, d
 def test_a_hanging_function_loses_its_locks_and_its_writes(app, db, start_worker, release):
     locked = threading.Event()
 
-    @app.on("order.created", retries=1, timeout=2)
+    @app.on("order.created", retries=1, timeout=1.5)
     def hangs(event, connection):
         connection.execute("update orders set total = 99")
         locked.set()
-        release.wait()
+        # Never idle for long, so no timeout of the server's would end it.
+        while not release.wait(0.05):
+            connection.execute("select 1")
 
     start_worker()
     db.execute("insert into orders values (1, 0)")

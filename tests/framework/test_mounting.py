@@ -1,3 +1,4 @@
+import re
 import socket
 import threading
 
@@ -55,6 +56,10 @@ def test_the_api_and_a_worker_run_inside_a_host_under_a_prefix(make_host, app, s
                 assert http.get("/hello").text == "host"
                 assert http.get("/api/events").status_code == 404
                 assert http.get(f"{PREFIX}/api/events").status_code == 401
+                for address in (PREFIX, f"{PREFIX}/"):
+                    page = http.get(address)
+                    script = page.url.join(re.search(r'<script[^>]* src="([^"]+)"', page.text)[1])
+                    assert "javascript" in http.get(script).headers["content-type"]
         finally:
             host.should_exit = True
             thread.join(60)

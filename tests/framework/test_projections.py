@@ -5,7 +5,7 @@ import msgspec
 import psycopg
 import pytest
 
-from rowcast.api import Event, Failure, Harness, emit, publish
+from rowcast.api import App, Event, Failure, Harness, emit, publish
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")
@@ -106,6 +106,35 @@ def test_a_swallowed_sql_error_does_not_pass_for_success(app, db, settings):
     with pytest.raises(Failure, match="transaction failed"):
         harness.drain()
     assert state(db).checkpoint == "0"
+
+
+def test_a_renamed_projection_starts_from_its_reset(db, settings, total):
+    db.execute("insert into orders values (1, 1)")
+    for name in ("sums", "renamed"):
+        app = App()
+
+        @app.projection(name, "order.created")
+        async def count(events, connection):
+            await connection.execute("update sums set total = total + %s", [len(events)])
+
+        count.reset(lambda connection: connection.execute("update sums set total = 0"))
+        Harness(settings, app).drain()
+        assert total() == 1
+
+
+def test_it_goes_on_after_its_connections_are_cut(app, db, start_worker, total):
+    @app.projection("sums", "order.created")
+    def count(events, connection):
+        connection.execute("update sums set total = total + %s", [len(events)])
+
+    start_worker()
+    for number in (1, 2):
+        db.execute("insert into orders values (%s)", [number])
+        wait_for(lambda number=number: total() == number)
+        db.execute(
+            """select pg_terminate_backend(pid) from pg_stat_activity
+               where datname = current_database() and usename = user and pid <> pg_backend_pid()"""
+        )
 
 
 def test_workers_take_turns(app, db, start_worker, total):

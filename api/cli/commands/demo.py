@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import shutil
 import socket
+import sys
 import time
 from contextlib import closing
 
@@ -39,7 +41,7 @@ def command(once: bool, port: int | None) -> None:
     plays healthy, flaky and dead endpoints. Everything stays on this machine, in .rowcast/, where other
     commands find it with --local. Delete that folder to start afresh.
     """
-    with _listen(port) as listener:
+    with choose_port(port) as listener:
         remark("Starting a private Postgres in .rowcast/", "dim")
         with open_settings(None, local=True) as settings:
             # Some endpoints fail on purpose, and the dashboard is the place to see that.
@@ -48,7 +50,7 @@ def command(once: bool, port: int | None) -> None:
             uvloop.run(_run(settings, listener, once))
 
 
-def _listen(port: int | None) -> socket.socket:
+def choose_port(port: int | None) -> socket.socket:
     try:
         return bind(LOOPBACK, DEFAULT_PORT if port is None else port)
     except Unavailable:
@@ -73,6 +75,14 @@ async def _run(settings: Settings, listener: socket.socket, once: bool) -> None:
 async def _play(demo: Demo, once: bool) -> None:
     traffic = Traffic(demo.runtime.database)
     orders = {order for _ in range(OPENING_VISITS) if (order := await traffic.visit(pause=0))}
+    if once:
+        await _confirm(demo, orders)
+    else:
+        await _invite(demo)
+        await traffic.keep_going()
+
+
+async def _confirm(demo: Demo, orders: set[int]) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while (missing := orders - demo.receiver.delivered_orders) or demo.mail.count < len(orders):
         if demo.receiver.forged:
@@ -88,9 +98,6 @@ async def _play(demo: Demo, once: bool) -> None:
         f"signed deliveries, and a flow sent {demo.mail.count} thank-you mails.",
         "green",
     )
-    if not once:
-        await _invite(demo)
-        await traffic.keep_going()
 
 
 async def _invite(demo: Demo) -> None:
@@ -99,7 +106,12 @@ async def _invite(demo: Demo) -> None:
     say(f"Token      {demo.token}")
     say("")
     say("The link logs you in once, and the token at any time. From this folder, also try:")
-    say("  rowcast tail --local")
+    say(f"  {_own_command()} tail --local")
     say(f"  curl -H 'Authorization: Bearer {demo.token}' '{demo.url}/api/events?limit=1'")
     say("")
     say("The shop is open. Ctrl-C closes it.")
+
+
+def _own_command() -> str:
+    """Under `make demo` it is not on the path."""
+    return "rowcast" if shutil.which("rowcast") else sys.argv[0]
