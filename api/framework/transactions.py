@@ -136,9 +136,7 @@ class Transactions:
         return await connect(url)
 
 
-def _check_may_commit(
-    connection: psycopg.BaseConnection[Any], result: object
-) -> None:
+def _check_may_commit(connection: psycopg.BaseConnection[Any], result: object) -> None:
     if inspect.iscoroutine(result) or inspect.isgenerator(result):
         raise Failure(
             "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"
