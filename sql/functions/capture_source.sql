@@ -7,7 +7,7 @@
 -- A loop over the fields measured faster than one expression with a comparison for each column.
 create or replace function rowcast.capture_source(tracking rowcast.trackings, target regclass, layout rowcast.layout)
 returns text
-language plpgsql stable set search_path = pg_catalog, pg_temp set datestyle = iso as $generator$
+language plpgsql stable set search_path = pg_catalog, pg_temp set datestyle = iso set timezone = 'UTC' as $generator$
 declare
     options constant text := format('%L::rowcast.trackings', tracking);
     relation constant text := format('rowcast.planned_relation(%s)', tracking.id);

@@ -9,6 +9,6 @@ select 'emit', unnest(array['emit', 'publish'])
 union all
 select 'admin', unnest(array[
     'track', 'track_schema', 'untrack', 'mute', 'alias', 'unalias', 'subscribe', 'grant_access', 'revoke_access',
-    'backfill_batch', 'adopt', 'is_restored',
+    'backfill_batch',
     -- Called by those above that run as their caller.
     'check_owner', 'refuse', 'save_tracking', 'save_tracked_schema', 'remove_tracking', 'plan_backfill', 'snapshot_row']);

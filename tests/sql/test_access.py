@@ -43,7 +43,8 @@ def test_public_may_only_name_its_actor_and_store(db):
     db.execute("create table t (); select rowcast.track('t')")
     functions = """select proname from pg_proc where pronamespace = 'rowcast'::regnamespace
                    and has_function_privilege('public', oid, 'execute') order by 1"""
-    tables = """select relname from pg_class where relnamespace = 'rowcast'::regnamespace and relkind in ('r', 'v')
+    tables = """select relname from pg_class where relnamespace = 'rowcast'::regnamespace
+                and relkind in ('r', 'v')
                 and has_table_privilege('public', oid, 'select, insert, update, delete')"""
     assert db.execute(functions).fetchall() == [("set_actor",), ("set_store",)]
     assert db.execute(tables).fetchall() == []
@@ -100,7 +101,8 @@ def test_a_role_that_may_only_insert_is_recorded_and_no_more(db, make_role, take
     assert_opens(writer)
     for forgery in [
         "select rowcast.append_event('default', 't.created', '3', '{}')",
-        "create table own (id int); create trigger x after insert on own for each row execute function rowcast.capture_1()",
+        "create table own (id int); create trigger x after insert on own for each row execute function "
+        "rowcast.capture_1()",
     ]:
         with pytest.raises(errors.InsufficientPrivilege):
             writer.execute(forgery)

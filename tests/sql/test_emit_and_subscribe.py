@@ -23,7 +23,8 @@ def test_new_ids_are_ulids_of_the_present(db):
 
 def test_an_emitted_event_is_bounded_and_has_no_table(db, take):
     db.execute(
-        "select rowcast.emit('site.published', jsonb_build_object('v', repeat('x', 40000)), resource_id => 'main')"
+        "select rowcast.emit('site.published', jsonb_build_object('v', repeat('x', 40000)), "
+        "resource_id => 'main')"
     )
     (event,) = take()
     assert (event.resource, event.resource_id, event.table_name) == ("site", "main", None)
@@ -32,7 +33,8 @@ def test_an_emitted_event_is_bounded_and_has_no_table(db, take):
 
 def test_bad_arguments_are_named(db, take):
     db.execute(
-        "create table orders (); select rowcast.track('orders'), rowcast.emit('orders.paid'), rowcast.emit('x.created')"
+        "create table orders (); select rowcast.track('orders'), rowcast.emit('orders.paid'), "
+        "rowcast.emit('x.created')"
     )
     for call, field in [
         ("emit('orders.created')", "type"),

@@ -11,7 +11,8 @@ BREAK_INBOX = [
 ]
 UNCONVERTIBLE = """
     create type mood as enum ('SECRET');
-    create function mood_json(mood) returns json language plpgsql as $$ begin raise 'no JSON for %', $1; end $$;
+    create function mood_json(mood) returns json language plpgsql as $$
+    begin raise 'no JSON for %', $1; end $$;
     create cast (mood as json) with function mood_json;
     create table t (id int primary key, shop text, mood mood)"""
 

@@ -8,7 +8,8 @@ from psycopg import errors
 def table(db):
     db.execute(
         """create table orders (id text primary key, status text, token text, seen int);
-           select rowcast.track('orders', 'order', ignore => '{seen}'), rowcast.alias('order.touched', 'order.*')"""
+           select rowcast.track('orders', 'order', ignore => '{seen}'),
+           rowcast.alias('order.touched', 'order.*')"""
     )
 
 
@@ -64,7 +65,8 @@ def test_state_at_follows_the_row_through_time(db, drain):
 def test_state_at_refuses_to_guess(db, drain):
     cut = write(db, "insert into orders values ('1', repeat('x', 40000))")
     db.execute(
-        "create table v (id int primary key) partition by range (id); create table part partition of v default"
+        "create table v (id int primary key) partition by range (id); "
+        "create table part partition of v default"
     )
     partly = write(db, "select rowcast.track('v'); insert into v values (1); truncate part")
     drain()

@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from itertools import pairwise
 
 from tests.sql import model
 
@@ -90,7 +91,7 @@ def test_the_trigger_agrees_with_the_model(db, take):
         update = (
             f"update {table} set ({names}) = (select {names} from jsonb_populate_record(null::{table}, %s))"
         )
-        for old, new in zip(rows, rows[1:], strict=False):
+        for old, new in pairwise(rows):
             db.execute(update, (json.dumps(new),))
             expected = model.update_event(old, new, **options)
             recorded = [[e.data, e.previous, e.truncated, e.changed] for e in take()]

@@ -52,7 +52,8 @@ def test_virtual_columns_are_left_out(db, take, faults):
         "create table t (a int, token int generated always as (a * 2) virtual); select rowcast.track('t')"
     )
     db.execute(
-        "insert into t values (1); alter table t add c int generated always as (a) virtual; update t set a = 2"
+        "insert into t values (1); alter table t add c int generated always as (a) virtual; "
+        "update t set a = 2"
     )
     assert [e.data for e in take()] == [{"a": 1}, {"a": 2}]
     assert faults() == []
@@ -62,7 +63,8 @@ def test_virtual_columns_are_left_out(db, take, faults):
 def marked(db):
     db.execute(
         """create table t (id int, shop text, card text, pin text, note text, title text default 'hello');
-           select rowcast.track('t', key => '{id}', store_column => 'shop', exclude => '{card}', redact => '{pin}');
+           select rowcast.track('t', key => '{id}', store_column => 'shop', exclude => '{card}',
+           redact => '{pin}');
            insert into t values (1, 'acme', 'CARD', 'PIN', 'hello')"""
     )
 
@@ -85,7 +87,8 @@ def assert_captured_as_before(writer, events):
     [
         "alter table t rename card to x; alter table t rename pin to y",
         "alter table t rename id to x; alter table t rename shop to y",
-        "alter table t alter card type varchar(9); alter table t rename card to x; alter table t add card text",
+        "alter table t alter card type varchar(9); alter table t rename card to x; "
+        "alter table t add card text",
         swap("card", "note"),
         swap("pin", "note"),
         swap("shop", "note"),
@@ -131,7 +134,8 @@ def test_a_snapshot_from_before_tracking_still_records(db, connect, take):
 @pytest.mark.usefixtures("marked")
 def test_named_columns_can_be_dropped(db, take, faults):
     db.execute(
-        "alter table t drop id, drop shop, drop card, drop pin, drop title; select rowcast.set_store('other'); delete from t"
+        "alter table t drop id, drop shop, drop card, drop pin, drop title; "
+        "select rowcast.set_store('other'); delete from t"
     )
     event = take()[-1]
     assert (event.store_id, event.resource_id, event.data) == ("unassigned", None, {"note": "hello"})

@@ -2,7 +2,8 @@
 
 import subprocess
 
-SECRET_NAMES = """password passwordHash encrypted_password user_pwd reset_token accessToken refresh_tokens client_secret
+SECRET_NAMES = """password passwordHash encrypted_password user_pwd reset_token accessToken
+    refresh_tokens client_secret
     SECRET private_key privateKey api_key APIKey credentials"""
 PLAIN_NAMES = (
     "secretary token_count token_id password_changed_at input_tokens passenger public_key tokenizer key"
@@ -11,7 +12,8 @@ PLAIN_NAMES = (
 
 def test_redacted_changes_are_events_and_excluded_ones_are_not(db, take):
     db.execute(
-        "create table t (card text, pin text); select rowcast.track('t', exclude => '{card}', redact => '{pin}')"
+        "create table t (card text, pin text); select rowcast.track('t', exclude => '{card}', "
+        "redact => '{pin}')"
     )
     db.execute("insert into t values ('1', null); update t set card = '2'")
     db.execute("update t set pin = 'a'; update t set pin = 'b'; update t set pin = 'b'")
@@ -51,9 +53,12 @@ def test_no_hidden_value_reaches_the_schema_or_a_warning(db, database_url, postg
            select rowcast.track('sessions'), rowcast.alias('t.touched', 't.*')"""
     )
     writes = r"""
-        insert into t values (1, 'a', 'HUSH1', '"HUSH2"', null, 'SHOWN'), (2, 'a', 'HUSH3', '"HUSH4\u0000"', null, '');
-        update t set shop = 'b'; update t set doc = '"\u0000"'; update t set body = repeat('x', 50000), doc = null;
-        update t set {pin} = '"HUSH5"'; select rowcast.backfill_batch('t', null, 10); analyze t; delete from t;
+        insert into t values (1, 'a', 'HUSH1', '"HUSH2"', null, 'SHOWN'),
+        (2, 'a', 'HUSH3', '"HUSH4\u0000"', null, '');
+        update t set shop = 'b'; update t set doc = '"\u0000"';
+        update t set body = repeat('x', 50000), doc = null;
+        update t set {pin} = '"HUSH5"'; select rowcast.backfill_batch('t', null, 10); analyze t;
+        delete from t;
         insert into sessions values ('HUSH6', 1); update sessions set token = 'HUSH7'; delete from sessions"""
     db.execute(writes.replace("{pin}", "pin"))
     db.execute("alter table t rename card to c; alter table t rename pin to p")

@@ -24,7 +24,8 @@ def test_names_stay_names(db, take):
     odd = 'it\'s 100% \\ "odd" $$ $body$'
     quoted = '"' + odd.replace('"', '""') + '"'
     db.execute(
-        f'create schema "Sales"; create table "Sales"."OrderItem" ("unitPrice" int, "ship to" text, {quoted} text)'
+        f'create schema "Sales"; create table "Sales"."OrderItem" ("unitPrice" int, "ship to" text, '
+        f"{quoted} text)"
     )
     db.execute('alter table "Sales"."OrderItem" add "end" int, add "new" int, add "data" int')
     for options in ("key", "redact", "ignore"):
