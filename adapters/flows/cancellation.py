@@ -4,6 +4,7 @@ This only makes a cancellation prompt. Each run reads the log itself, when its w
 and when its time is up, so a wake-up that is lost or needless changes no result.
 """
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import msgspec
 import psycopg
 
 from rowcast.adapters.pipeline.lease import wake_subscribers
-from rowcast.adapters.postgres.database import Connection, fetch_value
+from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events import LoggedEvent
 from rowcast.core.flows import CancelOn
@@ -20,19 +21,31 @@ from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_pr
 
 log = logging.getLogger(__name__)
 QUERIES = load_queries("runs")
+# Before each try. A run is locked for a moment whenever its job saves it.
+_PAUSES = (0, 0.005, 0.02, 0.05, 0.15)
 
 
 async def wake_cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> None:
     """Call it after the events' commit: a wait that this doesn't see yet will then see the events."""
     try:
         if events and (ids := await _cancelled_runs(connection, events)):
-            await wake_subscribers(
-                connection, await fetch_value(connection, QUERIES["wake_runs"], {"ids": ids})
-            )
+            await _wake(connection, ids)
     except Exception as error:
         if isinstance(error, psycopg.Error) and connection.closed:
             raise
         log.warning("Cancelled runs will end when their waits do", extra={"error": type(error).__name__})
+
+
+async def _wake(connection: Connection, ids: list[str]) -> None:
+    for pause in _PAUSES:
+        await asyncio.sleep(pause)
+        ((subscribers, ids),) = await (
+            await connection.execute(QUERIES["wake_runs"], {"ids": ids})
+        ).fetchall()
+        await wake_subscribers(connection, subscribers)
+        if not ids:
+            return
+    log.warning("Cancelled runs were locked, and will end when their waits do", extra={"count": len(ids)})
 
 
 async def _cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from rowcast.core import exact_json
+from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import InvalidInput
 from rowcast.core.filters import compile_filter
 from rowcast.core.flows.mail import read_address, split_recipients
@@ -37,8 +38,6 @@ LARGEST_PAYLOAD = 32_000
 LARGEST_ACTIONS = 256_000
 # How long a pending run holds its event back from retention.
 _HOLD_DAYS = 30
-# As in rowcast.publish_event.
-_BUS_TOPIC = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,199}")
 
 
 @contextmanager
@@ -47,11 +46,6 @@ def blaming(field: str) -> Iterator[None]:
         yield
     except InvalidInput as error:
         raise InvalidInput(f"{field}: {error.message}", field=field, position=error.position) from None
-
-
-def check_bus_topic(topic: str) -> None:
-    if not _BUS_TOPIC.fullmatch(topic):
-        raise InvalidInput("A bus topic is 1 to 200 letters, digits and _ . : -, such as infra.alerts.")
 
 
 def read_tag(text: str) -> str:

@@ -33,4 +33,4 @@ select rowcast.watched_prefixes(%(prefixes)s)
 select * from rowcast.watching_runs(string_to_array(%(keys)s, ','))
 
 -- name: wake_runs
-select rowcast.wake_runs(%(ids)s)
+select * from rowcast.wake_runs(%(ids)s)

@@ -223,7 +223,12 @@ def test_a_bus_trigger_takes_only_its_topic_type_and_filter(api, db, drain):
     }
     make_flow(api, note("bus {{data.pct}}"), trigger=trigger)
     make_flow(api, note("plain {{data.pct}}"), topics=["disk.*"])
-    for topic, verb, pct in (("infra", "full", 95), ("infra", "full", 5), ("b", "full", 96), ("infra", "ok", 97)):
+    for topic, verb, pct in (
+        ("infra", "full", 95),
+        ("infra", "full", 5),
+        ("b", "full", 96),
+        ("infra", "ok", 97),
+    ):
         db.execute("select rowcast.publish(%s, %s, %s)", (topic, f"disk.{verb}", f'{{"pct": {pct}}}'))
     db.execute("""select rowcast.emit('disk.full', '{"pct": 98}')""")
     drain()

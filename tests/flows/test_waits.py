@@ -92,6 +92,7 @@ def test_a_run_does_not_pass_a_cancelling_event_that_is_committed_but_not_matche
     with psycopg.connect(database_url) as stalling:
         stalling.execute("lock table rowcast.match_lock")
         db.execute("update orders set status = 'paid' where id = 1")
+        # A wait's end is kept in whole milliseconds.
         wait_for(
             lambda: (
                 db.execute("select from rowcast.inbox where occurred_at < now() - interval '2 ms'").rowcount
@@ -129,16 +130,16 @@ def test_a_bus_run_with_no_key_is_cancelled_from_its_own_topic(api, db, drain):
         assert statuses(runs(api, flow)[0])[0] == status
 
 
-def test_a_locked_run_does_not_hold_up_the_matcher(api, db, worker, database_url):
+def test_a_locked_run_holds_up_neither_the_matcher_nor_other_cancellations(api, db, worker, database_url):
     flow = make_flow(api, unless(PAID), LATE)
-    db.execute("insert into orders (id) values (1)")
-    wait_until_waiting(db, 1)
+    db.execute("insert into orders (id) values (1), (2)")
+    wait_until_waiting(db, 2)
     with psycopg.connect(database_url) as locking:
-        locking.execute("select from rowcast.pending_deliveries for update")
+        locking.execute("select from rowcast.pending_deliveries order by id limit 1 for update")
         db.execute("update orders set status = 'paid'")
-        wait_for(lambda: not db.execute("select from rowcast.inbox").rowcount)
-        db.execute("insert into orders (id) values (2)")
+        wait_for(lambda: runs(api, flow)[1]["status"] == "delivered")
+        db.execute("insert into orders (id) values (3)")
         wait_until_waiting(db, 2)
     end_waits(db)
     wait_for(lambda: {run["status"] for run in runs(api, flow)} == {"delivered"})
-    assert notes(db) == ["2 is late"]
+    assert notes(db) == ["3 is late"]
