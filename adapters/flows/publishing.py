@@ -25,8 +25,11 @@ async def check_publishable(connection: Connection, event_type: str) -> None:
 
 async def publish(run: Run, action: Publish, parse: Parser) -> None:
     topic, event_type = parse(action.topic).fill(run.values), parse(action.event_type).fill(run.values)
-    with blaming("topic"):
+    try:
         check_bus_topic(topic)
+    except InvalidInput:
+        # Its own message repeats the topic, which here is row data.
+        raise InvalidInput("topic: Filled in, it is not a bus topic such as infra.alerts.") from None
     with blaming("eventType"):
         async with run.database.connection() as connection:
             await check_publishable(connection, event_type)

@@ -146,3 +146,19 @@ def test_the_echo_sink_takes_each_of_a_runs_requests(api, server, db, drain):
     drain(server.settings)
     assert statuses(runs(api, flow)[0]) == ["done", "done"]
     assert len(api.get("/api/events/echo").json()["echoes"]) == 2
+
+
+def test_a_topic_type_or_tag_that_fills_in_badly_is_named_and_not_repeated(api, db, drain):
+    publish = {"type": "publish", "topic": "t", "eventType": "a.b"}
+    flows = {
+        "topic": make_flow(api, publish | {"topic": "{{data.name}}"}),
+        "eventType": make_flow(api, publish | {"eventType": "order.{{data.name}}"}),
+        "add": make_flow(api, {"type": "tag", "add": ["{{data.name}}"]}),
+    }
+    db.execute("insert into orders (id, name) values (1, repeat('Lovelace ', 20))")
+    drain()
+    for field, flow in flows.items():
+        (run,) = runs(api, flow)
+        assert (run["error"], statuses(run)) == ("invalid_action", ["failed"])
+        assert f": {field}: " in run["errorDetail"]
+        assert "Lovelace" not in run["errorDetail"]
