@@ -17,7 +17,9 @@ let screen = new AbortController();
 function nextScreen() {
   screen.abort();
   screen = new AbortController();
-  addEventListener("hashchange", () => currentAddress().path === "/login" && start(), { signal: screen.signal });
+  addEventListener("hashchange", () => currentAddress().path === "/login" && start(), {
+    signal: screen.signal,
+  });
   return screen.signal;
 }
 
@@ -56,7 +58,9 @@ function showDashboard() {
   signal.addEventListener("abort", () => visit.abort());
   addEventListener("hashchange", draw, { signal });
   addEventListener("refresh", draw, { signal });
-  addEventListener("loginended", () => showLogin("Your login has expired, or its token was revoked."), { signal });
+  addEventListener("loginended", () => showLogin("Your login has expired, or its token was revoked."), {
+    signal,
+  });
   fill(document.body, shell.element);
   draw();
 }

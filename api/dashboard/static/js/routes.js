@@ -57,9 +57,13 @@ export async function viewAt({ path, query }, signal) {
       return await view({ signal, query }, ...match.slice(1).map(decodeURIComponent));
     } catch (error) {
       if (error instanceof URIError) break;
-      if (expected(error).status === 404) return deadEnd("info", "Not found", error.message, error.field === "storeId");
+      if (expected(error).status === 404)
+        return deadEnd("info", "Not found", error.message, error.field === "storeId");
       const again = button("Try again", refresh);
-      return page({ title: "Something went wrong" }, card({}, emptyState("warning", error.message, "", again)));
+      return page(
+        { title: "Something went wrong" },
+        card({}, emptyState("warning", error.message, "", again)),
+      );
     }
   }
   return deadEnd("info", "Not found", "There is no page at this address.");

@@ -26,7 +26,11 @@ export const logo = () => h("span.logo", h("img", { src: "static/icon.svg", alt:
 
 /** Gives the frame as `element`, the views' place as `main`, and `follow()` to call when the address changes. */
 export function createShell(signal, onLoggedOut) {
-  const [links, storePlace, warnings] = [h("nav.links", { "aria-label": "Main" }), h(".store"), h(".warnings")];
+  const [links, storePlace, warnings] = [
+    h("nav.links", { "aria-label": "Main" }),
+    h(".store"),
+    h(".warnings"),
+  ];
   const deadLetters = h("span.count");
   const main = h("main", { tabindex: -1 });
   const menuButton = iconButton("menu", "Menu", () => setMenu(menuButton.ariaExpanded !== "true"));
@@ -87,7 +91,12 @@ export function createShell(signal, onLoggedOut) {
       links,
       h(
         ".account",
-        h(".account-name", { title: scopes.join(", ") }, h("strong", name), h("span.muted", operator ? "Operator token" : "Store token")),
+        h(
+          ".account-name",
+          { title: scopes.join(", ") },
+          h("strong", name),
+          h("span.muted", operator ? "Operator token" : "Store token"),
+        ),
         iconButton("theme", "Switch between light and dark", toggleTheme),
         iconButton("leave", "Log out", leave),
       ),
@@ -104,10 +113,18 @@ function sectionOf(path) {
 
 function warningAbout({ workerRunning, restored }) {
   if (restored) {
-    return notice("warn", ["This database is a restored copy, so nothing is sent. ", h("code", "rowcast doctor"), " says how to adopt it."]);
+    return notice("warn", [
+      "This database is a restored copy, so nothing is sent. ",
+      h("code", "rowcast doctor"),
+      " says how to adopt it.",
+    ]);
   }
   if (!workerRunning) {
-    return notice("warn", ["No worker is running. Writes are kept, but won't appear here or be delivered until you start ", h("code", "rowcast worker"), "."]);
+    return notice("warn", [
+      "No worker is running. Writes are kept, but won't appear here or be delivered until you start ",
+      h("code", "rowcast worker"),
+      ".",
+    ]);
   }
   return null;
 }

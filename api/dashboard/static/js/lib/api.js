@@ -27,7 +27,10 @@ export async function request(method, url, fields = {}) {
   }
   if (response.status === 204) return null;
   if (!response.headers.get("Content-Type")?.includes("json")) {
-    throw new ApiError({ error: `Something in front of Rowcast answered ${response.status}.` }, response.status);
+    throw new ApiError(
+      { error: `Something in front of Rowcast answered ${response.status}.` },
+      response.status,
+    );
   }
   if (!response.ok) throw new ApiError(parse(text), response.status);
   return parse(text);

@@ -27,7 +27,9 @@ export function parse(text) {
   );
   if (disguised === text) return plain;
   return JSON.parse(disguised, (_, value) =>
-    typeof value === "string" && value.startsWith(PREFIX) ? new ExactNumber(value.slice(PREFIX.length)) : value,
+    typeof value === "string" && value.startsWith(PREFIX)
+      ? new ExactNumber(value.slice(PREFIX.length))
+      : value,
   );
 }
 

@@ -21,7 +21,11 @@ const number = plain((saved) => input(saved, { inputmode: "decimal" }), numberIn
 const json = plain((saved) => textarea(stringify(saved ?? {}, 2), { class: "mono" }), jsonIn);
 const lines = plain(
   (saved) => textarea([saved ?? []].flat().join("\n"), { rows: 2 }),
-  ({ value }) => value.split("\n").map((each) => each.trim()).filter(Boolean),
+  ({ value }) =>
+    value
+      .split("\n")
+      .map((each) => each.trim())
+      .filter(Boolean),
 );
 
 function cancelOn(name, saved, { vocabulary }) {
@@ -30,13 +34,21 @@ function cancelOn(name, saved, { vocabulary }) {
   const hint = "Optional. The run ends if the same resource gets such an event first.";
   return {
     element: [field(`${name}.topics`, "Cancel on", topics.element, hint), filter.element],
-    value: () => (topics.value().length || filter.value() ? { topics: topics.value(), filter: filter.value() } : undefined),
+    value: () =>
+      topics.value().length || filter.value()
+        ? { topics: topics.value(), filter: filter.value() }
+        : undefined,
   };
 }
 
 const REQUEST = { url: line("URL"), bearer: (name, _, { action }) => bearerField(name, action.bearerSet) };
 const FIELDS = {
-  email: { to: lines("To", "One address a line."), subject: line("Subject"), text: text("Text"), html: optionalText("HTML", "Optional.") },
+  email: {
+    to: lines("To", "One address a line."),
+    subject: line("Subject"),
+    text: text("Text"),
+    html: optionalText("HTML", "Optional."),
+  },
   note: { text: text("Note") },
   tag: { add: lines("Add tags", "One a line."), remove: lines("Remove tags") },
   webhook: REQUEST,
@@ -49,15 +61,26 @@ const FIELDS = {
 export function actionEditor(saved, vocabulary) {
   const list = h(".stack");
   const editors = saved.map(editorOf);
-  const kind = select("note", Object.entries(ACTIONS).map(([type, { label }]) => [type, label]), { "aria-label": "Kind of action" });
+  const kind = select(
+    "note",
+    Object.entries(ACTIONS).map(([type, { label }]) => [type, label]),
+    { "aria-label": "Kind of action" },
+  );
 
   function editorOf(action) {
-    const fields = Object.entries(FIELDS[action.type]).map(([name, make]) => [name, make(`actions[0].${name}`, action[name], { action, vocabulary })]);
+    const fields = Object.entries(FIELDS[action.type]).map(([name, make]) => [
+      name,
+      make(`actions[0].${name}`, action[name], { action, vocabulary }),
+    ]);
     const mark = h("span.step-mark.accent");
     const editor = {
       mark,
       // With `bearerSet`, the API refuses an edit that would lose the bearer.
-      value: () => ({ type: action.type, bearerSet: action.bearerSet, ...Object.fromEntries(fields.map(([name, each]) => [name, each.value()])) }),
+      value: () => ({
+        type: action.type,
+        bearerSet: action.bearerSet,
+        ...Object.fromEntries(fields.map(([name, each]) => [name, each.value()])),
+      }),
       element: h(
         "section.action-editor",
         h(
@@ -97,9 +120,13 @@ export function actionEditor(saved, vocabulary) {
   function draw() {
     editors.forEach(({ element, mark }, place) => {
       mark.textContent = place + 1;
-      for (const { dataset } of element.querySelectorAll("[data-field]")) dataset.field = dataset.field.replace(/\d+/, place);
+      for (const { dataset } of element.querySelectorAll("[data-field]"))
+        dataset.field = dataset.field.replace(/\d+/, place);
     });
-    fill(list, editors.map(({ element }) => element));
+    fill(
+      list,
+      editors.map(({ element }) => element),
+    );
     list.hidden = !editors.length;
   }
 

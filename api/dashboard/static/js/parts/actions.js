@@ -11,7 +11,10 @@ export const ACTIONS = {
   note: { label: "Add a note", gist: ({ text }) => text },
   tag: {
     label: "Change tags",
-    gist: ({ add, remove }) => [add?.length && `Add ${add.join(", ")}`, remove?.length && `Remove ${remove.join(", ")}`].filter(Boolean).join(". "),
+    gist: ({ add, remove }) =>
+      [add?.length && `Add ${add.join(", ")}`, remove?.length && `Remove ${remove.join(", ")}`]
+        .filter(Boolean)
+        .join(". "),
   },
   webhook: { label: "Call a webhook", gist: ({ url }) => url },
   wake_agent: { label: "Wake an agent", gist: ({ url }) => url },
@@ -19,7 +22,8 @@ export const ACTIONS = {
   wait: {
     label: "Wait",
     gist: ({ seconds, cancelOn }) =>
-      duration(Number(seconds) * 1000) + (cancelOn ? `, and stop if ${cancelOn.topics.join(" or ")} comes first` : ""),
+      duration(Number(seconds) * 1000) +
+      (cancelOn ? `, and stop if ${cancelOn.topics.join(" or ")} comes first` : ""),
   },
 };
 
@@ -52,7 +56,8 @@ export function actionSteps(actions) {
 }
 
 function progressOf({ error, cancelledBy, waitsUntil, finishedAt }) {
-  if (cancelledBy) return ["By the event ", h("a", { href: href(path`/events/${cancelledBy}`) }, cancelledBy)];
+  if (cancelledBy)
+    return ["By the event ", h("a", { href: href(path`/events/${cancelledBy}`) }, cancelledBy)];
   if (finishedAt) return exactTime(finishedAt);
   return error ?? (waitsUntil && ["Until ", exactTime(waitsUntil)]);
 }

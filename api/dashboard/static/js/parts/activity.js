@@ -8,7 +8,10 @@ const sum = (buckets, value) => buckets.reduce((total, bucket) => total + value(
 
 export function eventChart(buckets, period) {
   const value = (bucket) => bucket.events;
-  return counts("Events", "accent", buckets, value, (some) => [count(sum(some, value)), some === buckets && `in the last ${period}`]);
+  return counts("Events", "accent", buckets, value, (some) => [
+    count(sum(some, value)),
+    some === buckets && `in the last ${period}`,
+  ]);
 }
 
 export function deliveryCharts(buckets, period) {
@@ -18,11 +21,19 @@ export function deliveryCharts(buckets, period) {
     counts("Delivered", "good", buckets, delivered, (some) => {
       const [good, bad] = [sum(some, delivered), sum(some, failed)];
       // Rounded down, so that 100% means no failure.
-      return [count(good), good + bad ? `${Math.floor((1000 * good) / (good + bad)) / 10}% of attempts` : some === buckets && `in the last ${period}`];
+      return [
+        count(good),
+        good + bad
+          ? `${Math.floor((1000 * good) / (good + bad)) / 10}% of attempts`
+          : some === buckets && `in the last ${period}`,
+      ];
     }),
     counts("Failed attempts", "bad", buckets, failed, (some) => [
       count(sum(some, failed)),
-      plural(sum(some, (bucket) => bucket.deadLetters), "dead letter"),
+      plural(
+        sum(some, (bucket) => bucket.deadLetters),
+        "dead letter",
+      ),
     ]),
     chart({
       title: "Lag from write to delivery",
@@ -39,7 +50,15 @@ export function deliveryCharts(buckets, period) {
 export const chartGrid = (charts) => h(".charts", { class: charts.length === 3 && "three" }, charts);
 
 function counts(title, tone, buckets, value, describe) {
-  return chart({ title, tone, buckets, value, tick: compact, summary: describe(buckets), describe: (bucket) => describe([bucket]) });
+  return chart({
+    title,
+    tone,
+    buckets,
+    value,
+    tick: compact,
+    summary: describe(buckets),
+    describe: (bucket) => describe([bucket]),
+  });
 }
 
 function lagOf(buckets) {

@@ -4,7 +4,12 @@ import { checkbox, field, input } from "../ui/forms.js";
 export function bearerField(name, isSet) {
   const control = input("", { type: "password", autocomplete: "new-password" });
   const removal = checkbox("Remove the saved bearer", false);
-  const element = field(name, "Bearer token", control, isSet ? "One is set. Leave this empty to keep it." : "Optional. It is never shown again.");
+  const element = field(
+    name,
+    "Bearer token",
+    control,
+    isSet ? "One is set. Leave this empty to keep it." : "Optional. It is never shown again.",
+  );
   if (isSet) element.append(removal.element);
   return { element, value: () => control.value || (removal.control.checked ? null : undefined) };
 }

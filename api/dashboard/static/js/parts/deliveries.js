@@ -27,7 +27,10 @@ export async function loadOwners() {
 }
 
 export const ownerOf = (delivery, owners) => owners.get(delivery.subscriptionId ?? delivery.flowId);
-export const ownerName = (owner) => [owner?.name ?? "Unknown", owner?.deleted && h("span.muted", " (deleted)")];
+export const ownerName = (owner) => [
+  owner?.name ?? "Unknown",
+  owner?.deleted && h("span.muted", " (deleted)"),
+];
 
 export function deliveryBadge({ status, error, flowId }) {
   if (status === "delivered") return badge("good", flowId ? "Completed" : "Delivered");
@@ -74,7 +77,12 @@ export function deliveryFeed(signal, selection, empty) {
       relativeTime(delivery.lastAttemptAt ?? delivery.createdAt),
     ],
     detail: ({ id }, whileOpen, reload) =>
-      live(whileOpen, 2, () => api.get(path`/deliveries/${id}`), (delivery) => deliveryDetail(delivery, owners, reload)),
+      live(
+        whileOpen,
+        2,
+        () => api.get(path`/deliveries/${id}`),
+        (delivery) => deliveryDetail(delivery, owners, reload),
+      ),
   });
 }
 
@@ -82,12 +90,19 @@ export function deliveryFeed(signal, selection, empty) {
 export async function deliveriesCard(signal, title, selection, emptyHint) {
   const { path: here, query } = currentAddress();
   const statuses = { All: undefined, Pending: "pending", Succeeded: "delivered", Failed: "failed" };
-  const choices = Object.entries(statuses).map(([label, status]) => [label, href(here, { status }), status === query.status]);
+  const choices = Object.entries(statuses).map(([label, status]) => [
+    label,
+    href(here, { status }),
+    status === query.status,
+  ]);
   const empty = query.status
     ? emptyState("inbox", "None with this status", "Choose All to see the rest.")
     : emptyState("inbox", `No ${title.toLowerCase()} yet`, emptyHint);
   const list = await deliveryFeed(signal, { ...selection, status: query.status }, empty);
-  return card({ title, flush: true, actions: [linkGroup("segments", "Status", choices), list.control] }, list.element);
+  return card(
+    { title, flush: true, actions: [linkGroup("segments", "Status", choices), list.control] },
+    list.element,
+  );
 }
 
 export function deliveryDetail(delivery, owners, onRetried) {
@@ -102,8 +117,13 @@ export function deliveryDetail(delivery, owners, onRetried) {
   ];
   const details = facts({
     ID: h("span.copyable", h("a", { href: href(path`/deliveries/${id}`) }, h("code", id)), copyButton(id)),
-    To: owner && !owner.deleted ? h("a", { href: href(`${PAGES[owner.kind]}/${owner.id}`) }, owner.name) : ownerName(owner),
-    Event: can("events:read") ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId)) : h("code", eventId),
+    To:
+      owner && !owner.deleted
+        ? h("a", { href: href(`${PAGES[owner.kind]}/${owner.id}`) }, owner.name)
+        : ownerName(owner),
+    Event: can("events:read")
+      ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
+      : h("code", eventId),
     Created: exactTime(delivery.createdAt),
     "Next attempt": nextAttemptOf(delivery, owner),
     Error: delivery.errorDetail && h("span.verbatim", delivery.errorDetail),
@@ -114,7 +134,11 @@ export function deliveryDetail(delivery, owners, onRetried) {
     h(
       ".stack",
       delivery.actions && section("Actions", actionSteps(delivery.actions)),
-      attempts.length > 0 && section("Attempts", h(".boxed", table(["Time", "Result", "Took"], attempts.toReversed().map(attemptRow)))),
+      attempts.length > 0 &&
+        section(
+          "Attempts",
+          h(".boxed", table(["Time", "Result", "Took"], attempts.toReversed().map(attemptRow))),
+        ),
       delivery.responseBody && section("Response body", codeBlock(delivery.responseBody)),
     ),
   );
@@ -127,5 +151,8 @@ function retryControl(id, onRetried) {
     await api.post(path`/deliveries/${id}/retry`);
     await onRetried();
   };
-  return [h(".actions", actionButton("Retry now", outcome, retry, { icon: "retry", look: "small" })), outcome];
+  return [
+    h(".actions", actionButton("Retry now", outcome, retry, { icon: "retry", look: "small" })),
+    outcome,
+  ];
 }

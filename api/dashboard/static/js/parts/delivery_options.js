@@ -21,7 +21,11 @@ const NUMBERS = {
 export function deliveryOptions(saved) {
   const format = select(saved.format ?? "cloudevents", Object.entries(FORMATS));
   const strategy = select(saved.retryStrategy ?? "schedule", Object.entries(STRATEGIES));
-  const ordered = checkbox("Keep each resource's events in order", saved.ordered, "A later event waits until the earlier is delivered or dead.");
+  const ordered = checkbox(
+    "Keep each resource's events in order",
+    saved.ordered,
+    "A later event waits until the earlier is delivered or dead.",
+  );
   const busTopic = input(saved.busTopic, { class: "mono" });
   const headers = headerEditor(saved.headers ?? {});
   const numbers = Object.entries(NUMBERS).map(([name, [label, blank]]) => {
@@ -33,9 +37,17 @@ export function deliveryOptions(saved) {
     h("summary", icon("chevron"), "Format, headers, limits and retries"),
     h(
       ".form",
-      h(".field-row", field("format", "Format", format), field("busTopic", "Bus topic", busTopic, "Only that topic's events.")),
+      h(
+        ".field-row",
+        field("format", "Format", format),
+        field("busTopic", "Bus topic", busTopic, "Only that topic's events."),
+      ),
       headers.element,
-      h(".field-row", numbers.map((each) => each.element), field("retryStrategy", "Retry delays", strategy)),
+      h(
+        ".field-row",
+        numbers.map((each) => each.element),
+        field("retryStrategy", "Retry delays", strategy),
+      ),
       ordered.element,
     ),
   );
@@ -51,7 +63,10 @@ export function deliveryOptions(saved) {
 }
 
 function headerEditor(saved) {
-  const add = button("Add header", () => addRow("", "").querySelector("input").focus(), { icon: "plus", look: "small" });
+  const add = button("Add header", () => addRow("", "").querySelector("input").focus(), {
+    icon: "plus",
+    look: "small",
+  });
   const rows = h(".pairs", add);
 
   function addRow(name, value) {
@@ -80,7 +95,14 @@ function headerEditor(saved) {
   for (const [name, text] of Object.entries(saved)) addRow(name, text);
   const hint = h("p.hint", "A value may hold {{secrets.NAME}}, filled in from Settings when it is sent.");
   return {
-    element: h("fieldset", { "data-field": "headers" }, h("legend", "Extra headers"), rows, h(".field-error", { role: "alert" }), hint),
+    element: h(
+      "fieldset",
+      { "data-field": "headers" },
+      h("legend", "Extra headers"),
+      rows,
+      h(".field-error", { role: "alert" }),
+      hint,
+    ),
     value,
   };
 }

@@ -4,7 +4,8 @@ import { h } from "../lib/dom.js";
 import { ExactNumber, stringify } from "../lib/json.js";
 
 export function diff(event) {
-  const row = ([name, before, after]) => h(".diff-row", h("code", name), h("del", show(before, 2)), h("ins", show(after, 2)));
+  const row = ([name, before, after]) =>
+    h(".diff-row", h("code", name), h("del", show(before, 2)), h("ins", show(after, 2)));
   return h(
     ".diff.boxed",
     h(".diff-row.diff-headings", h("span", "Field"), h("span", "Before"), h("span", "After")),
@@ -16,7 +17,11 @@ export function diff(event) {
 export function gist(event) {
   const brief = (value) => show(value).slice(0, 80);
   const entries = event.changed.length ? changesOf(event) : Object.entries(event.data ?? {});
-  const entry = ([name, ...values], place) => [place > 0 && ", ", h("span.muted", `${name}: `), values.map(brief).join(" → ")];
+  const entry = ([name, ...values], place) => [
+    place > 0 && ", ",
+    h("span.muted", `${name}: `),
+    values.map(brief).join(" → "),
+  ];
   return h("code", entries.slice(0, 4).map(entry));
 }
 
@@ -38,7 +43,11 @@ function differences(path, before, after) {
     return show(before) === show(after) ? [] : [[path, before, after]];
   }
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
-    differences(kind === "array" ? `${path}[${key}]` : `${path}.${key}`, member(before, key), member(after, key)),
+    differences(
+      kind === "array" ? `${path}[${key}]` : `${path}.${key}`,
+      member(before, key),
+      member(after, key),
+    ),
   );
 }
 

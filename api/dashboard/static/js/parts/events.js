@@ -32,7 +32,11 @@ export async function eventDetail(event, signal) {
   const timeline = href(path`/resources/${resource}/${resourceId}`);
   return h(
     ".stack",
-    event.truncated && notice("warn", "This event was too large or could not be represented, so some values are cut or missing."),
+    event.truncated &&
+      notice(
+        "warn",
+        "This event was too large or could not be represented, so some values are cut or missing.",
+      ),
     event.changed.length > 0 && section("Changed fields", diff(event)),
     h(
       ".columns",
@@ -41,8 +45,15 @@ export async function eventDetail(event, signal) {
         section(
           "Details",
           facts({
-            ID: h("span.copyable", h("a", { href: href(path`/events/${id}`) }, h("code", id)), copyButton(id)),
-            Resource: resourceId === null ? resource : [`${resource} ${resourceId} · `, h("a", { href: timeline }, "Timeline")],
+            ID: h(
+              "span.copyable",
+              h("a", { href: href(path`/events/${id}`) }, h("code", id)),
+              copyButton(id),
+            ),
+            Resource:
+              resourceId === null
+                ? resource
+                : [`${resource} ${resourceId} · `, h("a", { href: timeline }, "Timeline")],
             Occurred: exactTime(event.occurredAt),
             Actor: h("code", event.actor),
             Table: event.table && h("code", event.table),
@@ -58,7 +69,12 @@ export async function eventDetail(event, signal) {
 
 function deliveriesOf(eventId, signal) {
   if (!can("settings:read")) return lacking(["settings:read"], "Seeing deliveries");
-  return live(signal, 3, () => Promise.all([api.get("/deliveries", { eventId, limit: 200 }), loadOwners()]), deliveryTable);
+  return live(
+    signal,
+    3,
+    () => Promise.all([api.get("/deliveries", { eventId, limit: 200 }), loadOwners()]),
+    deliveryTable,
+  );
 }
 
 function deliveryTable([{ deliveries }, owners]) {

@@ -12,7 +12,11 @@ export function filterText(filter) {
 /** Gives the whole field as `element`, `value()`, and `showError(error)`. */
 export function filterField(name, initial, { label = "Filter", examples } = {}) {
   const text = filterText(initial);
-  const control = textarea(text, { class: "mono", rows: Math.min(Math.max(text.split("\n").length, 2), 10), placeholder: "data.total > 100" });
+  const control = textarea(text, {
+    class: "mono",
+    rows: Math.min(Math.max(text.split("\n").length, 2), 10),
+    placeholder: "data.total > 100",
+  });
   const element = field(name, label, control, "Optional. An expression, or a JSON object of conditions.");
 
   function value() {
@@ -25,7 +29,10 @@ export function filterField(name, initial, { label = "Filter", examples } = {}) 
   function around(position) {
     const characters = [...control.value];
     const before = characters.slice(0, position).join("");
-    const [, culprit, after] = characters.slice(position).join("").match(/^(\w+|[=&|!<>]+|.?)(.*)$/su);
+    const [, culprit, after] = characters
+      .slice(position)
+      .join("")
+      .match(/^(\w+|[=&|!<>]+|.?)(.*)$/su);
     return { before, culprit, after };
   }
 
@@ -39,7 +46,10 @@ export function filterField(name, initial, { label = "Filter", examples } = {}) 
     if (position === undefined) return setFieldError(element, message);
     const { before, culprit, after } = around(position);
     const attributes = { type: "button", title: "Go to the error", onclick: () => selectAt(position) };
-    setFieldError(element, [message, h("button.marked", attributes, before, h("mark", culprit || " "), after)]);
+    setFieldError(element, [
+      message,
+      h("button.marked", attributes, before, h("mark", culprit || " "), after),
+    ]);
   }
 
   function use(filter) {
@@ -64,5 +74,9 @@ function exampleList(examples, use) {
       h("code", typeof filter === "string" ? filter : stringify(filter)),
       h("span.muted", description),
     );
-  return h("details.disclosure", h("summary", icon("chevron"), "Examples"), h(".examples", examples.map(example)));
+  return h(
+    "details.disclosure",
+    h("summary", icon("chevron"), "Examples"),
+    h(".examples", examples.map(example)),
+  );
 }

@@ -21,14 +21,26 @@ export function matchPreview(inputs, selection, filter) {
       const { events, scanned } = await api.post("/filters/check", asked);
       if (!isLatest()) return;
       fill(tally, events.length > 0 && `Newest ${events.length}`);
-      const reason = scanned ? `None of the last ${count(scanned)} events with these topics passes the filter.` : "The log has no event with these topics yet.";
-      fill(body, events.length ? h("ul.matches", events.map(match)) : emptyState("events", "No recent match", reason));
+      const reason = scanned
+        ? `None of the last ${count(scanned)} events with these topics passes the filter.`
+        : "The log has no event with these topics yet.";
+      fill(
+        body,
+        events.length ? h("ul.matches", events.map(match)) : emptyState("events", "No recent match", reason),
+      );
     } catch (error) {
       if (!isLatest()) return;
       const isOfFilter = /^(trigger\.)?filter/.test(expected(error).field);
       if (isOfFilter) filter.showError(error);
       fill(tally);
-      fill(body, emptyState("warning", "Nothing to show yet", isOfFilter ? "Mend the filter to see what it matches." : error.message));
+      fill(
+        body,
+        emptyState(
+          "warning",
+          "Nothing to show yet",
+          isOfFilter ? "Mend the filter to see what it matches." : error.message,
+        ),
+      );
     }
   }
 

@@ -12,7 +12,11 @@ export function replayButton(route, outcome) {
     const anHourAgo = new Date(Date.now() - HOUR_MS - new Date().getTimezoneOffset() * 60_000);
     const since = input(anHourAgo.toISOString().slice(0, 16), { type: "datetime-local" });
     const before = input("", { type: "datetime-local" });
-    const onlyMissing = checkbox("Only what is missing", false, "Skip events that are already delivered or pending.");
+    const onlyMissing = checkbox(
+      "Only what is missing",
+      false,
+      "Skip events that are already delivered or pending.",
+    );
     const onsubmit = async () => {
       await api.post(`${route}/replay`, {
         since: timeIn(since, "since"),
@@ -23,7 +27,12 @@ export function replayButton(route, outcome) {
       fill(outcome, notice("good", "The replay has started. Its deliveries appear below."));
     };
     ask(
-      { title: "Replay events", text: "Delivers again the logged events that match the topics and filter.", submit: "Replay", onsubmit },
+      {
+        title: "Replay events",
+        text: "Delivers again the logged events that match the topics and filter.",
+        submit: "Replay",
+        onsubmit,
+      },
       field("since", "From", since, "In your time zone."),
       field("before", "Until", before, "Leave it empty for now."),
       onlyMissing.element,
@@ -34,6 +43,7 @@ export function replayButton(route, outcome) {
 
 function timeIn(control, fieldName) {
   const time = new Date(control.value);
-  if (Number.isNaN(time.getTime())) throw new ApiError({ error: "Give a whole date and time.", field: fieldName });
+  if (Number.isNaN(time.getTime()))
+    throw new ApiError({ error: "Give a whole date and time.", field: fieldName });
   return time.toISOString();
 }

@@ -16,7 +16,9 @@ export function schemaTable(schema, components, { marksRequired }) {
       [
         h("code.muted", typeOf(each), (each.default ?? null) !== null && ` = ${stringify(each.default)}`),
         h("p", withCode([each, ...forms].find((form) => form.description)?.description ?? "")),
-        nested.filter((form) => resolve(form, components).properties).map((form) => disclosure(form, components, { marksRequired })),
+        nested
+          .filter((form) => resolve(form, components).properties)
+          .map((form) => disclosure(form, components, { marksRequired })),
       ],
     ];
   };
@@ -30,8 +32,14 @@ export function withCode(text) {
 }
 
 function disclosure(reference, components, options) {
-  const ontoggle = () => element.children.length === 1 && element.append(schemaTable(reference, components, options) ?? "It has no fields.");
-  const element = h("details.disclosure", { ontoggle }, h("summary", icon("chevron"), `Fields of ${nameOf(reference)}`));
+  const ontoggle = () =>
+    element.children.length === 1 &&
+    element.append(schemaTable(reference, components, options) ?? "It has no fields.");
+  const element = h(
+    "details.disclosure",
+    { ontoggle },
+    h("summary", icon("chevron"), `Fields of ${nameOf(reference)}`),
+  );
   return element;
 }
 

@@ -14,7 +14,12 @@ export async function secretsPanel() {
     ? button("New secret", () => edit(), { icon: "plus", look: "primary" })
     : lacking(["settings:write"], "Changing them");
   return card(
-    { title: "Secrets", lead: "Values for webhooks' headers. They can be replaced, and never read.", actions, flush: true },
+    {
+      title: "Secrets",
+      lead: "Values for webhooks' headers. They can be replaced, and never read.",
+      actions,
+      flush: true,
+    },
     secrets.length
       ? table(["Name", "In a header", "Updated", ""], secrets.map(row))
       : emptyState("lock", "No secrets yet", "Add one, then write {{secrets.NAME}} in a webhook's header."),
@@ -34,7 +39,11 @@ function row({ name, updatedAt }) {
     h("strong", name),
     h("code", `{{secrets.${name}}}`),
     relativeTime(updatedAt),
-    can("settings:write") && [button("Replace", () => edit(name), { look: "small" }), " ", button("Delete", remove, { look: "small danger" })],
+    can("settings:write") && [
+      button("Replace", () => edit(name), { look: "small" }),
+      " ",
+      button("Delete", remove, { look: "small danger" }),
+    ],
   ];
 }
 
@@ -43,7 +52,8 @@ function edit(savedName) {
   const value = input("", { type: "password", autocomplete: "new-password" });
   const onsubmit = async () => {
     // The name goes in the path, where these would ask for another route.
-    if (/^\.*$|\//.test(name.value.trim())) throw new ApiError({ error: "Use letters, digits, _ and -.", field: "name" });
+    if (/^\.*$|\//.test(name.value.trim()))
+      throw new ApiError({ error: "Use letters, digits, _ and -.", field: "name" });
     await api.put(path`/secrets/${name.value.trim()}`, { value: value.value });
     refresh();
   };

@@ -19,7 +19,10 @@ export function stateBadge({ enabled, disabledReason }) {
 export function stateNotice({ enabled, disabledReason }) {
   if (enabled) return null;
   if (disabledReason) return notice("bad", [h("strong", "Rowcast disabled this. "), disabledReason]);
-  return notice("warn", "While paused, pending deliveries wait and new events make none. When you resume, you can catch up on them.");
+  return notice(
+    "warn",
+    "While paused, pending deliveries wait and new events make none. When you resume, you can catch up on them.",
+  );
 }
 
 export function filterFact(filter) {
@@ -37,9 +40,16 @@ export function pauseButton(route, { name, enabled, disabledReason }, outcome) {
   };
   if (enabled) return actionButton("Pause", outcome, () => change({ enabled: false }), { icon: "pause" });
   const resume = () => {
-    const catchUp = checkbox("Catch up", Boolean(disabledReason), "Also deliver, from the log, the events that it missed.");
+    const catchUp = checkbox(
+      "Catch up",
+      Boolean(disabledReason),
+      "Also deliver, from the log, the events that it missed.",
+    );
     const onsubmit = () => change({ enabled: true, catchUp: catchUp.control.checked });
-    ask({ title: `Resume ${name}?`, text: "It will get new events again.", submit: "Resume", onsubmit }, catchUp.element);
+    ask(
+      { title: `Resume ${name}?`, text: "It will get new events again.", submit: "Resume", onsubmit },
+      catchUp.element,
+    );
   };
   return button("Resume", resume, { icon: "play", look: "primary" });
 }

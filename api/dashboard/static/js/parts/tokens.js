@@ -26,25 +26,44 @@ export async function tokensPanel() {
 
   function create() {
     const name = input("", { placeholder: "What will use it", maxlength: 80 });
-    const scopes = session.identity.scopes.map((scope) => [scope, checkbox(scope, scope.endsWith(":read"), SCOPES[scope])]);
+    const scopes = session.identity.scopes.map((scope) => [
+      scope,
+      checkbox(scope, scope.endsWith(":read"), SCOPES[scope]),
+    ]);
     const operator = checkbox("Operator", false, "Reaches every store.");
     const onsubmit = async () => {
       const chosen = scopes.filter(([, box]) => box.control.checked).map(([scope]) => scope);
-      const { token } = await api.post("/tokens", { name: name.value.trim() || undefined, scopes: chosen, operator: operator.control.checked });
-      fill(issued, notice("good", [h("strong", "Copy this token now. "), "It is not shown again.", codeBlock(token)]));
+      const { token } = await api.post("/tokens", {
+        name: name.value.trim() || undefined,
+        scopes: chosen,
+        operator: operator.control.checked,
+      });
+      fill(
+        issued,
+        notice("good", [h("strong", "Copy this token now. "), "It is not shown again.", codeBlock(token)]),
+      );
       await drawList();
     };
     ask(
       { title: "New token", submit: "Create token", onsubmit },
       field("name", "Name", name),
-      h("fieldset", h("legend", "Scopes"), scopes.map(([, box]) => box.element)),
+      h(
+        "fieldset",
+        h("legend", "Scopes"),
+        scopes.map(([, box]) => box.element),
+      ),
       session.identity.operator && operator.element,
     );
   }
 
   await drawList();
-  const actions = can("settings:write") ? button("New token", create, { icon: "plus", look: "primary" }) : lacking(["settings:write"], "Making one");
-  return [issued, card({ title: "Tokens", lead: "For the API, MCP and this dashboard.", actions, flush: true }, list)];
+  const actions = can("settings:write")
+    ? button("New token", create, { icon: "plus", look: "primary" })
+    : lacking(["settings:write"], "Making one");
+  return [
+    issued,
+    card({ title: "Tokens", lead: "For the API, MCP and this dashboard.", actions, flush: true }, list),
+  ];
 }
 
 function row(token) {
@@ -52,16 +71,25 @@ function row(token) {
   const revoke = () =>
     ask({
       title: `Revoke ${token.name}?`,
-      text: isOwn ? "You are logged in with this token, so this also logs you out." : "Whatever uses it stops working at once.",
+      text: isOwn
+        ? "You are logged in with this token, so this also logs you out."
+        : "Whatever uses it stops working at once.",
       submit: "Revoke token",
       danger: true,
       onsubmit: () => api.delete(path`/tokens/${token.id}`).then(refresh),
     });
   return [
-    h(".title-line", h("strong", token.name), token.operator && badge("accent", "Operator"), isOwn && badge("neutral", "This login")),
+    h(
+      ".title-line",
+      h("strong", token.name),
+      token.operator && badge("accent", "Operator"),
+      isOwn && badge("neutral", "This login"),
+    ),
     chips(token.scopes),
     relativeTime(token.createdAt),
     token.lastUsedAt ? relativeTime(token.lastUsedAt) : h("span.muted", "Never"),
-    token.revokedAt ? badge("bad", "Revoked") : can("settings:write", ...token.scopes) && button("Revoke", revoke, { look: "small danger" }),
+    token.revokedAt
+      ? badge("bad", "Revoked")
+      : can("settings:write", ...token.scopes) && button("Revoke", revoke, { look: "small danger" }),
   ];
 }

@@ -8,7 +8,9 @@ const MOST_SUGGESTIONS = 8;
 
 /** Every pattern worth offering, as `[pattern, note]`. */
 export function knownPatterns({ topics, resources, aliases }) {
-  const rowTypes = resources.filter(({ tables }) => tables.length).flatMap(({ resource }) => ["created", "updated", "deleted"].map((verb) => `${resource}.${verb}`));
+  const rowTypes = resources
+    .filter(({ tables }) => tables.length)
+    .flatMap(({ resource }) => ["created", "updated", "deleted"].map((verb) => `${resource}.${verb}`));
   const notes = new Map([
     ...resources.map(({ resource }) => [`${resource}.*`, "all its events"]),
     ...rowTypes.map((type) => [type, "none yet"]),
@@ -23,7 +25,12 @@ export function topicInput(initial, vocabulary) {
   const topics = new Set(initial);
   const known = knownPatterns(vocabulary);
   const tags = h("span.chips");
-  const list = h("ul.suggestions", { id: uniqueId(), role: "listbox", "aria-label": "Suggestions", hidden: true });
+  const list = h("ul.suggestions", {
+    id: uniqueId(),
+    role: "listbox",
+    "aria-label": "Suggestions",
+    hidden: true,
+  });
   const text = h("input", {
     role: "combobox",
     "aria-controls": list.id,
@@ -45,7 +52,11 @@ export function topicInput(initial, vocabulary) {
 
   function suggest() {
     const wanted = text.value.trim().toLowerCase();
-    offer(known.filter(([pattern]) => pattern.includes(wanted) && !topics.has(pattern)).slice(0, MOST_SUGGESTIONS));
+    offer(
+      known
+        .filter(([pattern]) => pattern.includes(wanted) && !topics.has(pattern))
+        .slice(0, MOST_SUGGESTIONS),
+    );
   }
 
   function offer(patterns, chosen = -1) {
@@ -90,7 +101,16 @@ export function topicInput(initial, vocabulary) {
 
   function drawTags() {
     text.placeholder = topics.size ? "" : "order.*";
-    fill(tags, [...topics].map((topic) => h("code.chip", topic, iconButton("close", `Remove ${topic}`, () => remove(topic)))));
+    fill(
+      tags,
+      [...topics].map((topic) =>
+        h(
+          "code.chip",
+          topic,
+          iconButton("close", `Remove ${topic}`, () => remove(topic)),
+        ),
+      ),
+    );
   }
 
   function onkeydown(event) {

@@ -17,12 +17,20 @@ export async function trackedTablesCard(signal) {
     codeBlock("rowcast token create --operator"),
   );
   const maySee = session.identity.operator && can("settings:read");
-  return card({ title: "Tracked tables", flush: true }, maySee ? await live(signal, 30, () => api.get("/tables"), draw) : forOperators);
+  return card(
+    { title: "Tracked tables", flush: true },
+    maySee ? await live(signal, 30, () => api.get("/tables"), draw) : forOperators,
+  );
 }
 
 function draw({ tables, faults }) {
   if (!tables.length && !faults.length) {
-    return emptyState("table", "No table is tracked", "Run this in your database, and every write becomes an event.", codeBlock(TRACK_EXAMPLE));
+    return emptyState(
+      "table",
+      "No table is tracked",
+      "Run this in your database, and every write becomes an event.",
+      codeBlock(TRACK_EXAMPLE),
+    );
   }
   const row = ({ name, resource, exclude, redact }) => [
     [
@@ -33,13 +41,15 @@ function draw({ tables, faults }) {
     h("code", resource),
     faults.some((each) => each.table === name) ? badge("bad", "Faulty") : badge("good", "Healthy"),
   ];
-  const faultNotice = (each) => notice("bad", [h("strong", `${each.table}: `), each.fault, codeBlock(each.cure)]);
+  const faultNotice = (each) =>
+    notice("bad", [h("strong", `${each.table}: `), each.fault, codeBlock(each.cure)]);
   return [
     faults.length > 0 &&
       h(
         ".card-body",
         faults.slice(0, MOST_FAULTS).map(faultNotice),
-        faults.length > MOST_FAULTS && h("p.muted", h("code", "rowcast doctor"), ` lists all ${faults.length} faults.`),
+        faults.length > MOST_FAULTS &&
+          h("p.muted", h("code", "rowcast doctor"), ` lists all ${faults.length} faults.`),
       ),
     table(["Table", "Resource", "Health"], tables.map(row)),
   ];

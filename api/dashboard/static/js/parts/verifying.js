@@ -18,7 +18,10 @@ const event = webhook.verify(rawBody, headers);`;
 
 export function verifyingCard() {
   return card(
-    { title: "Verify a delivery", lead: "Check the body as it arrived, before parsing it. Any Standard Webhooks library can." },
+    {
+      title: "Verify a delivery",
+      lead: "Check the body as it arrived, before parsing it. Any Standard Webhooks library can.",
+    },
     h(".columns", section("Python", codeBlock(PYTHON)), section("Node", codeBlock(NODE))),
     section(
       "By hand",
@@ -33,7 +36,12 @@ export function verifyingCard() {
         ],
         Key: ["The standard secret after ", h("code", "whsec_"), ", decoded from base64."],
         Age: ["Refuse a ", h("code", "webhook-timestamp"), " that is more than five minutes off."],
-        Repeats: [h("code", "webhook-id"), " is the same on every retry. ", h("code", `X-${session.brand}-Event`), " names the type."],
+        Repeats: [
+          h("code", "webhook-id"),
+          " is the same on every retry. ",
+          h("code", `X-${session.brand}-Event`),
+          " names the type.",
+        ],
       }),
     ),
   );

@@ -9,7 +9,11 @@ export function button(label, onclick, { icon: iconName, look } = {}) {
 }
 
 export function iconButton(iconName, label, onclick) {
-  return h("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(iconName));
+  return h(
+    "button.icon-button",
+    { type: "button", "aria-label": label, title: label, onclick },
+    icon(iconName),
+  );
 }
 
 export function linkButton(label, link, { icon: iconName, look } = {}) {

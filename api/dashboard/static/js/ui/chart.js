@@ -47,9 +47,21 @@ export function chart({ title, tone, buckets, value, tick, summary, describe }) 
     readout,
     h(
       ".plot",
-      h(".bars", { tabindex: 0, role: "img", "aria-label": label, onkeydown, onpointerleave: leave, onblur: leave }, bars),
-      h(".y-axis", [top, top / 2, 0].map((number) => h("span", number ? tick(number) : "0"))),
-      h(".x-axis", h("span", timeOf(buckets[0])), h("span", timeOf(buckets[buckets.length >> 1])), h("span", "Now")),
+      h(
+        ".bars",
+        { tabindex: 0, role: "img", "aria-label": label, onkeydown, onpointerleave: leave, onblur: leave },
+        bars,
+      ),
+      h(
+        ".y-axis",
+        [top, top / 2, 0].map((number) => h("span", number ? tick(number) : "0")),
+      ),
+      h(
+        ".x-axis",
+        h("span", timeOf(buckets[0])),
+        h("span", timeOf(buckets[buckets.length >> 1])),
+        h("span", "Now"),
+      ),
     ),
   );
 }

@@ -11,7 +11,9 @@ export function codeBlock(text, shown = text) {
 export function jsonBlock(value) {
   const text = stringify(value, 2);
   // Splitting on a group leaves the tokens at the odd places.
-  const parts = text.split(JSON_TOKEN).map((part, place) => (place % 2 ? h(`span.${kindOf(part)}`, part) : part));
+  const parts = text
+    .split(JSON_TOKEN)
+    .map((part, place) => (place % 2 ? h(`span.${kindOf(part)}`, part) : part));
   return codeBlock(text, parts);
 }
 

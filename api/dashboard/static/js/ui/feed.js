@@ -19,10 +19,19 @@ const AIMING_MS = 1200;
  */
 export async function feed(signal, { kind, headings, load, cells, detail, empty, isStale = () => true }) {
   const [list, trouble, blank, label] = [h(".rows"), h(".outcome"), h("div", empty), h("span")];
-  const heading = h(".row-cells.row-headings", h("span"), headings.map((text) => h("span", text)));
+  const heading = h(
+    ".row-cells.row-headings",
+    h("span"),
+    headings.map((text) => h("span", text)),
+  );
   const noneYet = h("p.muted", "Nothing matches among the most recent.");
   const outcome = h(".outcome");
-  const footer = h(".feed-footer", noneYet, outcome, actionButton("Load older", outcome, loadOlder, { look: "small" }));
+  const footer = h(
+    ".feed-footer",
+    noneYet,
+    outcome,
+    actionButton("Load older", outcome, loadOlder, { look: "small" }),
+  );
   const control = button([h("span.dot"), label], togglePause, { look: "small" });
   let rows = new Map();
   let shown, newest;
@@ -36,7 +45,8 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
 
   function show(page, { isArrival = false } = {}) {
     const known = rows;
-    const rowOf = (item) => known.get(item.id) ?? row(signal, cells, (...given) => detail(...given, reload), isArrival);
+    const rowOf = (item) =>
+      known.get(item.id) ?? row(signal, cells, (...given) => detail(...given, reload), isArrival);
     rows = new Map(page.items.map((item) => [item.id, rowOf(item)]));
     for (const [id, each] of known) if (!rows.has(id)) each.remove();
     let next = null;
@@ -118,7 +128,11 @@ function row(feedSignal, cells, detail, isArrival) {
   function update(latest) {
     if (item && (item === latest || stringify(item) === stringify(latest))) return;
     item = latest;
-    fill(summary, icon("chevron"), cells(item).map((cell) => h("span.cell", cell)));
+    fill(
+      summary,
+      icon("chevron"),
+      cells(item).map((cell) => h("span.cell", cell)),
+    );
   }
 
   function remove() {

@@ -8,7 +8,9 @@ import { errorNotice } from "./page.js";
 
 /** `name` is the API's name for the value. `content` holds the control, or is it. */
 export function field(name, label, content, hint) {
-  const control = content.matches("input, select, textarea") ? content : content.querySelector("input, textarea");
+  const control = content.matches("input, select, textarea")
+    ? content
+    : content.querySelector("input, textarea");
   const [id, hintId, errorId] = [uniqueId(), uniqueId(), uniqueId()];
   control.id = id;
   control.setAttribute("aria-describedby", `${errorId} ${hintId}`);
@@ -39,7 +41,10 @@ export function textarea(value, attributes) {
 /** `choices` is `[value, label]`. */
 export function select(value, choices, attributes = {}) {
   const element = h("select.input", attributes);
-  fill(element, choices.map(([each, label]) => h("option", { value: each }, label)));
+  fill(
+    element,
+    choices.map(([each, label]) => h("option", { value: each }, label)),
+  );
   element.value = value;
   return element;
 }
@@ -66,18 +71,25 @@ export function jsonIn(control, fieldName) {
 
 /** Only what was edited, so that saving doesn't undo what happened elsewhere while the form was open. */
 export function changesFrom(initial, values) {
-  return Object.fromEntries(Object.entries(values).filter(([name, value]) => stringify(value) !== stringify(initial[name])));
+  return Object.fromEntries(
+    Object.entries(values).filter(([name, value]) => stringify(value) !== stringify(initial[name])),
+  );
 }
 
 export function form({ submit, look = "primary", cancel, onsubmit }, ...content) {
   const outcome = h(".outcome");
   const submitButton = h("button.button", { type: "submit", class: look }, submit);
-  const element = h("form.form", { novalidate: true }, content, outcome, h(".form-actions", submitButton, cancel));
+  const element = h(
+    "form.form",
+    { novalidate: true },
+    content,
+    outcome,
+    h(".form-actions", submitButton, cancel),
+  );
   const fields = () => [...element.querySelectorAll("[data-field]")];
 
   function showError(error) {
-    // An error in `topics[2]` belongs to the field `topics`.
-    const owner = fields().findLast(({ dataset }) => `${error.field}.`.replaceAll("[", ".").startsWith(`${dataset.field}.`.replaceAll("[", ".")));
+    const owner = fields().findLast(({ dataset }) => isWithin(error.field ?? "", dataset.field));
     if (!owner) return fill(outcome, errorNotice(error));
     owner.closest("details")?.setAttribute("open", "");
     setFieldError(owner, error.message);
@@ -102,6 +114,11 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
     });
   });
   return element;
+}
+
+/** `topics[2]` lies within `topics`, and `target.url` within `target`. */
+function isWithin(path, name) {
+  return path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`);
 }
 
 function controlOf(fieldElement) {

@@ -26,7 +26,8 @@ export function page({ title, parent, status, lead, actions }, ...content) {
 export function card({ title, lead, actions, flush }, ...content) {
   return h(
     "section.card",
-    title && h("header.card-header", h("div", h("h2", title), lead && h("p.muted", lead)), h(".actions", actions)),
+    title &&
+      h("header.card-header", h("div", h("h2", title), lead && h("p.muted", lead)), h(".actions", actions)),
     flush ? content : h(".card-body", content),
   );
 }
@@ -81,7 +82,9 @@ export function linkGroup(kind, label, choices) {
   return h(
     `nav.${kind}`,
     { "aria-label": label },
-    choices.map(([text, link, isCurrent]) => h("a", { href: link, "aria-current": isCurrent && "true" }, text)),
+    choices.map(([text, link, isCurrent]) =>
+      h("a", { href: link, "aria-current": isCurrent && "true" }, text),
+    ),
   );
 }
 
@@ -89,7 +92,16 @@ export function table(headings, rows) {
   const cells = (row) => row.map((cell, index) => h("td", { "data-label": headings[index] }, h("div", cell)));
   return h(
     "table.table",
-    h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text)))),
-    h("tbody", rows.map((row) => h("tr", cells(row)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text) => h("th", { scope: "col" }, text)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", cells(row))),
+    ),
   );
 }

@@ -12,8 +12,19 @@ import { card, emptyState, lacking, notice, page } from "../ui/page.js";
 export default async function deadLetters({ signal, query }) {
   const owners = await loadOwners();
   const owner = owners.get(query.of);
-  const selection = { status: "failed", ...(owner && { [owner.kind === "subscription" ? "subscriptionId" : "flowId"]: owner.id }) };
-  const list = await deliveryFeed(signal, selection, emptyState("check", "No dead letters", "A delivery that runs out of attempts waits here for you to retry it."));
+  const selection = {
+    status: "failed",
+    ...(owner && { [owner.kind === "subscription" ? "subscriptionId" : "flowId"]: owner.id }),
+  };
+  const list = await deliveryFeed(
+    signal,
+    selection,
+    emptyState(
+      "check",
+      "No dead letters",
+      "A delivery that runs out of attempts waits here for you to retry it.",
+    ),
+  );
   const outcome = h(".outcome");
 
   const retryAll = () =>
@@ -23,12 +34,20 @@ export default async function deadLetters({ signal, query }) {
       submit: "Retry all",
       onsubmit: async () => {
         const { retried } = await api.post("/deliveries/retry", selection);
-        fill(outcome, retried ? notice("good", `Retrying ${plural(retried, "dead letter")}.`) : notice("neutral", "There was nothing to retry."));
+        fill(
+          outcome,
+          retried
+            ? notice("good", `Retrying ${plural(retried, "dead letter")}.`)
+            : notice("neutral", "There was nothing to retry."),
+        );
         await list.reload();
       },
     });
 
-  const choices = [["", "All webhooks and flows"], ...[...owners.values()].filter((each) => !each.deleted).map((each) => [each.id, each.name])];
+  const choices = [
+    ["", "All webhooks and flows"],
+    ...[...owners.values()].filter((each) => !each.deleted).map((each) => [each.id, each.name]),
+  ];
   const picker = select(owner?.id ?? "", choices, {
     class: "compact",
     "aria-label": "Show those of",
@@ -38,7 +57,9 @@ export default async function deadLetters({ signal, query }) {
     {
       title: "Dead letters",
       lead: "Deliveries and runs that failed on their last attempt.",
-      actions: can("settings:write") ? button("Retry all", retryAll, { icon: "retry", look: "primary needs-rows" }) : lacking(["settings:write"], "Retrying"),
+      actions: can("settings:write")
+        ? button("Retry all", retryAll, { icon: "retry", look: "primary needs-rows" })
+        : lacking(["settings:write"], "Retrying"),
     },
     outcome,
     card({ flush: true }, h("header.card-header", h("div", picker), list.control), list.element),

@@ -10,7 +10,12 @@ import { feed } from "../ui/feed.js";
 import { badge, card, emptyState, page, section } from "../ui/page.js";
 
 export default async function echo({ signal }) {
-  const create = can(...ROUTING_SCOPES) && linkButton("Create an echo webhook", href("/webhooks/new", { echo: 1 }), { icon: "plus", look: "primary" });
+  const create =
+    can(...ROUTING_SCOPES) &&
+    linkButton("Create an echo webhook", href("/webhooks/new", { echo: 1 }), {
+      icon: "plus",
+      look: "primary",
+    });
   const list = await feed(signal, {
     kind: "echoes",
     headings: ["Event", "Delivery", "Signature", "When"],
@@ -26,12 +31,29 @@ export default async function echo({ signal }) {
     ],
     detail,
     empty: session.echoUrl
-      ? emptyState("echo", "Nothing has arrived yet", "Point a webhook at the echo sink and send a test.", create)
-      : emptyState("echo", "The echo sink has no address", "Start Rowcast with the URL at which it can reach itself.", codeBlock("ROWCAST_PUBLIC_URL=https://events.example.com")),
+      ? emptyState(
+          "echo",
+          "Nothing has arrived yet",
+          "Point a webhook at the echo sink and send a test.",
+          create,
+        )
+      : emptyState(
+          "echo",
+          "The echo sink has no address",
+          "Start Rowcast with the URL at which it can reach itself.",
+          codeBlock("ROWCAST_PUBLIC_URL=https://events.example.com"),
+        ),
   });
   return page(
-    { title: "Echo", lead: "A receiver inside Rowcast, for seeing exactly what an endpoint gets.", actions: list.control },
-    card({ title: "Last 20 requests", actions: session.echoUrl && copyable(session.echoUrl), flush: true }, list.element),
+    {
+      title: "Echo",
+      lead: "A receiver inside Rowcast, for seeing exactly what an endpoint gets.",
+      actions: list.control,
+    },
+    card(
+      { title: "Last 20 requests", actions: session.echoUrl && copyable(session.echoUrl), flush: true },
+      list.element,
+    ),
   );
 }
 
@@ -39,7 +61,11 @@ function detail({ headers, body, deliveryId }) {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   return h(
     ".columns",
-    section("Headers", codeBlock(lines.sort().join("\n")), h("a", { href: href(path`/deliveries/${deliveryId}`) }, "Open the delivery")),
+    section(
+      "Headers",
+      codeBlock(lines.sort().join("\n")),
+      h("a", { href: href(path`/deliveries/${deliveryId}`) }, "Open the delivery"),
+    ),
     section("Body", jsonBlock(body)),
   );
 }

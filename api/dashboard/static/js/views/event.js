@@ -5,5 +5,8 @@ import { card, page } from "../ui/page.js";
 
 export default async function event({ signal }, id) {
   const found = await api.get(path`/events/${id}`);
-  return page({ title: found.type, lead: resourceLabel(found), parent: ["Events", "/events"] }, card({}, await eventDetail(found, signal)));
+  return page(
+    { title: found.type, lead: resourceLabel(found), parent: ["Events", "/events"] },
+    card({}, await eventDetail(found, signal)),
+  );
 }

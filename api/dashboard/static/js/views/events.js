@@ -41,11 +41,21 @@ export default async function events({ signal, query }) {
   }
 
   await show();
-  const toolbar = h(".toolbar", { role: "search", oninput: afterTyping(() => signal.aborted || show()) }, selectors.map((each) => each.element));
+  const toolbar = h(
+    ".toolbar",
+    { role: "search", oninput: afterTyping(() => signal.aborted || show()) },
+    selectors.map((each) => each.element),
+  );
   // Suggestions are a convenience, so the list doesn't wait for them.
   api.get("/events/vocabulary").then((vocabulary) => {
-    suggest(selectors[0].box, knownPatterns(vocabulary).map(([pattern]) => pattern));
-    suggest(selectors[1].box, vocabulary.resources.map((each) => each.resource));
+    suggest(
+      selectors[0].box,
+      knownPatterns(vocabulary).map(([pattern]) => pattern),
+    );
+    suggest(
+      selectors[1].box,
+      vocabulary.resources.map((each) => each.resource),
+    );
   }, expected);
   return page(
     { title: "Events", lead: "Every write to a tracked table, newest first.", actions: control },
@@ -54,7 +64,11 @@ export default async function events({ signal, query }) {
 }
 
 function suggest(box, values) {
-  const list = h("datalist", { id: uniqueId() }, values.map((value) => h("option", value)));
+  const list = h(
+    "datalist",
+    { id: uniqueId() },
+    values.map((value) => h("option", value)),
+  );
   box.setAttribute("list", list.id);
   box.after(list);
 }
@@ -66,10 +80,25 @@ function eventFeed(signal, selection) {
     headings: ["Type", "Resource", "Change", "Actor", "When"],
     load: (before) => read({ before }).then(({ events, nextCursor }) => ({ items: events, nextCursor })),
     isStale: async (newest) => (await read({ limit: 1 })).events[0]?.id !== newest?.id,
-    cells: (event) => [eventType(event.type), resourceLabel(event), gist(event), h("span.muted", event.actor), relativeTime(event.occurredAt)],
+    cells: (event) => [
+      eventType(event.type),
+      resourceLabel(event),
+      gist(event),
+      h("span.muted", event.actor),
+      relativeTime(event.occurredAt),
+    ],
     detail: eventDetail,
     empty: Object.values(selection).some(Boolean)
-      ? emptyState("events", "No event matches", "Widen the search, or leave this open: a match appears as soon as it happens.")
-      : emptyState("events", "No events yet", "Track a table, then write to it. The event appears here at once.", codeBlock(TRACK_EXAMPLE)),
+      ? emptyState(
+          "events",
+          "No event matches",
+          "Widen the search, or leave this open: a match appears as soon as it happens.",
+        )
+      : emptyState(
+          "events",
+          "No events yet",
+          "Track a table, then write to it. The event appears here at once.",
+          codeBlock(TRACK_EXAMPLE),
+        ),
   });
 }

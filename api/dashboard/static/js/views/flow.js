@@ -6,7 +6,15 @@ import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { actionSteps } from "../parts/actions.js";
 import { deliveriesCard } from "../parts/deliveries.js";
 import { replayButton } from "../parts/replay.js";
-import { deleteButton, filterFact, pauseButton, rotateButton, secretFact, stateBadge, stateNotice } from "../parts/subscribers.js";
+import {
+  deleteButton,
+  filterFact,
+  pauseButton,
+  rotateButton,
+  secretFact,
+  stateBadge,
+  stateNotice,
+} from "../parts/subscribers.js";
 import { copyable, linkButton } from "../ui/buttons.js";
 import { card, facts, lacking, page } from "../ui/page.js";
 import { triggerTopics } from "./flows.js";
@@ -41,6 +49,11 @@ export default async function flow({ signal }, id) {
       card({ title: "When", actions: signs && can("settings:write") && rotateButton(route) }, details),
       card({ title: "Then" }, actionSteps(saved.actions)),
     ),
-    await deliveriesCard(signal, "Runs", { flowId: id }, "A run starts with the next event that fits the trigger."),
+    await deliveriesCard(
+      signal,
+      "Runs",
+      { flowId: id },
+      "A run starts with the next event that fits the trigger.",
+    ),
   );
 }

@@ -13,16 +13,30 @@ const BLANK = { trigger: { type: "event" }, actions: [], enabled: true };
 const TRIGGERS = { event: "An event in the log", event_bus: "An event published to the bus" };
 
 export default async function flowForm(_, id) {
-  const [saved, vocabulary] = await Promise.all([id ? api.get(path`/flows/${id}`) : BLANK, api.get("/events/vocabulary")]);
+  const [saved, vocabulary] = await Promise.all([
+    id ? api.get(path`/flows/${id}`) : BLANK,
+    api.get("/events/vocabulary"),
+  ]);
   const name = input(saved.name, { placeholder: "Thank new customers", maxlength: 80 });
   const trigger = triggerFields(saved.trigger, vocabulary);
   const actions = actionEditor(saved.actions, vocabulary);
-  const enabled = checkbox("Enabled", saved.enabled, "It runs for matching events from the moment that you save.");
-  const values = () => ({ name: name.value, trigger: trigger.value(), actions: actions.value(), enabled: enabled.control.checked });
+  const enabled = checkbox(
+    "Enabled",
+    saved.enabled,
+    "It runs for matching events from the moment that you save.",
+  );
+  const values = () => ({
+    name: name.value,
+    trigger: trigger.value(),
+    actions: actions.value(),
+    enabled: enabled.control.checked,
+  });
   const initial = values();
 
   async function onsubmit() {
-    const result = await (id ? api.patch(path`/flows/${id}`, changesFrom(initial, values())) : api.post("/flows", values()));
+    const result = await (id
+      ? api.patch(path`/flows/${id}`, changesFrom(initial, values()))
+      : api.post("/flows", values()));
     go(path`/flows/${result.id}`);
   }
 
@@ -31,10 +45,19 @@ export default async function flowForm(_, id) {
   const fields = form(
     { submit: id ? "Save changes" : "Create flow", cancel: linkButton("Cancel", href(parent[1])), onsubmit },
     when,
-    card({ title: "Actions", lead: "They run in order. Text may hold paths into the event, such as {{data.email}}." }, actions.element),
+    card(
+      {
+        title: "Actions",
+        lead: "They run in order. Text may hold paths into the event, such as {{data.email}}.",
+      },
+      actions.element,
+    ),
     enabled.element,
   );
-  return page({ title: id ? "Edit flow" : "New flow", parent }, h(".with-aside", fields, matchPreview(when, trigger.selection, trigger.filter)));
+  return page(
+    { title: id ? "Edit flow" : "New flow", parent },
+    h(".with-aside", fields, matchPreview(when, trigger.selection, trigger.filter)),
+  );
 }
 
 function triggerFields(saved, vocabulary) {
@@ -43,8 +66,17 @@ function triggerFields(saved, vocabulary) {
   const busTopic = input(saved.topic, { class: "mono", placeholder: "infra.alerts" });
   const eventType = input(saved.eventType, { class: "mono", placeholder: "*" });
   const filter = filterField("trigger.filter", saved.filter, { examples: vocabulary.filters.examples });
-  const logFields = field("trigger.topics", "Topics", topics.element, "Event types, in which * stands for any resource or any verb.");
-  const busFields = h(".field-row", field("trigger.topic", "Bus topic", busTopic), field("trigger.eventType", "Event type", eventType));
+  const logFields = field(
+    "trigger.topics",
+    "Topics",
+    topics.element,
+    "Event types, in which * stands for any resource or any verb.",
+  );
+  const busFields = h(
+    ".field-row",
+    field("trigger.topic", "Bus topic", busTopic),
+    field("trigger.eventType", "Event type", eventType),
+  );
   const isBus = () => type.value === "event_bus";
   const busType = () => eventType.value.trim() || "*";
 
@@ -56,7 +88,8 @@ function triggerFields(saved, vocabulary) {
   return {
     element: [field("trigger.type", "Trigger", type), logFields, busFields, filter.element],
     filter,
-    selection: () => (isBus() ? { topics: [busType()], busTopic: busTopic.value.trim() || null } : { topics: topics.value() }),
+    selection: () =>
+      isBus() ? { topics: [busType()], busTopic: busTopic.value.trim() || null } : { topics: topics.value() },
     value: () => ({
       type: type.value,
       ...(isBus() ? { topic: busTopic.value.trim(), eventType: busType() } : { topics: topics.value() }),

@@ -14,27 +14,49 @@ export default async function flows({ signal }) {
   const draw = ({ flows }) =>
     flows.length
       ? table(["Name", "Status", "Trigger", "Last run"], flows.map(row))
-      : emptyState("flows", "No flows yet", "Send an email, add a note, wait, or call a URL when an event happens, with no code of your own.", newButton("Create a flow"));
+      : emptyState(
+          "flows",
+          "No flows yet",
+          "Send an email, add a note, wait, or call a URL when an event happens, with no code of your own.",
+          newButton("Create a flow"),
+        );
   const [list, owners] = await Promise.all([live(signal, 3, () => api.get("/flows"), draw), loadOwners()]);
   const functions = [...owners.values()].filter(({ kind, deleted }) => kind === "function" && !deleted);
   return page(
-    { title: "Flows", lead: "Actions that Rowcast runs for you when an event happens.", actions: newButton("New flow") },
+    {
+      title: "Flows",
+      lead: "Actions that Rowcast runs for you when an event happens.",
+      actions: newButton("New flow"),
+    },
     card({ flush: true }, list),
     functions.length > 0 &&
       card(
         { title: "Functions", lead: "Python code that your workers have loaded.", flush: true },
-        table(["Name", "Status", "Topics"], functions.map((each) => [link(path`/functions/${each.id}`, each), stateBadge(each), chips(each.topics)])),
+        table(
+          ["Name", "Status", "Topics"],
+          functions.map((each) => [
+            link(path`/functions/${each.id}`, each),
+            stateBadge(each),
+            chips(each.topics),
+          ]),
+        ),
       ),
   );
 }
 
 export function triggerTopics({ type, topics, topic, eventType }) {
-  return type === "event" ? chips(topics) : [chips([eventType ?? "*"]), h("span.subline", `On the bus topic ${topic}`)];
+  return type === "event"
+    ? chips(topics)
+    : [chips([eventType ?? "*"]), h("span.subline", `On the bus topic ${topic}`)];
 }
 
 export function lastRun({ lastRunAt, lastError }) {
   if (!lastRunAt) return h("span.muted", "None yet");
-  return [lastError ? badge("bad", "Failed") : badge("good", "OK"), " ", h("span.muted", relativeTime(lastRunAt))];
+  return [
+    lastError ? badge("bad", "Failed") : badge("good", "OK"),
+    " ",
+    h("span.muted", relativeTime(lastRunAt)),
+  ];
 }
 
 function newButton(label) {
@@ -46,5 +68,10 @@ const link = (to, { name }) => h("a.row-link", { href: href(to) }, name);
 
 function row(flow) {
   const steps = flow.actions.map(({ type }) => ACTIONS[type].label).join(" → ");
-  return [[link(path`/flows/${flow.id}`, flow), h("span.subline", steps)], stateBadge(flow), triggerTopics(flow.trigger), lastRun(flow)];
+  return [
+    [link(path`/flows/${flow.id}`, flow), h("span.subline", steps)],
+    stateBadge(flow),
+    triggerTopics(flow.trigger),
+    lastRun(flow),
+  ];
 }

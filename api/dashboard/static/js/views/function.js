@@ -7,7 +7,17 @@ export default async function pythonFunction({ signal }, id) {
   const found = (await loadOwners()).get(id);
   if (found?.kind !== "function") throw new ApiError({ error: "There is no such function." }, 404);
   return page(
-    { title: found.name, parent: ["Flows", "/flows"], status: stateBadge(found), lead: ["A Python function, called for ", chips(found.topics)] },
-    await deliveriesCard(signal, "Runs", { flowId: id }, "A run starts with the next event that fits its topics."),
+    {
+      title: found.name,
+      parent: ["Flows", "/flows"],
+      status: stateBadge(found),
+      lead: ["A Python function, called for ", chips(found.topics)],
+    },
+    await deliveriesCard(
+      signal,
+      "Runs",
+      { flowId: id },
+      "A run starts with the next event that fits its topics.",
+    ),
   );
 }

@@ -6,7 +6,12 @@ import { field, form, input } from "../ui/forms.js";
 import { card, notice } from "../ui/page.js";
 
 export default function login(message, onLoggedIn) {
-  const token = input("", { type: "password", class: "mono", placeholder: "rc_…", autocomplete: "current-password" });
+  const token = input("", {
+    type: "password",
+    class: "mono",
+    placeholder: "rc_…",
+    autocomplete: "current-password",
+  });
   // Password managers file the token under this name.
   const account = input("Rowcast token", { hidden: true, autocomplete: "username" });
   const refusal = (error) => new ApiError({ error, field: "token" });

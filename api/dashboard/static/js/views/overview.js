@@ -13,15 +13,23 @@ const PERIODS = { hour: "Hour", day: "Day", week: "Week" };
 
 export default async function overview({ signal, query }) {
   const period = Object.hasOwn(PERIODS, query.period) ? query.period : "hour";
-  const choices = Object.entries(PERIODS).map(([each, label]) => [label, href("/", { period: each }), each === period]);
+  const choices = Object.entries(PERIODS).map(([each, label]) => [
+    label,
+    href("/", { period: each }),
+    each === period,
+  ]);
   const load = (scope, route) => can(scope) && api.get(route, { period });
   const [charts, webhooks, tables] = await Promise.all([
     live(
       signal,
       period === "hour" ? 5 : 60,
-      () => Promise.all([load("events:read", "/activity/events"), load("settings:read", "/activity/deliveries")]),
+      () =>
+        Promise.all([load("events:read", "/activity/events"), load("settings:read", "/activity/deliveries")]),
       ([events, deliveries]) => [
-        chartGrid([...(events ? [eventChart(events.buckets, period)] : []), ...(deliveries ? deliveryCharts(deliveries.buckets, period) : [])]),
+        chartGrid([
+          ...(events ? [eventChart(events.buckets, period)] : []),
+          ...(deliveries ? deliveryCharts(deliveries.buckets, period) : []),
+        ]),
         !events && lacking(["events:read"], "Seeing events"),
         !deliveries && lacking(["settings:read"], "Seeing webhooks and deliveries"),
       ],
@@ -32,12 +40,24 @@ export default async function overview({ signal, query }) {
   return page(
     { title: "Overview", actions: linkGroup("segments", "Period", choices) },
     charts,
-    h(".columns", webhooks && card({ title: "Webhooks", actions: h("a", { href: href("/webhooks") }, "View all"), flush: true }, webhooks), tables),
+    h(
+      ".columns",
+      webhooks &&
+        card(
+          { title: "Webhooks", actions: h("a", { href: href("/webhooks") }, "View all"), flush: true },
+          webhooks,
+        ),
+      tables,
+    ),
   );
 }
 
 function webhookHealth({ subscriptions }) {
   if (!subscriptions.length) return noWebhooks();
-  const row = (each) => [h("a.row-link", { href: href(path`/webhooks/${each.id}`) }, each.name), stateBadge(each), lastDelivery(each)];
+  const row = (each) => [
+    h("a.row-link", { href: href(path`/webhooks/${each.id}`) }, each.name),
+    stateBadge(each),
+    lastDelivery(each),
+  ];
   return table(["Name", "Status", "Last delivery"], subscriptions.map(row));
 }

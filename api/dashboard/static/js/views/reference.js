@@ -13,21 +13,38 @@ export default async function reference({ query }) {
   const { info, paths, components } = await request("GET", "schema");
   const operations = Object.entries(paths)
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })));
-  const search = input(query.q, { type: "search", "aria-label": "Search the routes", placeholder: "Search the routes", oninput: draw });
+    .flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })),
+    );
+  const search = input(query.q, {
+    type: "search",
+    "aria-label": "Search the routes",
+    placeholder: "Search the routes",
+    oninput: draw,
+  });
   const groups = h(".stack");
 
   function draw() {
     remember({ q: search.value });
     const wanted = search.value.trim().toLowerCase();
-    const found = operations.filter((each) => `${each.method} ${each.path} ${each.summary}`.toLowerCase().includes(wanted));
+    const found = operations.filter((each) =>
+      `${each.method} ${each.path} ${each.summary}`.toLowerCase().includes(wanted),
+    );
     const group = (tag) =>
       card(
         { title: tag[0].toUpperCase() + tag.slice(1), flush: true },
-        h(".endpoints", found.filter((each) => each.tags[0] === tag).map((each) => row(each, components.schemas))),
+        h(
+          ".endpoints",
+          found.filter((each) => each.tags[0] === tag).map((each) => row(each, components.schemas)),
+        ),
       );
     const tags = [...new Set(found.map((each) => each.tags[0]))];
-    fill(groups, tags.length ? tags.map(group) : card({}, emptyState("code", "No route matches", "Try a word such as events or retry.")));
+    fill(
+      groups,
+      tags.length
+        ? tags.map(group)
+        : card({}, emptyState("code", "No route matches", "Try a word such as events or retry.")),
+    );
   }
 
   draw();
@@ -35,7 +52,13 @@ export default async function reference({ query }) {
     {
       title: "API reference",
       status: badge("neutral", info.version),
-      lead: ["Send a token as ", h("code", "Authorization: Bearer <token>"), ". Errors are ", h("code", "{error, field?, position?}"), "."],
+      lead: [
+        "Send a token as ",
+        h("code", "Authorization: Bearer <token>"),
+        ". Errors are ",
+        h("code", "{error, field?, position?}"),
+        ".",
+      ],
       actions: linkButton("OpenAPI document", "schema/openapi.json", { icon: "code" }),
     },
     search,
@@ -50,7 +73,11 @@ function row(operation, schemas) {
   return h(
     "details.row",
     { ontoggle: () => body.hasChildNodes() || fill(body, detail(operation, schemas)) },
-    h("summary.row-cells", icon("chevron"), cells.map((cell) => h("span.cell", cell))),
+    h(
+      "summary.row-cells",
+      icon("chevron"),
+      cells.map((cell) => h("span.cell", cell)),
+    ),
     body,
   );
 }
@@ -66,13 +93,24 @@ function detail({ summary, description, parameters, requestBody, responses }, sc
     required: parameters.filter((each) => each.required).map((each) => each.name),
   };
   const statuses = Object.entries(responses);
-  const statusLine = ([status, answer]) => h("p", badge(status < 300 ? "good" : "bad", status), " ", withCode(answer.description));
+  const statusLine = ([status, answer]) =>
+    h("p", badge(status < 300 ? "good" : "bad", status), " ", withCode(answer.description));
   return [
     h("p", withCode(`${summary} ${description}`)),
     h(
       ".columns",
-      h(".stack", fieldsOf("Parameters", parameterSchema), fieldsOf("Body", jsonOf(requestBody)), section("Statuses", statuses.map(statusLine))),
-      h(".stack", statuses.filter(([status]) => status < 300).map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer), false))),
+      h(
+        ".stack",
+        fieldsOf("Parameters", parameterSchema),
+        fieldsOf("Body", jsonOf(requestBody)),
+        section("Statuses", statuses.map(statusLine)),
+      ),
+      h(
+        ".stack",
+        statuses
+          .filter(([status]) => status < 300)
+          .map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer), false)),
+      ),
     ),
   ];
 }

@@ -24,16 +24,27 @@ export default async function resource(_, name, id) {
   }
 
   // A path can't carry every key, so the timeline stands without the rest.
-  const [found] = await Promise.all([api.get(path`/resources/${name}/${id}`, { limit: 1 }).catch(expected), loadMore()]);
+  const [found] = await Promise.all([
+    api.get(path`/resources/${name}/${id}`, { limit: 1 }).catch(expected),
+    loadMore(),
+  ]);
   const history = timeline.children.length
     ? [timeline, before && h(".actions", older), outcome]
     : emptyState("events", "No events", "The log holds no event of this resource.");
   return page(
-    { title: `${name} ${id}`, parent: ["Events", "/events"], status: found.tags?.length > 0 && chips(found.tags) },
+    {
+      title: `${name} ${id}`,
+      parent: ["Events", "/events"],
+      status: found.tags?.length > 0 && chips(found.tags),
+    },
     h(
       ".with-aside.wide",
       card({ title: "Timeline" }, history),
-      h(".stack", card({ title: "Last recorded state" }, stateOf(found)), found.notes?.length > 0 && card({ title: "Notes" }, found.notes.map(note))),
+      h(
+        ".stack",
+        card({ title: "Last recorded state" }, stateOf(found)),
+        found.notes?.length > 0 && card({ title: "Notes" }, found.notes.map(note)),
+      ),
     ),
   );
 }

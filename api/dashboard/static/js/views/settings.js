@@ -15,7 +15,11 @@ export default async function settings({ query }) {
   const tab = TABS.find(({ name }) => name === query.tab) ?? TABS.find(({ scopes }) => can(...scopes));
   return page(
     { title: "Settings" },
-    linkGroup("tabs", "Sections", TABS.map((each) => [each.label, href("/settings", { tab: each.name }), each === tab])),
+    linkGroup(
+      "tabs",
+      "Sections",
+      TABS.map((each) => [each.label, href("/settings", { tab: each.name }), each === tab]),
+    ),
     can(...tab.scopes) ? await tab.panel() : card({}, lacking(tab.scopes, `Seeing ${tab.name}`)),
   );
 }

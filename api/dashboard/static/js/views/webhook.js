@@ -7,7 +7,15 @@ import { chartGrid, deliveryCharts } from "../parts/activity.js";
 import { answerOf, deliveriesCard } from "../parts/deliveries.js";
 import { FORMATS } from "../parts/delivery_options.js";
 import { replayButton } from "../parts/replay.js";
-import { deleteButton, filterFact, pauseButton, rotateButton, secretFact, stateBadge, stateNotice } from "../parts/subscribers.js";
+import {
+  deleteButton,
+  filterFact,
+  pauseButton,
+  rotateButton,
+  secretFact,
+  stateBadge,
+  stateNotice,
+} from "../parts/subscribers.js";
 import { verifyingCard } from "../parts/verifying.js";
 import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
@@ -26,10 +34,15 @@ export default async function webhook({ signal, query }, id) {
     const { lastDeliveryAt, lastStatus, failureCount } = await api.get(route);
     return { lastDeliveryAt, lastStatus, failureCount };
   };
-  const [health, panel] = await Promise.all([live(signal, 3, loadHealth, healthFacts), panelOf(tab, signal, id)]);
+  const [health, panel] = await Promise.all([
+    live(signal, 3, loadHealth, healthFacts),
+    panelOf(tab, signal, id),
+  ]);
   const actions = can("settings:write")
     ? [
-        actionButton("Send test", outcome, () => api.post(`${route}/test`).then(testResult), { icon: "webhooks" }),
+        actionButton("Send test", outcome, () => api.post(`${route}/test`).then(testResult), {
+          icon: "webhooks",
+        }),
         replayButton(route, outcome),
         pauseButton(route, saved, outcome),
         can(...ROUTING_SCOPES) && linkButton("Edit", href(`${here}/edit`), { icon: "edit" }),
@@ -43,9 +56,19 @@ export default async function webhook({ signal, query }, id) {
     h(
       ".columns.even",
       card({ title: "Events" }, h(".fact-groups", selectionFacts(saved), health)),
-      card({ title: saved.target.kind === "agent" ? "Agent" : "Endpoint", actions: can("settings:write") && rotateButton(route) }, targetFacts(saved)),
+      card(
+        {
+          title: saved.target.kind === "agent" ? "Agent" : "Endpoint",
+          actions: can("settings:write") && rotateButton(route),
+        },
+        targetFacts(saved),
+      ),
     ),
-    linkGroup("tabs", "Sections", Object.entries(TABS).map(([each, label]) => [label, href(here, { tab: each }), each === tab])),
+    linkGroup(
+      "tabs",
+      "Sections",
+      Object.entries(TABS).map(([each, label]) => [label, href(here, { tab: each }), each === tab]),
+    ),
     panel,
   );
 }
@@ -53,15 +76,24 @@ export default async function webhook({ signal, query }, id) {
 function panelOf(tab, signal, id) {
   if (tab === "verify") return verifyingCard();
   if (tab === "deliveries") {
-    return deliveriesCard(signal, "Deliveries", { subscriptionId: id }, "The next matching event appears here. To try the endpoint now, send a test.");
+    return deliveriesCard(
+      signal,
+      "Deliveries",
+      { subscriptionId: id },
+      "The next matching event appears here. To try the endpoint now, send a test.",
+    );
   }
   const load = () => api.get("/activity/deliveries", { period: "day", subscriberId: id });
-  return live(signal, 30, load, ({ buckets }) => [h("p.muted", "The last 24 hours."), chartGrid(deliveryCharts(buckets, "day"))]);
+  return live(signal, 30, load, ({ buckets }) => [
+    h("p.muted", "The last 24 hours."),
+    chartGrid(deliveryCharts(buckets, "day")),
+  ]);
 }
 
 function testResult({ delivery }) {
   const result = `${answerOf(delivery)}, after ${duration(delivery.durationMs ?? 0)}.`;
-  if (delivery.status === "delivered") return notice("good", [h("strong", "The test was delivered. "), result]);
+  if (delivery.status === "delivered")
+    return notice("good", [h("strong", "The test was delivered. "), result]);
   return notice("bad", [
     h("strong", "The test failed. "),
     result,
@@ -81,10 +113,23 @@ function selectionFacts({ id, topics, filter, busTopic, createdAt }) {
 }
 
 function healthFacts(health) {
-  return facts({ "Last delivery": lastDelivery({ ...health, failureCount: 0 }), "Failures in a row": count(health.failureCount) });
+  return facts({
+    "Last delivery": lastDelivery({ ...health, failureCount: 0 }),
+    "Failures in a row": count(health.failureCount),
+  });
 }
 
-function targetFacts({ target, format, headers, ordered, maxConcurrency, rateLimit, timeoutMs, retries, retryStrategy }) {
+function targetFacts({
+  target,
+  format,
+  headers,
+  ordered,
+  maxConcurrency,
+  rateLimit,
+  timeoutMs,
+  retries,
+  retryStrategy,
+}) {
   const listed = (...parts) => parts.filter(Boolean).join(", ");
   return facts({
     URL: copyable(target.url),
@@ -93,7 +138,15 @@ function targetFacts({ target, format, headers, ordered, maxConcurrency, rateLim
     "Standard secret": target.standardSecret && secretFact(target.standardSecret),
     Format: FORMATS[format],
     Headers: Object.keys(headers).length > 0 && chips(Object.keys(headers)),
-    Limits: listed(`${maxConcurrency} at once`, rateLimit && `${Number(rateLimit)} a second`, `${duration(timeoutMs)} timeout`, ordered && "in order"),
-    Retries: listed(retryStrategy === "exponential" ? "Exponential" : "The server's schedule", retries && `${retries} attempts in all`),
+    Limits: listed(
+      `${maxConcurrency} at once`,
+      rateLimit && `${Number(rateLimit)} a second`,
+      `${duration(timeoutMs)} timeout`,
+      ordered && "in order",
+    ),
+    Retries: listed(
+      retryStrategy === "exponential" ? "Exponential" : "The server's schedule",
+      retries && `${retries} attempts in all`,
+    ),
   });
 }

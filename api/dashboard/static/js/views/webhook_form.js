@@ -14,14 +14,26 @@ import { card, page } from "../ui/page.js";
 const KINDS = { webhook: "A webhook", agent: "An agent" };
 
 export default async function webhookForm({ query }, id) {
-  const blank = { name: query.echo && "Echo", topics: [], enabled: true, target: { kind: "webhook", url: query.echo && session.echoUrl } };
-  const [saved, vocabulary] = await Promise.all([id ? api.get(path`/subscriptions/${id}`) : blank, api.get("/events/vocabulary")]);
+  const blank = {
+    name: query.echo && "Echo",
+    topics: [],
+    enabled: true,
+    target: { kind: "webhook", url: query.echo && session.echoUrl },
+  };
+  const [saved, vocabulary] = await Promise.all([
+    id ? api.get(path`/subscriptions/${id}`) : blank,
+    api.get("/events/vocabulary"),
+  ]);
   const name = input(saved.name, { placeholder: "Orders to the CRM", maxlength: 80 });
   const topics = topicInput(saved.topics, vocabulary);
   const filter = filterField("filter", saved.filter, { examples: vocabulary.filters.examples });
   const target = targetFields(saved.target);
   const options = deliveryOptions(saved);
-  const enabled = checkbox("Enabled", saved.enabled, "It gets matching events from the moment that you save.");
+  const enabled = checkbox(
+    "Enabled",
+    saved.enabled,
+    "It gets matching events from the moment that you save.",
+  );
   const values = () => ({
     name: name.value,
     topics: topics.value(),
@@ -33,27 +45,45 @@ export default async function webhookForm({ query }, id) {
   const initial = values();
 
   async function onsubmit() {
-    const result = await (id ? api.patch(path`/subscriptions/${id}`, changesFrom(initial, values())) : api.post("/subscriptions", values()));
+    const result = await (id
+      ? api.patch(path`/subscriptions/${id}`, changesFrom(initial, values()))
+      : api.post("/subscriptions", values()));
     go(path`/webhooks/${result.id}`);
   }
 
   const parent = id ? [saved.name, path`/webhooks/${id}`] : ["Webhooks", "/webhooks"];
   const fields = form(
-    { submit: id ? "Save changes" : "Create webhook", cancel: linkButton("Cancel", href(parent[1])), onsubmit },
+    {
+      submit: id ? "Save changes" : "Create webhook",
+      cancel: linkButton("Cancel", href(parent[1])),
+      onsubmit,
+    },
     card(
       {},
       field("name", "Name", name),
-      field("topics", "Topics", topics.element, "Event types, in which * stands for any resource or any verb."),
+      field(
+        "topics",
+        "Topics",
+        topics.element,
+        "Event types, in which * stands for any resource or any verb.",
+      ),
       filter.element,
     ),
     card({}, target.element, options.element, enabled.element),
   );
   const selection = () => ({ topics: topics.value(), busTopic: options.busTopic.value.trim() || null });
-  return page({ title: id ? "Edit webhook" : "New webhook", parent }, h(".with-aside", fields, matchPreview(fields, selection, filter)));
+  return page(
+    { title: id ? "Edit webhook" : "New webhook", parent },
+    h(".with-aside", fields, matchPreview(fields, selection, filter)),
+  );
 }
 
 function targetFields(saved) {
-  const url = input(saved.url, { class: "mono", inputmode: "url", placeholder: "https://example.com/hooks/rowcast" });
+  const url = input(saved.url, {
+    class: "mono",
+    inputmode: "url",
+    placeholder: "https://example.com/hooks/rowcast",
+  });
   const kind = select(saved.kind, Object.entries(KINDS), { onchange: showBearer });
   const bearer = bearerField("target.bearer", saved.bearerSet);
   const useEcho = () => {
@@ -66,9 +96,20 @@ function targetFields(saved) {
   }
 
   showBearer();
-  const echoHint = session.echoUrl && ["No endpoint yet?", button("Use the echo sink", useEcho, { look: "small quiet" })];
+  const echoHint = session.echoUrl && [
+    "No endpoint yet?",
+    button("Use the echo sink", useEcho, { look: "small quiet" }),
+  ];
   return {
-    element: [field("target.kind", "Send to", kind), field("target.url", "URL", url, echoHint), bearer.element],
-    value: () => ({ kind: kind.value, url: url.value, bearer: kind.value === "agent" ? bearer.value() : undefined }),
+    element: [
+      field("target.kind", "Send to", kind),
+      field("target.url", "URL", url, echoHint),
+      bearer.element,
+    ],
+    value: () => ({
+      kind: kind.value,
+      url: url.value,
+      bearer: kind.value === "agent" ? bearer.value() : undefined,
+    }),
   };
 }

@@ -10,15 +10,26 @@ import { badge, card, chips, emptyState, lacking, page, table } from "../ui/page
 
 export default async function webhooks({ signal }) {
   const draw = ({ subscriptions }) =>
-    subscriptions.length ? table(["Name", "Status", "Topics", "Last delivery"], subscriptions.map(row)) : noWebhooks();
+    subscriptions.length
+      ? table(["Name", "Status", "Topics", "Last delivery"], subscriptions.map(row))
+      : noWebhooks();
   return page(
-    { title: "Webhooks", lead: "Endpoints that get your events, signed and retried.", actions: newButton("New webhook") },
+    {
+      title: "Webhooks",
+      lead: "Endpoints that get your events, signed and retried.",
+      actions: newButton("New webhook"),
+    },
     card({ flush: true }, await live(signal, 3, () => api.get("/subscriptions"), draw)),
   );
 }
 
 export function noWebhooks() {
-  return emptyState("webhooks", "No webhooks yet", "Choose the events that you care about, and where to send them.", newButton("Create a webhook"));
+  return emptyState(
+    "webhooks",
+    "No webhooks yet",
+    "Choose the events that you care about, and where to send them.",
+    newButton("Create a webhook"),
+  );
 }
 
 export function lastDelivery({ lastDeliveryAt, lastStatus, failureCount }) {
@@ -38,7 +49,10 @@ function newButton(label) {
 
 function row(webhook) {
   return [
-    [h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name), h("span.subline", webhook.target.url.split("?")[0])],
+    [
+      h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
+      h("span.subline", webhook.target.url.split("?")[0]),
+    ],
     stateBadge(webhook),
     [chips(webhook.topics), webhook.filter && h("span.subline", "Filtered")],
     lastDelivery(webhook),

@@ -1,0 +1,120 @@
+"""A real Chromium on a real server. Every test fails on a console error or a request to another origin."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.waiting import wait_for
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 20_000
+
+
+# Playwright keeps an event loop running in this thread, which would break other modules' asyncio.run.
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("The dashboard's tests need Chromium on PATH.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+class Dashboard:
+    """A tab. Chromium logs refused requests as errors, so a test lists their statuses in `refusals`."""
+
+    def __init__(self, page, server):
+        self.page, self.server, self.url = page, server, server.url + "/"
+        self.refusals = set()
+        self.problems, self.requested = [], []
+        page.set_default_timeout(PATIENCE_MS)
+        # Violations of the content security policy arrive as console errors.
+        page.on("console", self._note)
+        page.on("pageerror", lambda error: self.problems.append(error.stack))
+        page.on("request", lambda request: self.requested.append(request.url))
+
+    def _note(self, message):
+        is_expected = any(f"responded with a status of {status}" in message.text for status in self.refusals)
+        if message.type == "error" and not is_expected:
+            self.problems.append(f"{message.text} at {message.location['url']}")
+
+    def log_in(self, path="/", token=None):
+        self.page.goto(f"{self.url}#{path}")
+        self.field("Token").fill(token or self.server.token())
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator(".page")).to_be_visible()
+
+    def visit(self, path, title):
+        self.page.goto(f"{self.url}#{path}")
+        self.expect_title(title)
+
+    def expect_title(self, title):
+        expect(self.page.locator("main:not([aria-busy]) h1")).to_have_text(title)
+
+    def expect_text(self, *texts):
+        for text in texts:
+            expect(self.page.locator("main")).to_contain_text(text)
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    def confirm(self, name):
+        self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+
+    def rows(self, text=None):
+        return self.page.locator("details.row > summary", has_text=text)
+
+    def foreign_requests(self):
+        return [url for url in self.requested if urlsplit(url).netloc != urlsplit(self.url).netloc]
+
+
+@pytest.fixture
+def dashboard(browser, server):
+    context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+    tab = Dashboard(context.new_page(), server)
+    yield tab
+    context.close()
+    assert tab.problems == []
+    assert tab.foreign_requests() == []
+
+
+@pytest.fixture
+def orders(db):
+    db.execute(
+        "create table orders (id bigint primary key, status text default 'open', total numeric, extra jsonb);"
+        "select rowcast.track('orders', resource => 'order')"
+    )
+
+
+@pytest.fixture
+def subscribe(api):
+    def create(url, **fields):
+        body = {"name": "CRM", "topics": ["order.*"], "target": {"url": url}, **fields}
+        return api.post("/api/subscriptions", json=body).raise_for_status().json()
+
+    return create
+
+
+@pytest.fixture
+def wait_for_deliveries(db):
+    def wait(count, status):
+        query = "select count(*) from rowcast.deliveries where status = %s"
+        wait_for(lambda: db.execute(query, [status]).fetchone().count == count)
+
+    return wait
