@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 QUERIES = load_queries("log_watcher")
 # Covers notifications that never come, as behind a transaction pooler, and paces reconnection.
 POLL_SECONDS = 1.0
+# Those whom one event wakes take turns, or thousands would queue for the pool ahead of every other request.
+LOOKS_AT_ONCE = 4
 
 Found = TypeVar("Found")
 # A store, and a bus topic or None for all of its events.
@@ -26,6 +28,7 @@ class LogWatcher:
     def __init__(self, url: str) -> None:
         self._url = url
         self._waiters: defaultdict[Channel, set[asyncio.Event]] = defaultdict(set)
+        self._turns = defaultdict[Channel, asyncio.Semaphore](lambda: asyncio.Semaphore(LOOKS_AT_ONCE))
         self._task: asyncio.Task[None] | None = None
         self.released = False
 
@@ -42,8 +45,14 @@ class LogWatcher:
         None once the time is up or the process is stopping.
         """
         deadline = asyncio.get_running_loop().time() + seconds
-        with self._registered((store_id, bus_topic)) as news:
-            while not (found := await look()):
+        channel = (store_id, bus_topic)
+
+        async def look_in_turn() -> Found | None:
+            async with self._turns[channel]:
+                return await look()
+
+        with self._registered(channel) as news:
+            while not (found := await look_in_turn()):
                 if self.released:
                     return None
                 try:
@@ -53,7 +62,7 @@ class LogWatcher:
                     return None
                 news.clear()
                 if asyncio.get_running_loop().time() >= deadline:
-                    return await look() or None
+                    return await look_in_turn() or None
             return found
 
     def release(self) -> None:
@@ -81,6 +90,7 @@ class LogWatcher:
             self._waiters[channel].remove(news)
             if not self._waiters[channel]:
                 del self._waiters[channel]
+                self._turns.pop(channel, None)
 
     def _wake(self, channel: Channel) -> None:
         for news in self._waiters.get(channel, ()):

@@ -19,6 +19,7 @@ from rowcast.api.operations.subscription_shapes import (
     Target,
     TargetChanges,
 )
+from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.filters import compile_filter
 from rowcast.core.ids import new_id
@@ -173,6 +174,8 @@ def _check(context: Context, columns: Columns) -> None:
     if "topics" in columns:
         check_topics(columns["topics"])
     compile_filter(columns.get("filter"))
+    if columns.get("bus_topic") is not None:
+        check_bus_topic(columns["bus_topic"], "busTopic")
     if "url" in columns:
         context.runtime.policy.check_url(columns["url"], field="target.url")
     if "headers" in columns:

@@ -40,8 +40,8 @@ def test_the_examples_of_describe_events(agent, db, receiver, drain):
         target = example["target"] | {"url": f"{receiver.url}/{envelope['format']}"}
         agent.call("create_subscription", **example | {"format": envelope["format"], "target": target})
     db.execute(
-        """create table orders (id int primary key, status text, total int, country text, stock int, price int,
-               shipped_at date, email text, lines jsonb, "ship to" text,
+        """create table orders (id int primary key, status text, total int, country text,
+               stock int, price int, shipped_at date, email text, lines jsonb, "ship to" text,
                severity text, "usagePercent" int)"""
     )
     db.execute("select rowcast.track('orders', 'order')")

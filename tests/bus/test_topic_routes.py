@@ -132,11 +132,14 @@ def test_a_thousand_long_polls_hold_no_connection_and_all_wake_on_one_publish(se
 
         db.execute("select rowcast.publish('infra.alerts', 'disk.full')")
 
+        longest_queue = 0
         for poll in polls:
+            longest_queue = max(longest_queue, pool.get_stats()["requests_waiting"])
             with HTTPResponse(poll) as answer:
                 answer.begin()
                 assert answer.status == 200
                 assert [event["type"] for event in json.load(answer)["data"]] == ["disk.full"]
+        assert longest_queue < 100, "other requests would wait behind the polls"
 
 
 def test_a_long_poll_ends_with_an_empty_page_when_the_server_stops(server, api):

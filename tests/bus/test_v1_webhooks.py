@@ -60,6 +60,7 @@ def test_errors_use_the_names_of_v1(api, hook, receiver):
         ("secret", "whsec_!"),
         ("filter", {"n": {"gte ": 1}}),
         ("retries", 0),
+        ("busTopic", "infra.*"),
         ("topics", ["*"]),
     ]:
         for answer in api.post(WEBHOOKS, json=valid | {field: value}), api.patch(path, json={field: value}):
