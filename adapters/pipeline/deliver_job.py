@@ -124,6 +124,9 @@ class DeliverJob:
         del window.records[: len(records)]
         window.in_hand.difference_update(record.id for record in records)
         self._log_failures(records)
+        # Handing over waits for every attempt in flight, which a slow endpoint would make a long stall.
+        if any(record.duration_ms > 1000 for record in records):
+            self._turn_ends_at = time.monotonic() + TURN_SECONDS
 
         if report.subscriber != self._subscriber_json:
             self._subscriber_json = report.subscriber

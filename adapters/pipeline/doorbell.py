@@ -9,8 +9,9 @@ import asyncio
 import logging
 import time
 
+from rowcast.adapters.pipeline.job_queue import connect_directly
 from rowcast.adapters.pipeline.match_job import what_to_match
-from rowcast.adapters.postgres.database import Connection, connect, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.settings import Settings
 
@@ -23,7 +24,7 @@ TICK_SECONDS = 1.0
 
 async def answer_doorbell(settings: Settings) -> None:
     """Runs until it is cancelled or loses its connection."""
-    async with await connect(settings.direct_url) as connection:
+    async with await connect_directly(settings) as connection:
         while not await fetch_value(connection, QUERIES["stand_for_election"]):  # noqa: ASYNC110
             await asyncio.sleep(TICK_SECONDS)
         log.debug("Elected as the listener")

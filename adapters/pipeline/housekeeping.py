@@ -11,6 +11,7 @@ async def tidy(database: Database) -> None:
         await connection.execute(QUERIES["forget_dead_workers"])
         await connection.execute(QUERIES["create_missing_stores"])
         await connection.execute(QUERIES["release_stranded_deliveries"])
+        await connection.execute(QUERIES["refresh_captures"])
         if oldest := await fetch_value(connection, QUERIES["oldest_unmatched_transaction"]):
             await connection.execute(QUERIES["drop_passed_subscriber_snapshots"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_alias_snapshots"], {"oldest": oldest})

@@ -8,10 +8,11 @@ from typing import Any
 import procrastinate
 from procrastinate.worker import Worker
 
-from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection
+from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection, connect
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.settings import Settings
 
+QUERIES = load_queries("scheduling")
 QUEUE = "rowcast"
 # A job is a coroutine that mostly waits for its endpoint, so slow endpoints can't use these up.
 JOBS_AT_ONCE = 1000
@@ -25,7 +26,14 @@ def function_queue(subscriber_id: str) -> str:
 
 async def _prepare(connection: Connection) -> None:
     await connection.set_autocommit(True)
-    await connection.execute(load_queries("scheduling")["prepare_job_connection"])
+    await connection.execute(QUERIES["prepare_session"])
+    await connection.execute(QUERIES["prepare_job_connection"])
+
+
+async def connect_directly(settings: Settings) -> Connection:
+    connection = await connect(settings.direct_url)
+    await connection.execute(QUERIES["prepare_session"])
+    return connection
 
 
 @contextlib.asynccontextmanager

@@ -12,11 +12,11 @@ import psycopg
 from rowcast.adapters.pipeline.couriers import open_courier
 from rowcast.adapters.pipeline.deliver_job import DeliverJob
 from rowcast.adapters.pipeline.housekeeping import tidy
-from rowcast.adapters.pipeline.job_queue import QUEUE, JobRunner, function_queue
+from rowcast.adapters.pipeline.job_queue import QUEUE, JobRunner, connect_directly, function_queue
 from rowcast.adapters.pipeline.match_job import run_match_job
 from rowcast.adapters.pipeline.route_cache import RouteCache
 from rowcast.adapters.pipeline.services import Extension, Services
-from rowcast.adapters.postgres.database import Connection, connect
+from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.retention import run_retention
 from rowcast.core.outbound import OutboundPolicy
@@ -64,7 +64,7 @@ class Jobs:
         return self._matching.locked() or bool(self._serving)
 
     async def hear_nudges(self) -> None:
-        async with await connect(self._services.settings.direct_url) as connection:
+        async with await connect_directly(self._services.settings) as connection:
             await connection.execute(load_queries("delivering")["listen_for_nudges"])
             async for nudge in connection.notifies():
                 if job := self._serving.get(nudge.payload):
@@ -98,7 +98,7 @@ class Jobs:
             return
         async with self._matching:
             if self._match_connection is None or self._match_connection.closed:
-                self._match_connection = await connect(self._services.settings.direct_url)
+                self._match_connection = await connect_directly(self._services.settings)
             await run_match_job(
                 self._match_connection,
                 self._routes,

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import resource
 from collections.abc import AsyncIterator, Coroutine
@@ -37,15 +38,37 @@ async def run_worker(
 ) -> None:
     """Matches and delivers until `stop` is set, then lets attempts in flight end and records them."""
     async with _open_services(settings, resolver) as services:
-        while not stop.is_set():
-            with contextlib.suppress(*_CONNECTION_ERRORS):
-                await (await connect(settings.direct_url)).close()
-                async with _open_jobs(services, extension, draining=False) as jobs:
-                    log.info("Worker ready", extra={"hold": settings.hold})
-                    companions = [extension.follow(services)] if extension else []
-                    await _run_until_one_ends(jobs, stop.wait(), answer_doorbell(settings), *companions)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), RECONNECT_SECONDS)
+        spells: set[asyncio.Task[None]] = set()
+        try:
+            while not stop.is_set():
+                # The next spell starts while this one still waits for its slowest attempt.
+                ending = asyncio.Event()
+                spells.add(asyncio.create_task(_work_while_connected(services, extension, stop, ending)))
+                await ending.wait()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), RECONNECT_SECONDS)
+                for spell in [spell for spell in spells if spell.done()]:
+                    spells.remove(spell)
+                    spell.result()
+        except BaseException:
+            for spell in spells:
+                spell.cancel()
+            raise
+        finally:
+            await asyncio.gather(*spells, return_exceptions=not stop.is_set())
+
+
+async def _work_while_connected(
+    services: Services, extension: Extension | None, stop: asyncio.Event, ending: asyncio.Event
+) -> None:
+    settings = services.settings
+    with contextlib.suppress(*_CONNECTION_ERRORS), contextlib.ExitStack() as afterwards:
+        afterwards.callback(ending.set)
+        await (await connect(settings.direct_url)).close()
+        async with _open_jobs(services, extension, draining=False) as jobs:
+            log.info("Worker ready", extra={"hold": settings.hold})
+            companions = [extension.follow(services)] if extension else []
+            await _run_until_one_ends(jobs, ending, stop.wait(), answer_doorbell(settings), *companions)
 
 
 async def drain(
@@ -55,7 +78,9 @@ async def drain(
     async with _open_services(settings, resolver) as services:
         async with _open_jobs(services, extension, draining=True) as jobs:
             finished = asyncio.Event()
-            await _run_until_one_ends(jobs, _wait_until_drained(jobs, services, extension, finished))
+            await _run_until_one_ends(
+                jobs, asyncio.Event(), _wait_until_drained(jobs, services, extension, finished)
+            )
             if not finished.is_set():
                 raise Unavailable("The database went away before everything was done. Run this again.")
         await tidy(services.database)
@@ -68,6 +93,8 @@ async def _open_services(settings: Settings, resolver: Resolver | None) -> Async
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     with contextlib.suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    # Batches are thousands of short-lived rows with no cycles, which the default would scan over and over.
+    gc.set_threshold(max(gc.get_threshold()[0], 50_000))
     async with open_database(settings) as database, open_sender(settings, resolver) as sender:
         yield Services(settings, database, sender)
 
@@ -85,7 +112,9 @@ async def _open_jobs(
         yield jobs
 
 
-async def _run_until_one_ends(jobs: Jobs, *companions: Coroutine[Any, Any, object]) -> None:
+async def _run_until_one_ends(
+    jobs: Jobs, ending: asyncio.Event, *companions: Coroutine[Any, Any, object]
+) -> None:
     """procrastinate's worker returns quietly on losing the database, so any ending winds down the rest."""
     runner = jobs.runner.run()  # type: ignore[no-untyped-call]
     tasks = [asyncio.create_task(work) for work in (runner, jobs.hear_nudges(), *companions)]
@@ -94,6 +123,7 @@ async def _run_until_one_ends(jobs: Jobs, *companions: Coroutine[Any, Any, objec
         if tasks[0] in ended or any(isinstance(task.exception(), _CONNECTION_ERRORS) for task in ended):
             log.warning("Lost the database")
     finally:
+        ending.set()
         # Cancelling the runner is how it is asked to stop: it waits for its jobs.
         for task in tasks:
             task.cancel()
@@ -105,17 +135,22 @@ async def _run_until_one_ends(jobs: Jobs, *companions: Coroutine[Any, Any, objec
 async def _wait_until_drained(
     jobs: Jobs, services: Services, extension: Extension | None, finished: asyncio.Event
 ) -> None:
-    while True:
+    while not finished.is_set():
+        await asyncio.sleep(_DRAIN_POLL_SECONDS)
         if jobs.last_error:
             raise jobs.last_error
-        # Matching makes deliveries and delivering makes events, so the inbox is looked at on both sides.
-        async with services.database.connection() as connection:
-            busy = any(await what_to_match(connection)) or jobs.busy
-            busy |= bool(await wake_due_subscribers(connection, services.settings) & jobs.queues)
-            if any(await what_to_match(connection)):
-                busy = True
-                await connection.execute(load_queries("scheduling")["defer_match"])
-        if not busy and not jobs.busy and not (extension and await extension.catch_up(services)):
+        if jobs.busy or await _wake_all_work(jobs, services) or jobs.busy:
+            continue
+        if not (extension and await extension.catch_up(services)):
             finished.set()
-            return
-        await asyncio.sleep(_DRAIN_POLL_SECONDS)
+
+
+async def _wake_all_work(jobs: Jobs, services: Services) -> bool:
+    """Says whether there is any that this worker could do."""
+    async with services.database.connection() as connection:
+        # Matching makes deliveries and delivering makes events, so the inbox is looked at on both sides.
+        had_events = any(await what_to_match(connection))
+        has_deliveries = bool(await wake_due_subscribers(connection, services.settings) & jobs.queues)
+        if has_events := any(await what_to_match(connection)):
+            await connection.execute(load_queries("scheduling")["defer_match"])
+    return had_events or has_deliveries or has_events

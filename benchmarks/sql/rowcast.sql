@@ -19,7 +19,7 @@ from generate_series(0, %(shops)s - 1) shop, generate_series(0, 19) bucket
 update rowcast.subscribers set max_concurrency = %(concurrency)s
 
 -- name: gate
-lock table rowcast.match_lock
+lock table rowcast.match_lock in exclusive mode
 
 -- name: is_matched
 select not inbox from rowcast.what_to_match()

@@ -6,6 +6,7 @@ declare
     batch record;
     total integer := 0;
 begin
+    perform rowcast.lock_subscriber_states(ids);
     for batch in
         with ended as (
             delete from rowcast.pending_deliveries p where p.id = any (ids)

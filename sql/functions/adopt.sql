@@ -6,7 +6,7 @@ begin
     if not rowcast.is_restored() then
         return false;
     end if;
-    lock table rowcast.match_lock;
+    lock table rowcast.match_lock in exclusive mode;
 
     -- Another cluster's transaction ids mean nothing here, and its workers hold nothing.
     update rowcast.subscribers set start_snapshot = null, start_transaction_id = null

@@ -6,6 +6,7 @@ language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     subscribers text[];
 begin
+    perform rowcast.lock_subscriber_states(ids);
     with hurried as (
         update rowcast.pending_deliveries set attempt = 0, next_attempt_at = now(), out_of_order = true
         where id = any (ids) returning subscriber_id

@@ -90,6 +90,7 @@ create table rowcast.log_head (
 insert into rowcast.log_head default values;
 
 -- Always empty. LOCK TABLE takes no snapshot and works through a pooler, which an advisory lock can't both do.
+-- Lock it `in exclusive mode`: the default mode would wait for the whole of a pg_dump.
 create table rowcast.match_lock ();
 
 -- Edits leave a row here for the matcher to collect, so that an open edit never blocks it.

@@ -1,7 +1,10 @@
 -- name: take_lease
 update rowcast.subscriber_states
 set lease = %(lease)s, leased_until = clock_timestamp() + make_interval(secs => %(lease_seconds)s)
-where subscriber_id = %(subscriber_id)s and leased_until < clock_timestamp() and not rowcast.is_restored()
+where not rowcast.is_restored() and subscriber_id = (
+    -- Waiting for a row that someone's open transaction holds would tie up a connection for each wake-up.
+    select subscriber_id from rowcast.subscriber_states
+    where subscriber_id = %(subscriber_id)s and leased_until < clock_timestamp() for no key update skip locked)
 returning true
 
 -- name: report_progress

@@ -4,7 +4,7 @@
 -- name: keep_the_matcher_out
 -- Otherwise it could move a row into the log between the two deletions.
 set local lock_timeout = '10s';
-lock table rowcast.match_lock;
+lock table rowcast.match_lock in exclusive mode;
 set local lock_timeout = '2s'
 
 -- name: event_ids

@@ -24,6 +24,9 @@ select case when count(*) < 1000
        then least(min(transaction_id::text::numeric), pg_snapshot_xmax(pg_current_snapshot())::text::numeric)::text end
 from (select transaction_id from rowcast.inbox order by position limit 1000) waiting
 
+-- name: refresh_captures
+select rowcast.refresh_captures()
+
 -- name: create_missing_stores
 select rowcast.create_store_without_waiting(store_id)
 from (select distinct store_id from rowcast.event_types except select id from rowcast.stores) missing

@@ -5,11 +5,11 @@ set transaction isolation level repeatable read;
 set local idle_in_transaction_session_timeout = '10s';
 set local enable_sort = off;
 set local jit = off;
-lock table rowcast.match_lock;
+lock table rowcast.match_lock in exclusive mode;
 
 -- name: lock_log
 set local idle_in_transaction_session_timeout = '10s';
-lock table rowcast.match_lock;
+lock table rowcast.match_lock in exclusive mode;
 
 -- name: collect_routing_changes
 with changes as (

@@ -1,5 +1,13 @@
 -- Advisory locks in Rowcast's class, 1919907683: 1 is the doorbell, 2 the elected listener, 3 the running matcher.
 
+-- name: prepare_session
+-- Whatever defaults the application has given its database or role. A batch that can't finish within its
+-- timeout would be tried for ever, and one that is sent before it is durable could come back under new ids.
+select set_config('statement_timeout', '0', false), set_config('lock_timeout', '0', false),
+       set_config('idle_session_timeout', '0', false),
+       set_config('default_transaction_isolation', 'read committed', false),
+       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), false)
+
 -- name: prepare_job_connection
 set search_path = rowcast;
 set synchronous_commit = off;

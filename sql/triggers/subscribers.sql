@@ -5,8 +5,13 @@ create or replace trigger create_state after insert on rowcast.subscribers
 for each row execute function rowcast.reset_subscriber_state();
 
 create or replace trigger reset_state after update on rowcast.subscribers
-for each row when (new.enabled and (not old.enabled or new.url <> old.url))
-execute function rowcast.reset_subscriber_state();
+for each row when (new.enabled and not old.enabled) execute function rowcast.reset_subscriber_state();
+
+-- Deferred, or an application's open transaction would hold the state that a running deliver job writes to.
+drop trigger if exists reset_state_for_new_url on rowcast.subscribers;
+create constraint trigger reset_state_for_new_url after update on rowcast.subscribers
+deferrable initially deferred
+for each row when (new.enabled and new.url <> old.url) execute function rowcast.reset_subscriber_state();
 
 create or replace trigger note_new_route after insert on rowcast.subscribers
 for each row execute function rowcast.note_routing_change();
