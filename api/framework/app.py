@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Meta
 
 from rowcast.api.framework.handlers import Function, Hook, Projection, as_topics
+from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import InvalidInput
 from rowcast.core.filters import FilterSource, compile_filter
-from rowcast.core.flows.checks import check_bus_topic
 from rowcast.core.topics import check_topics
 
 _LIMITS: dict[str, tuple[Any, str]] = {
@@ -56,7 +56,7 @@ class App:
         check_topics(patterns)
         compile_filter(filter)
         if bus_topic is not None:
-            check_bus_topic(bus_topic)
+            check_bus_topic(bus_topic, "bus_topic")
         options = _check(
             store=store,
             retries=retries,

@@ -23,7 +23,7 @@ def generator(event):
         (lambda app: app.on("order.*", filter="data.a = 1"), "=="),
         (lambda app: app.on("order.*", timeout=0), "timeout takes seconds"),
         (lambda app: app.on("order.*", retries=True), "retries takes"),
-        (lambda app: app.on("order.*", bus_topic=" "), "bus topic"),
+        (lambda app: app.on("order.*", bus_topic="two words"), "bus topic"),
         (lambda app: app.on("order.*")(lambda event: None), "name takes"),
         (lambda app: app.on("order.*", name="none")(lambda: None), r"must take \(event\)"),
         (lambda app: app.on("order.*")(generator), "generator"),
