@@ -1,0 +1,73 @@
+"""`rowcast worker` processes, to be killed, frozen and started again."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import time
+
+from rowcast.adapters.pipeline.lease import LEASE_SECONDS
+from tests.support.cli import COMMAND
+
+FREEZE_SECONDS = LEASE_SECONDS + 2
+
+
+class Worker:
+    def __init__(self, name, folder, url, sender):
+        self._name = name
+        self._folder = folder
+        self._environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("ROWCAST_")},
+            "ROWCAST_DATABASE_URL": url,
+            "ROWCAST_SENDER": sender,
+            "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
+            "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
+        }
+        self._lives = 0
+        self._frozen = False
+        self.faults = []
+        self._start()
+
+    @property
+    def is_working(self):
+        return not self._frozen and self._process.poll() is None and self._was_ready
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def kill_and_restart(self):
+        self.kill()
+        self._start()
+
+    def freeze(self):
+        """Gives a task that thaws it, and whose result is the time of that."""
+        self._frozen = True
+        self._process.send_signal(signal.SIGSTOP)
+        return asyncio.create_task(self._thaw())
+
+    def restart_if_ended(self):
+        """A worker may refuse to start without its database, but once ready it must outlive anything."""
+        if (status := self._process.poll()) is not None:
+            if self._was_ready:
+                self.faults.append(f"A worker ended by itself with status {status}: see {self._log}")
+            self._start()
+
+    async def _thaw(self):
+        await asyncio.sleep(FREEZE_SECONDS)
+        thawed_at = time.monotonic()
+        self._process.send_signal(signal.SIGCONT)
+        self._frozen = False
+        return thawed_at
+
+    @property
+    def _was_ready(self):
+        return b"Worker ready" in self._log.read_bytes()
+
+    def _start(self):
+        self._lives += 1
+        self._log = self._folder / f"{self._name}-life-{self._lives}.log"
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                [*COMMAND, "worker"], env=self._environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
