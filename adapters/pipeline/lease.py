@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
-from rowcast.adapters.postgres.database import Connection, Database, fetch_one, fetch_value
+from rowcast.adapters.postgres.database import Connection, Database, fetch_one, fetch_value, speaks_unicode
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.deliveries import AttemptRecord, DueDelivery
 from rowcast.core.endpoint_health import SavedHealth
@@ -33,6 +33,12 @@ class Report(msgspec.Struct):
 async def wake_subscribers(connection: Connection, ids: Collection[str]) -> None:
     if ids:
         await connection.execute(QUERIES["wake"], {"ids": list(ids)})
+
+
+def encode_records(connection: Connection, records: Sequence[AttemptRecord]) -> str:
+    text = msgspec.json.encode(records).decode()
+    # An answer's text that the database can't hold would fail the whole batch.
+    return text if speaks_unicode(connection) else text.encode("ascii", "replace").decode()
 
 
 class Lease:
@@ -66,11 +72,11 @@ class Lease:
         asked_at = time.time()
         parameters = {
             **self._keys,
-            "outcomes": msgspec.json.encode(records).decode() if records else None,
             "revision": revision,
             "health": health and msgspec.json.encode(health).decode(),
         }
         async with self._database.connection() as connection:
+            parameters["outcomes"] = encode_records(connection, records) if records else None
             report = await fetch_one(connection, Report, QUERIES["report_progress"], parameters)
         self._safe_until = asked_at + LEASE_SECONDS - _MARGIN_SECONDS if report else 0.0
         return report

@@ -7,7 +7,7 @@ import msgspec
 
 from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
 from rowcast.adapters.pipeline.route_cache import RouteCache
-from rowcast.adapters.postgres.database import Connection, fetch_all
+from rowcast.adapters.postgres.database import Connection, fetch_all, speaks_unicode
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.ids import rising_ids
 from rowcast.core.matching import BatchPlan, NewDelivery
@@ -43,6 +43,8 @@ async def match_batch(connection: Connection, routes: RouteCache) -> BatchPlan:
 async def _plan_batch(connection: Connection, routes: RouteCache) -> BatchPlan:
     (head,) = await fetch_all(connection, _Head, QUERIES["collect_routing_changes"])
     routes.note_changes(head.routing_version, head.changed_stores)
+    if not speaks_unicode(connection):
+        await connection.execute(QUERIES["mend_unreadable_events"], {"limit": EVENTS_IN_A_BATCH})
     rows = await fetch_rows(connection, QUERIES["read_inbox"], {"limit": EVENTS_IN_A_BATCH})
     events = [event_from(row[2:]) for row in rows]
 

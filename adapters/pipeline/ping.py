@@ -5,6 +5,7 @@ import time
 import msgspec
 
 from rowcast.adapters.http import Sender
+from rowcast.adapters.pipeline.lease import encode_records
 from rowcast.adapters.pipeline.services import Services
 from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
@@ -40,8 +41,8 @@ async def send_test(
     policy = RetryPolicy.of(subscriber, settings.retry_schedule)
     record = record_attempt(delivery, outcome, policy, started_at, time.time())
 
-    parameters = {"subscriber_id": subscriber.id, "outcomes": msgspec.json.encode([record]).decode()}
     async with database.connection() as connection, connection.transaction():
+        parameters = {"subscriber_id": subscriber.id, "outcomes": encode_records(connection, [record])}
         await connection.execute(QUERIES["count_failure" if outcome.error else "count_success"], parameters)
         await connection.execute(QUERIES["record"], parameters)
     return delivery.id, delivery.event.id

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import gc
 import logging
-import resource
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 
@@ -12,6 +11,7 @@ import procrastinate
 import psycopg
 
 from rowcast.adapters.http import Resolver, open_sender
+from rowcast.adapters.open_files import raise_open_file_limit
 from rowcast.adapters.pipeline.doorbell import answer_doorbell, wake_due_subscribers
 from rowcast.adapters.pipeline.housekeeping import tidy
 from rowcast.adapters.pipeline.job_queue import open_job_queue
@@ -89,10 +89,7 @@ async def drain(
 
 @contextlib.asynccontextmanager
 async def _open_services(settings: Settings, resolver: Resolver | None) -> AsyncIterator[Services]:
-    # Each request in flight is a socket, and the usual soft limit is 1,024.
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with contextlib.suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    raise_open_file_limit()
     # Batches are thousands of short-lived rows with no cycles, which the default would scan over and over.
     gc.set_threshold(max(gc.get_threshold()[0], 50_000))
     async with open_database(settings) as database, open_sender(settings, resolver) as sender:

@@ -12,6 +12,7 @@ from psycopg.rows import TupleRow, dict_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json
 from rowcast.core.settings import Settings
 
@@ -39,6 +40,8 @@ async def _configure(connection: Connection) -> None:
     set_json_dumps(exact_json.encode, connection)
     # Locking and then counting needs this, whatever default the application has given its database.
     await connection.set_isolation_level(psycopg.IsolationLevel.READ_COMMITTED)
+    query = load_queries("sessions")["undo_application_defaults"]
+    await connection.execute(query, {"backend_pid": connection.info.backend_pid})
 
 
 async def connect(url: str) -> Connection:
@@ -99,6 +102,10 @@ async def _take_connection(database: Database, deadline: float) -> Connection:
             refused = database.get_stats().get("connections_errors") != refusals
             if refused or time.monotonic() >= deadline:
                 raise
+
+
+def speaks_unicode(connection: Connection) -> bool:
+    return connection.info.parameter_status("server_encoding") == "UTF8"
 
 
 async def fetch_all(

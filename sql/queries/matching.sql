@@ -21,6 +21,9 @@ select last_id, routing_version, array(select store_id from changes group by sto
        clock_timestamp() as now
 from rowcast.log_head
 
+-- name: mend_unreadable_events
+select rowcast.mend_unreadable_events(%(limit)s)
+
 -- name: read_inbox
 -- After the position and the fault flag come the fields of rowcast.core.events.LoggedEvent, as far as routing reads them.
 select position, fault, '', type, resource, resource_id, '', actor, data, changed, previous, table_name,

@@ -1,0 +1,5 @@
+-- name: undo_application_defaults
+-- The ids differ behind a pooler, whose sessions are shared with the application and must stay as they are.
+select set_config('default_transaction_isolation', 'read committed', false),
+       set_config('idle_session_timeout', '0', false)
+where pg_backend_pid() = %(backend_pid)s
