@@ -9,7 +9,7 @@ create or replace function rowcast.capture_row(
 ) returns void
 language plpgsql
 set search_path = pg_catalog, pg_temp set timezone = 'UTC' set datestyle = iso set intervalstyle = iso_8601
-set bytea_output = hex set extra_float_digits = 1 set lc_monetary = 'C' as $$
+set bytea_output = hex set extra_float_digits = 1 set lc_monetary = 'C' set quote_all_identifiers = off as $$
 declare
     events rowcast.row_event[];
 begin

@@ -40,9 +40,9 @@ declare
             table_name, truncated, number, display_name)
         values (
             %s, coalesce(type, %L), %L, %s, coalesce(actor, 'db:' || session_user::text), actor_name, depth,
-            data_text, previous_text, changed, %s::text, truncated is true, %s, %s);$$,
+            data_text, previous_text, changed, %L, truncated is true, %s, %s);$$,
         coalesce(store, $$coalesce(store_id, 'default')$$), layout.resource || '.updated', layout.resource, resource_id,
-        relation,
+        layout.table_name,
         coalesce('left(data ->> ' || quote_literal(layout.number_column) || ', 200)', 'null'),
         coalesce('left(data ->> ' || quote_literal(layout.name_column) || ', 200)', 'null'));
     claims constant text := $$current_setting('rowcast.actor', true), current_setting('rowcast.store', true),

@@ -1,7 +1,7 @@
 -- capture_truncate(tracking, emptied) -> void
 -- Records that the tracked table, or one of its partitions, was truncated.
 create or replace function rowcast.capture_truncate(tracking rowcast.trackings, emptied regclass) returns void
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql set search_path = pg_catalog, pg_temp set quote_all_identifiers = off as $$
 declare
     note constant text := 'rowcast.truncation_' || tracking.id;
     lineage regclass[];

@@ -2,13 +2,14 @@
 -- Applies a tracking's options to its table as it is now. A secret is hidden both where its mark leads and
 -- under the name it had, so neither a rename nor a replacement column lets it out.
 create or replace function rowcast.layout_of(tracking rowcast.trackings, relation regclass) returns rowcast.layout
-language plpgsql stable strict set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable strict set search_path = pg_catalog, pg_temp set quote_all_identifiers = off as $$
 declare
     names constant text[] := rowcast.column_names(relation);
     excluded constant text[] := tracking.exclude || rowcast.follow_marks(tracking.id, relation, names, tracking.exclude);
     redacted constant text[] := tracking.redact || rowcast.follow_marks(tracking.id, relation, names, tracking.redact);
     virtual constant integer[] := array(select attnum from pg_attribute where attrelid = relation and attgenerated = 'v');
-    layout rowcast.layout := row(tracking.resource, '{}', '{}', '{}', '{}', tracking.ignore, null, null, null, null);
+    layout rowcast.layout := row(
+        relation::text, tracking.resource, '{}', '{}', '{}', '{}', tracking.ignore, null, null, null, null);
     attnums integer[] := '{}';
     shown text[] := '{}';
 begin

@@ -23,6 +23,7 @@ create table rowcast.trackings (
 
 -- A tracking's options applied to its table as it is now, with columns under their present names.
 create type rowcast.layout as (
+    table_name text,
     resource text,
     -- What `data` holds, sorted by code point.
     fields text[],

@@ -84,6 +84,7 @@ WRITER_SETTINGS = {
     "bytea_output": "escape",
     "extra_float_digits": "-10",
     "standard_conforming_strings": "off",
+    "quote_all_identifiers": "on",
     "search_path": "",
 }
 # The table in docs/events.md: type, value, and JSON.
@@ -120,6 +121,7 @@ def test_the_writers_settings_never_change_the_json(db, connect, take, added_lat
         writer.execute(f"insert into public.t{n} values ('{value}'); update public.t{n} set v = null")
         created, updated = take()
         assert created.data == updated.previous == {"v": expected}, kind
+        assert created.table_name == f"public.t{n}"
 
     for name, value in WRITER_SETTINGS.items():
         assert writer.execute("select current_setting(%s)", (name,)).fetchone()[0] == value
