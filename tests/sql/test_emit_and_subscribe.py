@@ -49,6 +49,8 @@ def test_bad_arguments_are_named(db, take):
         ("alias('orders.updated', 'orders.created')", "type"),
         ("alias('orders.paid', 'ord*.created')", "topic"),
         ("alias('orders.paid', 'orders.*', '{oops')", "filter"),
+        ("alias('orders.paid', 'orders.*', repeat('x', 2001))", "filter"),
+        ("""alias('a.b', 'a.*', '{"a":' || repeat('[', 990) || repeat(']', 990) || '}')""", "filter"),
         ("subscribe('', '{a.*}', 'x')", "name"),
         ("subscribe('a', '{}', 'x')", "topics"),
         ("subscribe('a', '{a.*, order}', 'x')", "topics"),
