@@ -108,11 +108,12 @@ class DeliverJob:
 
     def _idle_pause(self, due_in: float | None, now: float) -> float | None:
         """Staying for a moment saves a new job when more comes soon."""
-        if now - self._busy_at >= self._linger_seconds:
+        left = self._busy_at + self._linger_seconds - now
+        if left <= 0:
             return None
         if due_in is None:
-            return CHECK_SECONDS
-        return min(max(due_in, self._window.health.resume_at - time.time(), 0.001), CHECK_SECONDS)
+            return left
+        return min(max(due_in, self._window.health.resume_at - time.time(), 0.001), left)
 
     async def _report(self) -> Report | None:
         window, known = self._window, self._subscriber

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from typing import Any
 
 import procrastinate
@@ -55,7 +55,13 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]
 class JobRunner(Worker):
     """procrastinate's worker, mended so that a job which arrives during an empty fetch isn't missed."""
 
-    def __init__(self, app: procrastinate.App, queues: Collection[str], poll_seconds: float) -> None:
+    def __init__(
+        self,
+        app: procrastinate.App,
+        queues: Collection[str],
+        poll_seconds: float,
+        is_loaded: Callable[[], bool],
+    ) -> None:
         super().__init__(
             app,
             queues=list(queues),
@@ -68,6 +74,7 @@ class JobRunner(Worker):
             install_signal_handlers=False,
         )
         self._notified = asyncio.Event()
+        self._is_loaded = is_loaded
 
     def is_stopping(self) -> bool:
         return self._stop_event.is_set()
@@ -79,5 +86,8 @@ class JobRunner(Worker):
     async def _fetch_and_process_jobs(self) -> None:
         self._notified.set()
         while self._notified.is_set():
+            if self._is_loaded():
+                # Leaves new jobs to a process with a core to spare, if there is one.
+                await asyncio.sleep(0.02)
             self._notified.clear()
             await super()._fetch_and_process_jobs()  # type: ignore[no-untyped-call]

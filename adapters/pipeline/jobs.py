@@ -1,6 +1,5 @@
 """The jobs that a worker runs, and the nudges that reach those already running."""
 
-import asyncio
 import functools
 import logging
 from collections.abc import Awaitable, Callable, Collection
@@ -13,13 +12,10 @@ from rowcast.adapters.pipeline.couriers import open_courier
 from rowcast.adapters.pipeline.deliver_job import DeliverJob
 from rowcast.adapters.pipeline.housekeeping import tidy
 from rowcast.adapters.pipeline.job_queue import QUEUE, JobRunner, connect_directly, function_queue
-from rowcast.adapters.pipeline.match_job import run_match_job
-from rowcast.adapters.pipeline.route_cache import RouteCache
+from rowcast.adapters.pipeline.match_job import MatchJob
 from rowcast.adapters.pipeline.services import Extension, Services
-from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.retention import run_retention
-from rowcast.core.outbound import OutboundPolicy
 
 log = logging.getLogger(__name__)
 LINGER_SECONDS = 1.0
@@ -39,17 +35,16 @@ class Jobs:
     ) -> None:
         self.queues = {QUEUE, *map(function_queue, function_ids)}
         # The poll finds jobs that were queued before the runner began to listen.
-        self.runner = JobRunner(app, self.queues, poll_seconds=0.05 if draining else 1)
+        poll_seconds = 0.05 if draining else 1
+        self.runner = JobRunner(app, self.queues, poll_seconds, is_loaded=lambda: self._match_job.is_behind)
         self._serving: dict[str, DeliverJob] = {}
         self.last_error: Exception | None = None
         self._services = services
         self._open_courier = functools.partial(open_courier, services=services, extension=extension)
         self._draining = draining
-        self._routes = RouteCache(OutboundPolicy.from_settings(services.settings))
-        self._match_connection: Connection | None = None
-        self._matching = asyncio.Lock()
+        self._match_job: MatchJob = MatchJob(services.settings, self.runner.is_stopping, linger=not draining)
 
-        self._register(app, "match", self._match)
+        self._register(app, "match", self._match_job.run)
         self._register(app, "deliver", self._deliver)
         for name, cron, chore in (
             ("tidy", "* * * * *", self._tidy),
@@ -61,7 +56,7 @@ class Jobs:
 
     @property
     def busy(self) -> bool:
-        return self._matching.locked() or bool(self._serving)
+        return self._match_job.is_running or bool(self._serving)
 
     async def hear_nudges(self) -> None:
         async with await connect_directly(self._services.settings) as connection:
@@ -71,8 +66,7 @@ class Jobs:
                     job.attention.set()
 
     async def aclose(self) -> None:
-        if self._match_connection:
-            await self._match_connection.close()
+        await self._match_job.aclose()
 
     def _register(
         self, app: procrastinate.App, name: str, job: Callable[..., Awaitable[None]], **options: Any
@@ -92,20 +86,6 @@ class Jobs:
 
         register: Callable[[Any], Any] = app.task(name=f"rowcast.{name}", queue=QUEUE, **options)
         return register(run)
-
-    async def _match(self) -> None:
-        if self._matching.locked():
-            return
-        async with self._matching:
-            if self._match_connection is None or self._match_connection.closed:
-                self._match_connection = await connect_directly(self._services.settings)
-            await run_match_job(
-                self._match_connection,
-                self._routes,
-                self.runner.is_stopping,
-                linger=not self._draining,
-                hold=self._services.settings.hold,
-            )
 
     async def _deliver(self, subscriber_id: str) -> None:
         linger_seconds = 0 if self._draining else LINGER_SECONDS

@@ -5,12 +5,15 @@ import time
 from collections.abc import Callable
 
 from rowcast.adapters.flows.cancellation import wake_cancelled_runs
+from rowcast.adapters.pipeline.job_queue import connect_directly
 from rowcast.adapters.pipeline.lease import wake_subscribers
-from rowcast.adapters.pipeline.matcher import match_batch
+from rowcast.adapters.pipeline.matcher import EVENTS_IN_A_BATCH, match_batch
 from rowcast.adapters.pipeline.rematcher import rematch_batch
 from rowcast.adapters.pipeline.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.outbound import OutboundPolicy
+from rowcast.core.settings import Settings
 
 QUERIES = load_queries("scheduling")
 # While the matcher lingers, writers don't notify, which spares them a server-wide lock.
@@ -24,30 +27,60 @@ async def what_to_match(connection: Connection) -> tuple[bool, bool]:
     return in_inbox, in_log
 
 
-async def run_match_job(
-    connection: Connection, routes: RouteCache, should_stop: Callable[[], bool], *, linger: bool, hold: bool
-) -> None:
-    """Needs a direct connection: its session lock tells the doorbell that a matcher is awake."""
-    if not await fetch_value(connection, QUERIES["become_matcher"]):
-        return
-    try:
+class MatchJob:
+    """One for each worker, which keeps its connection and its compiled routes from run to run."""
+
+    def __init__(self, settings: Settings, should_stop: Callable[[], bool], *, linger: bool) -> None:
+        self.is_running = False
+        self.is_behind = False
+        self._settings = settings
+        self._should_stop = should_stop
+        self._linger = linger
+        self._routes = RouteCache(OutboundPolicy.from_settings(settings))
+        self._connection: Connection | None = None
+
+    async def run(self) -> None:
+        if self.is_running:
+            return
+        self.is_running = True
+        try:
+            if self._connection is None or self._connection.closed:
+                self._connection = await connect_directly(self._settings)
+            # This session lock tells the doorbell that a matcher is awake.
+            if await fetch_value(self._connection, QUERIES["become_matcher"]):
+                await self._match_until_idle(self._connection)
+        finally:
+            self.is_running = self.is_behind = False
+
+    async def aclose(self) -> None:
+        if self._connection:
+            await self._connection.close()
+
+    async def _match_until_idle(self, connection: Connection) -> None:
         worked_at = time.monotonic()
-        while not should_stop():
-            looked_at = time.monotonic()
-            in_inbox, in_log = await what_to_match(connection)
-            owed = await rematch_batch(connection, routes) if in_log else set()
-            batch = await match_batch(connection, routes) if in_inbox else None
-            if batch:
-                owed.update(delivery.subscriber_id for delivery in batch.deliveries)
-            if not hold:
-                await wake_subscribers(connection, owed)
-            if batch:
-                await wake_cancelled_runs(connection, batch.events)
-            if in_inbox or in_log:
-                worked_at = time.monotonic()
-            elif not linger or looked_at - worked_at > LINGER_SECONDS:
-                return
-            await asyncio.sleep(max(0, looked_at + POLL_SECONDS - time.monotonic()))
-    finally:
-        if not connection.broken:
-            await connection.execute(QUERIES["resign_as_matcher"])
+        try:
+            while not self._should_stop():
+                looked_at = time.monotonic()
+                if await self._step(connection):
+                    worked_at = time.monotonic()
+                elif not self._linger or looked_at - worked_at > LINGER_SECONDS:
+                    return
+                await asyncio.sleep(max(0, looked_at + POLL_SECONDS - time.monotonic()))
+        finally:
+            if not connection.broken:
+                await connection.execute(QUERIES["resign_as_matcher"])
+
+    async def _step(self, connection: Connection) -> bool:
+        """Says whether there was anything to do."""
+        in_inbox, in_log = await what_to_match(connection)
+        owed = await rematch_batch(connection, self._routes) if in_log else set()
+        events = []
+        if in_inbox:
+            batch = await match_batch(connection, self._routes)
+            events = batch.events
+            owed.update(delivery.subscriber_id for delivery in batch.deliveries)
+        self.is_behind = len(events) >= EVENTS_IN_A_BATCH
+        if not self._settings.hold:
+            await wake_subscribers(connection, owed)
+        await wake_cancelled_runs(connection, events)
+        return in_inbox or in_log

@@ -24,7 +24,8 @@ def test_bytes_with_no_unicode_form_block_nothing(
             db.execute("create table notes (id int primary key, text text); select rowcast.track('notes')")
             subscribe(db, receiver.url, ["notes.*"], format="changes", retries=1, max_concurrency=1)
             db.execute(
-                f"insert into notes values (1, convert_from('\\x61{stray_byte}22', '{encoding}')), (2, 'größer')"
+                "insert into notes values (1, convert_from(%s, %s)), (2, 'größer')",
+                (bytes.fromhex(f"61{stray_byte}22"), encoding),
             )
             drain(replace(settings, database_url=url))
             assert len(deliveries(db, "failed")) == 2
