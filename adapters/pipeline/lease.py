@@ -123,4 +123,5 @@ class Lease:
     async def _deliveries(self, rows: list[tuple[Any, ...]]) -> list[DueDelivery]:
         if without_event := [row[0] for row in rows if row[5] is None]:
             await self._fetch(QUERIES["abandon"], {"ids": without_event})
+            self.rewind()
         return [DueDelivery(row[0], row[1], row[2], row[3], event_from(row[5:])) for row in rows if row[5]]

@@ -1,7 +1,5 @@
 -- name: forget_dead_workers
--- Their jobs go too: whatever those were for is found again by the doorbell and the scheduler.
-delete from rowcast.procrastinate_workers where last_heartbeat < now() - interval '30 seconds';
-delete from rowcast.procrastinate_jobs where status = 'doing' and worker_id is null
+select rowcast.forget_dead_workers()
 
 -- name: drop_passed_subscriber_snapshots
 update rowcast.subscribers set start_snapshot = null, start_transaction_id = null

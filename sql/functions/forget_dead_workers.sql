@@ -1,0 +1,10 @@
+-- forget_dead_workers() -> void
+-- Removes workers that have stopped reporting, and their jobs: what those were for is found again within a second.
+create or replace function rowcast.forget_dead_workers() returns void
+-- procrastinate's triggers name its tables without a schema.
+language plpgsql set search_path = pg_catalog, rowcast, pg_temp as $$
+begin
+    delete from rowcast.procrastinate_workers where last_heartbeat < now() - interval '30 seconds';
+    delete from rowcast.procrastinate_jobs where status = 'doing' and worker_id is null;
+end
+$$;
