@@ -84,6 +84,16 @@ def test_empty_views_say_what_to_do_and_wrong_addresses_say_so(dashboard, server
         dashboard.visit(path, "Not found")
 
 
+def test_a_webhooks_page_says_when_and_why_it_is_disabled(dashboard, db, subscribe):
+    webhook = subscribe("https://crm.example.com/hook")
+    dashboard.log_in(f"/webhooks/{webhook['id']}")
+    db.execute("update rowcast.subscribers set enabled = false, disabled_reason = 'It answered 410.'")
+
+    dashboard.expect_text("Disabled", "It answered 410.")
+    dashboard.button("Resume").click()
+    expect(dashboard.page.get_by_label("Catch up")).to_be_checked()
+
+
 def test_a_list_says_when_the_server_is_away_and_recovers(dashboard):
     dashboard.log_in("/events")
     dashboard.refusals = {502}

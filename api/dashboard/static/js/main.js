@@ -79,6 +79,6 @@ async function start() {
   else showLogin(message);
 }
 
-applyTheme();
-setInterval(updateRelativeTimes, 1000);
 start();
+setInterval(updateRelativeTimes, 1000);
+applyTheme();

@@ -14,7 +14,7 @@ export function jsonBlock(value) {
   const parts = text
     .split(JSON_TOKEN)
     .map((part, place) => (place % 2 ? h(`span.${kindOf(part)}`, part) : part));
-  return codeBlock(text, parts);
+  return codeBlock(text, h("code.json", parts));
 }
 
 function kindOf(token) {

@@ -13,7 +13,7 @@ const AIMING_MS = 1200;
 
 /**
  * `load(before)` gives `{items, nextCursor}`, and `cells(item)` a row's summary. `detail(item, signal, reload)`
- * is what the row opens to, and its signal aborts when the row closes. `isStale(newestItem)`, if given, is a
+ * is what the row opens to, and its signal aborts when the row closes. `isStale()`, if given, is a
  * cheaper way to learn that loading again would change nothing.
  * The result has the list as `element`, its live switch as `control`, and `reload()`.
  */
@@ -95,7 +95,7 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
 
   async function keepUp() {
     try {
-      if (await isStale(newest.items[0])) newest = await load();
+      if (await isStale()) newest = await load();
       fill(trouble);
     } catch (error) {
       if (trouble.textContent !== expected(error).message) fill(trouble, errorNotice(error));

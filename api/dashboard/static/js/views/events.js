@@ -12,6 +12,7 @@ import { feed } from "../ui/feed.js";
 import { field, input, setFieldError } from "../ui/forms.js";
 import { card, emptyState, errorNotice, page } from "../ui/page.js";
 
+const CURSOR_EXPIRED = 410;
 const SELECTORS = {
   type: ["Type", "order.*"],
   resource: ["Resource", "order"],
@@ -75,11 +76,32 @@ function suggest(box, values) {
 
 function eventFeed(signal, selection) {
   const read = (more) => api.get("/events", { ...selection, ...more });
+  let checkedThrough;
+
+  async function load(before) {
+    const head = before ? checkedThrough : ((await api.get("/events", { limit: 1 })).events[0]?.id ?? "0");
+    const { events, nextCursor } = await read({ before });
+    checkedThrough = head;
+    return { items: events, nextCursor };
+  }
+
+  // Looks only at what is new, as a filter that rarely matches makes each full load a long scan.
+  async function isStale() {
+    try {
+      const { events, nextCursor } = await read({ since: checkedThrough, limit: 1 });
+      if (!events.length) checkedThrough = nextCursor;
+      return events.length > 0;
+    } catch (error) {
+      if (error.status === CURSOR_EXPIRED) return true;
+      throw error;
+    }
+  }
+
   return feed(signal, {
     kind: "events",
     headings: ["Type", "Resource", "Change", "Actor", "When"],
-    load: (before) => read({ before }).then(({ events, nextCursor }) => ({ items: events, nextCursor })),
-    isStale: async (newest) => (await read({ limit: 1 })).events[0]?.id !== newest?.id,
+    load,
+    isStale,
     cells: (event) => [
       eventType(event.type),
       resourceLabel(event),

@@ -1,7 +1,7 @@
-import { href, path } from "../lib/address.js";
+import { href, path, refresh } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, duration, exactTime } from "../lib/format.js";
+import { count, duration, exactTime, plural } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { chartGrid, deliveryCharts } from "../parts/activity.js";
 import { answerOf, deliveriesCard } from "../parts/deliveries.js";
@@ -31,7 +31,8 @@ export default async function webhook({ signal, query }, id) {
   const tab = Object.hasOwn(TABS, query.tab) ? query.tab : "deliveries";
   const outcome = h(".outcome");
   const loadHealth = async () => {
-    const { lastDeliveryAt, lastStatus, failureCount } = await api.get(route);
+    const { lastDeliveryAt, lastStatus, failureCount, disabledReason } = await api.get(route);
+    if (disabledReason !== saved.disabledReason && !signal.aborted) refresh();
     return { lastDeliveryAt, lastStatus, failureCount };
   };
   const [health, panel] = await Promise.all([
@@ -146,7 +147,7 @@ function targetFacts({
     ),
     Retries: listed(
       retryStrategy === "exponential" ? "Exponential" : "The server's schedule",
-      retries && `${retries} attempts in all`,
+      retries && `${plural(retries, "attempt")} in all`,
     ),
   });
 }
