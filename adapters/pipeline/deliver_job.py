@@ -98,7 +98,8 @@ class DeliverJob:
             window.drop_queue()
             return REPORT_SECONDS if window.in_hand else None
 
-        if report.due_in is not None and report.due_in <= 0 and await self._refill():
+        is_due = report.due_in is not None and report.due_in <= 0
+        if is_due and await self._refill():
             return 0
         if window.in_hand:
             self._busy_at = now
@@ -161,7 +162,8 @@ class DeliverJob:
             self._lease.rewind()
             return False
         self._filled_at = time.monotonic() if deliveries else self._filled_at
-        window.refill_at = self._batch_size // 2 if more else None
+        # A whole batch is left to send while the next is fetched, so that the window never runs dry.
+        window.refill_at = self._batch_size if more else None
         window.add(deliveries)
         if more:
             self._batch_size = min(2 * self._batch_size, LARGEST_BATCH)

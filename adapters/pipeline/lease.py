@@ -73,6 +73,7 @@ class Lease:
         parameters = {
             **self._keys,
             "revision": revision,
+            "in_backlog": self._cursor[0] is not None,
             "health": health and msgspec.json.encode(health).decode(),
         }
         async with self._database.connection() as connection:

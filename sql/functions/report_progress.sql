@@ -1,9 +1,12 @@
--- report_progress(subscriber_id, lease, lease_seconds, outcomes, revision, health) -> (subscriber, health, due_in)
+-- report_progress(subscriber_id, lease, lease_seconds, outcomes, revision, health, in_backlog)
+--     -> (subscriber, health, due_in)
 -- A deliver job's regular call: it records outcomes, extends the lease, and learns of edits and what is due next.
 -- The lease is the fence: a job that has lost it writes nothing and gets no row.
 --   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. An edit since `revision` overrules it.
+--   in_backlog  the job knows that more is due, which saves stepping over the index entries of all it has sent
 create or replace function rowcast.report_progress(
-    subscriber_id text, lease uuid, lease_seconds float8, outcomes json, revision bigint, health jsonb
+    subscriber_id text, lease uuid, lease_seconds float8, outcomes json, revision bigint, health jsonb,
+    in_backlog boolean
 ) returns table (subscriber text, saved_health text, due_in float8)
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -38,6 +41,6 @@ begin
             'failure_count', state.failure_count, 'failing_since', extract(epoch from state.failing_since),
             'outage_events', state.outage_events, 'probe_count', state.probe_count,
             'resume_in', extract(epoch from greatest(state.resume_at, now()) - now()))::text,
-        extract(epoch from rowcast.next_due_at($1) - clock_timestamp())::float8;
+        case when in_backlog then 0 else extract(epoch from rowcast.next_due_at($1) - clock_timestamp())::float8 end;
 end
 $$;

@@ -9,7 +9,8 @@ returning true
 
 -- name: report_progress
 select * from rowcast.report_progress(
-    %(subscriber_id)s, %(lease)s, %(lease_seconds)s, %(outcomes)s::json, %(revision)s, %(health)s::jsonb)
+    %(subscriber_id)s, %(lease)s, %(lease_seconds)s, %(outcomes)s::json, %(revision)s, %(health)s::jsonb,
+    %(in_backlog)s)
 
 -- name: release_lease
 update rowcast.subscriber_states set lease = null, leased_until = '-infinity'
