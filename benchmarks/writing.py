@@ -22,7 +22,7 @@ def _each_trigger(rig: Rig, rounds: int) -> Iterator[str]:
         yield "rowcast"
         rig.run("rowcast.untrack")
         rig.run("rowcast.empty_inbox")
-        for name in ("audit_trigger", "notify_trigger", "no_trigger"):
+        for name in ("audit_trigger", "guarded_audit_trigger", "notify_trigger", "no_trigger"):
             if name != "no_trigger":
                 rig.run(f"peers.attach_{name}")
             rig.settle()

@@ -10,11 +10,11 @@ from rowcast.core.filters import Subject, subject_of
 from rowcast.core.routing import Aliases, StoreRoutes
 
 
-class LogEntry(msgspec.Struct, gc=False, omit_defaults=True):
+class AliasEntry(msgspec.Struct, gc=False):
     position: int
     id: str
-    alias: str | None = None
-    alias_of: str | None = None
+    alias: str
+    alias_of: str
 
 
 class Tally(msgspec.Struct, gc=False):
@@ -25,7 +25,7 @@ class Tally(msgspec.Struct, gc=False):
     last_event_id: str = ""
 
 
-class NewDelivery(msgspec.Struct, gc=False, omit_defaults=True):
+class NewDelivery(msgspec.Struct, gc=False):
     id: str
     subscriber_id: str
     store_id: str
@@ -62,17 +62,19 @@ class BatchPlan:
         self._ids = ids
         self._aliases = aliases
         self._routes = routes
-        self.entries: list[LogEntry] = []
+        # The id given to each inbox position.
+        self.ids: dict[int, str] = {}
+        self.alias_entries: list[AliasEntry] = []
         self.events: list[LoggedEvent] = []
         self.tallies: dict[tuple[str, str], Tally] = {}
         self.deliveries: list[NewDelivery] = []
 
     def add(self, position: int, event: LoggedEvent, *, is_fault: bool) -> None:
         """Gives the event its id, and plans it and its aliases."""
-        event.id = next(self._ids)
+        event.id = self.ids[position] = next(self._ids)
         aliases = self._aliases.candidates(event.type)
         subject = subject_of(event) if aliases else None
-        self._append(LogEntry(position, event.id), event, subject).fault_count += is_fault
+        self._append(event, subject).fault_count += is_fault
         for alias in aliases:
             if (
                 subject
@@ -82,10 +84,10 @@ class BatchPlan:
                 renamed = msgspec.structs.replace(
                     event, id=next(self._ids), type=alias.type, alias_of=event.id
                 )
-                self._append(LogEntry(position, renamed.id, alias.type, event.id), renamed, None)
+                self.alias_entries.append(AliasEntry(position, renamed.id, alias.type, event.id))
+                self._append(renamed, None)
 
-    def _append(self, entry: LogEntry, event: LoggedEvent, subject: Subject | None) -> Tally:
-        self.entries.append(entry)
+    def _append(self, event: LoggedEvent, subject: Subject | None) -> Tally:
         self.events.append(event)
         self.deliveries += deliveries_for(event, self._routes[event.store_id], self._ids, subject)
         key = (event.store_id, event.type)

@@ -46,6 +46,18 @@ begin
 end
 $$;
 
+-- Not a peer: it shows what Rowcast's safeguards cost before any diff is taken.
+create function bench.guarded_audit_trigger() returns trigger
+language plpgsql security definer set search_path = pg_catalog, pg_temp set timezone = 'UTC' as $$
+begin
+    insert into bench.audit (table_name, operation, old_row, new_row)
+    values (tg_table_name, tg_op, to_jsonb(old), to_jsonb(new));
+    return null;
+exception when others then
+    return null;
+end
+$$;
+
 create function bench.notify_trigger() returns trigger language plpgsql as $$
 declare
     before constant jsonb := to_jsonb(old);
@@ -62,6 +74,9 @@ $$
 
 -- name: attach_audit_trigger
 create trigger peer after update on bench.orders for each row execute function bench.audit_trigger()
+
+-- name: attach_guarded_audit_trigger
+create trigger peer after update on bench.orders for each row execute function bench.guarded_audit_trigger()
 
 -- name: attach_notify_trigger
 create trigger peer after update on bench.orders for each row execute function bench.notify_trigger()

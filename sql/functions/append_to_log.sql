@@ -1,9 +1,9 @@
--- append_to_log(entries, tallies, last_position, last_id) -> void
--- Moves the inbox, up to a position, into the log. The caller holds match_lock in a repeatable-read
--- transaction, so these are the rows that it read: one that commits meanwhile stays for the next batch.
---   entries  [{position, id, alias, alias_of}], one for each row and each alias of it
+-- append_to_log(positions, ids, aliases, tallies, last_id) -> void
+-- Moves the inbox's first rows into the log, under these ids. The caller holds match_lock in a
+-- repeatable-read transaction, so these are the rows that it read: one that commits meanwhile stays for the next batch.
+--   aliases  [{position, id, alias, alias_of}]
 --   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
-create or replace function rowcast.append_to_log(entries json, tallies json, last_position bigint, last_id text)
+create or replace function rowcast.append_to_log(positions bigint[], ids text[], aliases json, tallies json, last_id text)
 returns void language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
@@ -16,10 +16,14 @@ begin
            i.actor, i.data, i.changed, i.previous, i.table_name, i.truncated, i.actor_name, i.number,
            i.display_name, i.bus_topic, case when e.alias is null then i.receipt end, i.depth, e.alias_of,
            case when e.alias is not null then i.type end
-    from json_to_recordset(entries) e ("position" bigint, id text, alias text, alias_of text)
+    from (
+        select *, null, null from unnest(positions, ids)
+        union all
+        select * from json_to_recordset(aliases) a ("position" bigint, id text, alias text, alias_of text)
+    ) e ("position", id, alias, alias_of)
     join rowcast.inbox i on i.position = e.position;
 
-    delete from rowcast.inbox where position <= last_position;
+    delete from rowcast.inbox where position <= (select positions[cardinality(positions)]);
     perform rowcast.advance_log(tallies, last_id);
 end
 $$;

@@ -23,6 +23,8 @@ begin
     if outcomes is null then
         perform set_config('synchronous_commit', 'off', true);
     else
+        -- Even where the database's default is off: an ordered delivery follows only a durable record.
+        perform set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), true);
         perform rowcast.record_outcomes($1, outcomes);
     end if;
     if health is not null and settings.revision = $5 then

@@ -50,12 +50,17 @@ select rowcast.create_store_without_waiting(wanted) from unnest(%(store_ids)s::t
 where not exists (select from rowcast.stores where id = wanted)
 
 -- name: append_to_log
-select rowcast.append_to_log(%(entries)s::json, %(tallies)s::json, %(last_position)s, %(last_id)s)
+select rowcast.append_to_log(
+    string_to_array(%(positions)s, ',')::bigint[], string_to_array(%(ids)s, ','), %(aliases)s::json,
+    %(tallies)s::json, %(last_id)s)
 
 -- name: add_deliveries
 insert into rowcast.pending_deliveries (id, subscriber_id, store_id, event_id, event_type, ordering_key, next_attempt_at)
-select d.*, statement_timestamp() from json_to_recordset(%(deliveries)s::json)
-    d (id text, subscriber_id text, store_id text, event_id text, event_type text, ordering_key text)
+select d.id, g.subscriber_id, g.store_id, d.event_id, g.event_type, d.ordering_key, statement_timestamp()
+from json_to_recordset(%(groups)s::json)
+         g (subscriber_id text, store_id text, event_type text, ids text, event_ids text, ordering_keys text),
+     rows from (string_to_table(g.ids, ','), string_to_table(g.event_ids, ','), string_to_table(g.ordering_keys, ',', ''))
+         d (id, event_id, ordering_key)
 
 -- name: disable_subscriber
 update rowcast.subscribers
