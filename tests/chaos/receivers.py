@@ -41,7 +41,9 @@ class FlakyReceiver:
             yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
 
     async def _serve(self, reader, writer):
-        with contextlib.closing(writer), contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+        # Python 3.11 logs a traceback for each connection that is cancelled as the run ends.
+        endings = (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError)
+        with contextlib.closing(writer), contextlib.suppress(*endings):
             while True:
                 lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()[1:-1]
                 headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}

@@ -167,7 +167,7 @@ class Trial:
         journal, accounts = read_truth(self._url)
         writers = self._writers
         faults = self._faults + journal_faults(journal, accounts, writers.committed, writers.undone)
-        faults += [fault for worker in self._workers for fault in worker.faults]
+        faults += [fault for worker in self._workers for fault in worker.faults + worker.logged_crashes()]
         verdicts = {
             subscription.name: check(subscription, journal, receiver.requests, thaws)
             for subscription, receiver in self._receivers.items()

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 import time
@@ -10,6 +11,8 @@ from rowcast.adapters.pipeline.lease import LEASE_SECONDS
 from tests.support.cli import COMMAND
 
 FREEZE_SECONDS = LEASE_SECONDS + 2
+# Postgres ends a frozen worker's transaction on purpose.
+CRASH = re.compile(r"(A job failed|An attempt crashed)(?!.*IdleInTransactionSessionTimeout)")
 
 
 class Worker:
@@ -20,6 +23,7 @@ class Worker:
             **{name: value for name, value in os.environ.items() if not name.startswith("ROWCAST_")},
             "ROWCAST_DATABASE_URL": url,
             "ROWCAST_SENDER": sender,
+            "ROWCAST_LOG_FORMAT": "json",
             "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
             "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
         }
@@ -52,6 +56,11 @@ class Worker:
             if self._was_ready:
                 self.faults.append(f"A worker ended by itself with status {status}: see {self._log}")
             self._start()
+
+    def logged_crashes(self):
+        """Losing the database is expected. Any other exception is a fault, even if nothing is lost."""
+        logs = sorted(self._folder.glob(f"{self._name}-life-*.log"))
+        return [f"A job or an attempt crashed: see {log}" for log in logs if CRASH.search(log.read_text())]
 
     async def _thaw(self):
         await asyncio.sleep(FREEZE_SECONDS)
