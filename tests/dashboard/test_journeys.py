@@ -102,6 +102,8 @@ def test_a_webhook_is_created_tested_paused_resumed_and_deleted(dashboard, worke
     dashboard.button("Delete").click()
     dashboard.confirm("Cancel")
     dashboard.button("Delete").click()
+    # The page may poll once more before it leaves.
+    dashboard.refusals.add(404)
     dashboard.confirm("Delete webhook")
     dashboard.expect_text("No webhooks yet")
 
