@@ -43,7 +43,10 @@ async def check_filter(context: Context, check: FilterCheck) -> FilterVerdict:
             raise InvalidInput(
                 f"An event has no field {name}. A row's fields go in data.", field=f"event.{name}"
             )
-        return FilterVerdict(predicate(subject_from(check.event)))
+        event = check.event
+        if isinstance(event.get("type"), str):
+            event = {"resource": event["type"].partition(".")[0]} | event
+        return FilterVerdict(predicate(subject_from(event)))
     topics = ["*"] if check.topics is None else check.topics
     check_topics(topics)
     selection = Selection(

@@ -33,6 +33,11 @@ _NAMED_FIELD = re.compile(
 class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
     """The base of what operations take."""
 
+    @classmethod
+    def respell(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Turns other natural ways to say the same thing into the declared fields, before they are parsed."""
+        return given
+
 
 class Output(msgspec.Struct, rename="camel"):
     """The base of what operations give."""
@@ -73,6 +78,8 @@ def _any_number(text: str) -> Decimal:
 def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = False) -> Shape:
     """`given`, with its public camelCase names, as `shape`. With `from_text`, "5" may stand for 5."""
     check_storable(given)
+    if issubclass(shape, Input):
+        given = shape.respell(given)
     try:
         return msgspec.convert(given, shape, strict=not from_text)
     except msgspec.ValidationError as error:

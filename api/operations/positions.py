@@ -16,7 +16,9 @@ _TIME_EXAMPLE = "a time with its zone, such as 2025-06-01T09:30:00Z"
 
 def check_cursor(text: str | None, field: str) -> None:
     if text is not None and not _is_cursor(text):
-        raise InvalidInput(f"{field} must be an id of 26 characters, or 0 for the start.", field=field)
+        raise InvalidInput(
+            f"{field} must be an id (26 digits and capital letters), or 0 for the start.", field=field
+        )
 
 
 def check_not_expired(since: str, expired_through: str | None) -> None:

@@ -1,10 +1,12 @@
 """What the operations on subscriptions take and give."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, UnsetType, field
+from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
 from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
+from rowcast.core.errors import InvalidInput
 
 TargetKind = Literal["webhook", "agent"]
 Format = Literal["cloudevents", "changes"]
@@ -33,7 +35,27 @@ class NewTarget(Input):
     bearer: Bearer | None = None
 
 
-class NewSubscription(Input, kw_only=True):
+class _SubscriptionInput(Input):
+    @classmethod
+    def respell(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Takes null for a setting's default, `secret` beside the target, and a target as it was read."""
+        fields = dict(given)
+        defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))
+        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs"):
+            if fields.get(name, UNSET) is None:
+                fields[name] = defaults[name]
+        if not isinstance(target := fields.get("target", {}), Mapping):
+            return fields
+        target = {name: value for name, value in target.items() if name != "bearerSet"}
+        if "secret" in target:
+            target.pop("standardSecret", None)
+        secret = fields.pop("secret", None)
+        if secret is not None and target.setdefault("secret", secret) != secret:
+            raise InvalidInput("secret and target.secret differ. Give only one.", field="secret")
+        return fields | {"target": target} if target or "target" in fields else fields
+
+
+class NewSubscription(_SubscriptionInput, kw_only=True):
     # By default the target's host.
     name: Name | None = None
     topics: Topics
@@ -63,7 +85,7 @@ class TargetChanges(Input):
     bearer: Bearer | UnsetType | None = UNSET
 
 
-class SubscriptionChanges(Input):
+class SubscriptionChanges(_SubscriptionInput):
     """Fields that are left out stay as they are."""
 
     name: Name | UnsetType = UNSET

@@ -58,6 +58,7 @@ async def create_subscription(
     columns = _columns_of(new)
     _check(context, columns)
     _check_bearer_is_used(columns["target_kind"], columns["bearer"])
+    _check_one_authorization(columns)
     columns |= {
         "id": new_id(),
         "store_id": context.store_id,
@@ -88,6 +89,12 @@ async def update_subscription(
     async with context.transaction() as connection:
         await connection.execute(QUERIES["lock"], {"id": subscription_id, "store_id": context.store_id})
         old = await find_subscription(context, connection, subscription_id)
+        if "headers" in given:
+            # What a token without settings:write has read must not replace the real values.
+            given["headers"] = {
+                name: old["headers"].get(name, value) if value == HIDDEN else value
+                for name, value in given["headers"].items()
+            }
         # Python takes True for 1, so an object filter can't be told unchanged by comparing it.
         changed = {name: value for name, value in given.items() if repr(value) != repr(old[name])}
         if ROUTING_COLUMNS & changed.keys():
@@ -99,6 +106,8 @@ async def update_subscription(
         _check_bearer_is_used(columns["target_kind"], given.get("bearer"))
         if columns["target_kind"] != "agent":
             columns["bearer"] = None
+        if {"bearer", "headers"} & changed.keys():
+            _check_one_authorization(columns)
         if catch_up is None:
             catch_up = old["disabled_reason"] is not None
         columns |= {"skips_missed": resumes and not catch_up, "record_topics": record_topics}
@@ -194,6 +203,13 @@ def _check_bearer_is_used(kind: str, bearer: str | None) -> None:
     if bearer and kind != "agent":
         message = "Only an agent target takes a bearer. For a webhook, add an Authorization header."
         raise InvalidInput(message, field="target.bearer")
+
+
+def _check_one_authorization(columns: Columns) -> None:
+    for name in columns["headers"]:
+        if columns["bearer"] and name.lower() == "authorization":
+            message = f"The target's bearer is sent as {name}. Give the bearer or the header, not both."
+            raise InvalidInput(message, field=f"headers.{name}")
 
 
 def _as_parameters(columns: Columns) -> Columns:

@@ -15,6 +15,7 @@ from rowcast.api.operations.inputs import Input, check_storable, parse
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
 from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 ANSWER_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -114,6 +115,8 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         caller.require(*endpoint.scopes)
         fields = await read_fields(request)
         store_id = fields.pop("storeId", None)
+        if endpoint.method == "PATCH" and "id" in fields:
+            fields = _editable_part(endpoint, request, fields)
         by_type[Context] = await enter_store(
             runtime_of(request), caller, store_id, may_be_new=endpoint.creates_store
         )
@@ -122,6 +125,14 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         )
     path_values = iter(_path_values(endpoint, request))
     return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]
+
+
+def _editable_part(endpoint: Endpoint, request: HttpRequest, fields: dict[str, Any]) -> dict[str, Any]:
+    """An object that was read may be sent back whole. What only answers have is then passed over."""
+    if fields["id"] != _path_values(endpoint, request)[-1]:
+        raise InvalidInput("The id in the body is not the one in the path. An id can't change.", field="id")
+    read_only = {*endpoint.answers[200].__struct_encode_fields__} - {*endpoint.input.__struct_encode_fields__}
+    return {name: value for name, value in fields.items() if name not in read_only}
 
 
 def _path_values(endpoint: Endpoint, request: HttpRequest) -> list[str]:

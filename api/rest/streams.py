@@ -11,13 +11,13 @@ from rowcast.api.rest.routing import ANSWER_HEADERS
 from rowcast.core.errors import RowcastError
 
 
-def event_stream(stretches: AsyncGenerator[Stretch]) -> Stream:
+def event_stream(stretches: AsyncGenerator[Stretch], since: str | None) -> Stream:
     # The last header keeps nginx from holding events back.
     headers = {**ANSWER_HEADERS, "X-Accel-Buffering": "no"}
-    return Stream(_frames(stretches), media_type="text/event-stream", headers=headers)
+    return Stream(_frames(stretches, since), media_type="text/event-stream", headers=headers)
 
 
-async def _frames(stretches: AsyncGenerator[Stretch]) -> AsyncIterator[bytes]:
+async def _frames(stretches: AsyncGenerator[Stretch], known: str | None) -> AsyncIterator[bytes]:
     # The status has been sent, so an error just ends the stream. The client meets it when it reconnects.
     with suppress(RowcastError):
         async with aclosing(stretches):
@@ -27,8 +27,16 @@ async def _frames(stretches: AsyncGenerator[Stretch]) -> AsyncIterator[bytes]:
                     % (event.id.encode(), _one_line(msgspec.json.encode(event.public())))
                     for event in stretch.events
                 ]
-                # An id with no data fires nothing, but tells a client that reconnects where to resume.
-                yield b"".join(frames) or b": ping\nid: %b\n\n" % stretch.cursor.encode()
+                yield b"".join(frames) or _ping(stretch.cursor, known)
+                known = stretch.events[-1].id if stretch.events else stretch.cursor
+
+
+def _ping(cursor: str, known: str | None) -> bytes:
+    """An id with no data fires nothing, but tells a client that reconnects where to resume.
+
+    One that the client has is left out, as a simple reader would take it for a repeated event.
+    """
+    return b": ping\n\n" if cursor == known else b": ping\nid: %b\n\n" % cursor.encode()
 
 
 def _one_line(document: bytes) -> bytes:

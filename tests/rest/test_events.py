@@ -168,6 +168,7 @@ def test_a_filter_is_tried_on_the_events_that_a_subscription_would_get(api, db, 
     assert [event["data"]["n"] for event in check(topics=["*"], busTopic="b")["events"]] == [9]
     assert check(filter="data.n > 7", topics=["*"])["matches"] is False
     assert check(filter="data.a && 1", event={})["position"] == 7
+    assert check(filter="resource == 'order'", event={"type": "order.paid"}) == {"matches": True}
     assert check(filter="true", event={"total": 1})["field"] == "event.total"
     assert check(filter="true", event={}, topics=["*"])["field"] == "topics"
 

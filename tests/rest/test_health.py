@@ -24,5 +24,6 @@ def test_the_api_tells_the_truth_about_its_database_and_recovers(private_postgre
 
     private_postgres.crash()
     assert statuses("/healthz", "/readyz", "/api/events") == [200, 503, 503]
+    assert [api.head(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
     private_postgres.start()
     assert statuses("/api/events") + statuses("/readyz") == [200, 200]

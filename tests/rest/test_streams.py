@@ -11,7 +11,7 @@ from tests.support.waiting import wait_for
 
 
 def open_stream(stack, client, **options):
-    """Gives the lines after the opening ping, and that ping's cursor."""
+    """Gives the lines after the opening ping, and that ping's cursor if it has one."""
     answer = stack.enter_context(client.stream("GET", "/api/events/stream", **options))
     assert answer.headers["content-type"].startswith("text/event-stream")
     lines = answer.iter_lines()
@@ -35,7 +35,8 @@ def test_a_stream_starts_now_selects_and_resumes(api, emit, drain, monkeypatch):
             emit(type, n=n)
         drain()
         assert next(received(lines))["data"] == {"n": 3}
-        lines, _ = open_stream(stack, api, params={"since": 0}, headers={"Last-Event-ID": start})
+        lines, again = open_stream(stack, api, params={"since": 0}, headers={"Last-Event-ID": start})
+        assert again == ""
         assert next(received(lines))["data"] == {"n": 1}
     assert api.get("/api/events/stream", headers={"Last-Event-ID": "x"}).json()["field"] == "Last-Event-ID"
 

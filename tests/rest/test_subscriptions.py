@@ -81,6 +81,13 @@ def test_a_bad_subscription_is_refused_with_its_field(api):
         ("target.colour", {"target": {"url": URL, "colour": "red"}}),
         ("headers.X-A", {"headers": {"X-A": "a\r\nX-B: b"}}),
         ("headers.Webhook-Id", {"headers": {"Webhook-Id": "1"}}),
+        (
+            "headers.authorization",
+            {"target": {"url": URL, "kind": "agent", "bearer": "b"}, "headers": {"authorization": "c"}},
+        ),
+        ("secret", {"secret": "one", "target": {"url": URL, "secret": "another"}}),
+        ("failureCount", {"failureCount": 0}),
+        ("id", {"id": "another"}),
         ("maxConcurrency", {"maxConcurrency": 0}),
         ("timeoutMs", {"timeoutMs": 10**30}),
         ("rateLimit", {"rateLimit": 0}),
@@ -93,6 +100,42 @@ def test_a_bad_subscription_is_refused_with_its_field(api):
         api.post("/api/subscriptions", json={"topics": ["*"], "target": {"url": URL}}).json()["field"]
         == "name"
     )
+
+
+def test_whatever_was_read_can_be_edited_and_sent_back(api, subscribe):
+    agent = subscribe(target={"kind": "agent", "url": URL, "bearer": "hush"}, headers={"X-Key": "quiet"})
+    hook = api.post("/api/v1/webhooks", json={"name": "crm", "url": URL, "events": ["order.*"]}).json()
+    trigger, actions = {"type": "event", "topics": ["*"]}, [{"type": "wake_agent", "url": URL, "bearer": "b"}]
+    flow = api.post("/api/flows", json={"name": "crm", "trigger": trigger, "actions": actions}).json()
+    for path in (
+        f"/api/subscriptions/{agent['id']}",
+        f"/api/v1/webhooks/{hook['id']}",
+        f"/api/flows/{flow['id']}",
+        "/api/stores/default",
+    ):
+        edited = api.get(path).json() | {"name": "erp"}
+        assert api.patch(path, json=edited).json() | {"updatedAt": 0} == edited | {"updatedAt": 0}
+        assert api.patch(path, json=edited | {"colour": "red"}).json()["field"] == "colour"
+
+
+def test_sending_back_a_readers_view_keeps_the_credentials(server, api, subscribe):
+    created = subscribe(target={"kind": "agent", "url": URL, "bearer": "hush"}, headers={"X-Key": "quiet"})
+    path = f"/api/subscriptions/{created['id']}"
+    assert api.patch(path, json=server.client("settings:read").get(path).json()).json() == created
+
+
+def test_a_secret_may_stand_beside_the_target(api, subscribe):
+    created = subscribe(secret="first")
+    edited = api.patch(f"/api/subscriptions/{created['id']}", json={"secret": "second"}).json()
+    assert [created["target"]["secret"], edited["target"]["secret"]] == ["first", "second"]
+    assert subscribe(target=edited["target"])["target"] == edited["target"]
+
+
+def test_null_restores_a_settings_default(api, subscribe):
+    own = {"headers": {"X-A": "a"}, "maxConcurrency": 2, "retryStrategy": "exponential", "timeoutMs": 5}
+    plain, path = subscribe(), f"/api/subscriptions/{subscribe(**own)['id']}"
+    for seen in subscribe(**dict.fromkeys(own)), api.patch(path, json=dict.fromkeys(own)).json():
+        assert [seen[name] for name in own] == [plain[name] for name in own]
 
 
 def test_other_faces_get_a_default_name_and_the_same_limits(server):

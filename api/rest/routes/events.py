@@ -47,7 +47,7 @@ async def stream_events(context: Context, selectors: events.EventSelectors, requ
     if last_seen := request.headers.get("last-event-id"):
         check_cursor(last_seen, "Last-Event-ID")
         selectors = structs.replace(selectors, since=last_seen)
-    return event_stream(await events.follow_events(context, selectors))
+    return event_stream(await events.follow_events(context, selectors), selectors.since)
 
 
 handlers = [

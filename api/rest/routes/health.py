@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from litestar import head
+
 from rowcast.api.operations.health import Health, check_readiness
 from rowcast.api.rest.openapi import describe_api
 from rowcast.api.rest.requests import HttpRequest, runtime_of
@@ -18,6 +20,17 @@ async def readiness(request: HttpRequest) -> Health:
     return await check_readiness(runtime_of(request))
 
 
+# Uptime monitors and `wget --spider` ask with HEAD.
+@head("/healthz")
+async def liveness_without_body() -> None:
+    await liveness()
+
+
+@head("/readyz")
+async def readiness_without_body(request: HttpRequest) -> None:
+    await readiness(request)
+
+
 async def get_schema(request: HttpRequest) -> dict[str, Any]:
     """Get this OpenAPI document."""
     return describe_api(request.app)
@@ -31,6 +44,8 @@ async def get_schema_file(request: HttpRequest) -> dict[str, Any]:
 handlers = [
     route("GET", "/healthz", liveness),
     route("GET", "/readyz", readiness),
+    liveness_without_body,
+    readiness_without_body,
     route("GET", "/schema", get_schema),
     route("GET", "/schema/openapi.json", get_schema_file),
 ]
