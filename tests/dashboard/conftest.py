@@ -17,8 +17,6 @@ FLAGS = [
     "--disable-sync",
 ]
 PATIENCE_MS = 20_000
-# Otherwise most of a test's time goes on waiting for the page's next poll.
-QUICK_TIMERS = "{ const slow = setTimeout; window.setTimeout = (task, ms) => slow(task, ms / 6) }"
 
 
 # Playwright keeps an event loop running in this thread, which would break other modules' asyncio.run.
@@ -89,7 +87,6 @@ class Dashboard:
 @pytest.fixture
 def dashboard(browser, server):
     context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
-    context.add_init_script(QUICK_TIMERS)
     tab = Dashboard(context.new_page(), server)
     yield tab
     context.close()
