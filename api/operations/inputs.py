@@ -83,7 +83,7 @@ def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = Fal
     try:
         return msgspec.convert(given, shape, strict=not from_text)
     except msgspec.ValidationError as error:
-        raise _explain(shape, str(error)) from None
+        raise _explain(shape, given, str(error)) from None
 
 
 def checked(given: Shape) -> Shape:
@@ -95,7 +95,7 @@ def checked(given: Shape) -> Shape:
     return parse(type(given), plain)
 
 
-def _explain(shape: type, complaint: str) -> InvalidInput:
+def _explain(shape: type, given: Mapping[str, Any], complaint: str) -> InvalidInput:
     parts = _COMPLAINT.fullmatch(complaint)
     assert parts
     text, path = parts["text"], (parts["path"] or "").replace("[...]", "")
@@ -103,24 +103,35 @@ def _explain(shape: type, complaint: str) -> InvalidInput:
         field = _join(path, named["name"][:100])
         if named["fault"] == "missing required":
             return InvalidInput(f"{field} is required.", field=field)
-        return InvalidInput(f"{field} is not a known field.{_choices(shape, path)}", field=field)
-    if text.startswith("Invalid enum value"):
-        return InvalidInput(f"{path} can't have that value.{_choices(shape, path)}", field=path)
+        return InvalidInput(f"{field} is not a known field.{_choices(shape, given, path)}", field=field)
+    if text.startswith(("Invalid enum value", "Invalid value")):
+        return InvalidInput(f"{path} can't have that value.{_choices(shape, given, path)}", field=path)
     return InvalidInput(f"{path}: {text}." if path else f"{text}.", field=path or None)
 
 
-def _choices(shape: type, path: str) -> str:
-    """Names the fields or values that are allowed at `path`, unless that depends on a choice among shapes."""
-    found = _forms(inspect.type_info(shape))
-    for name in re.findall(r"[A-Za-z]\w*", path):
+def _choices(shape: type, given: Any, path: str) -> str:
+    """Names the fields or values that are allowed at `path`. Among tagged shapes, `given` has chosen."""
+    found: list[Any] = _forms(inspect.type_info(shape))
+    for name, index in re.findall(r"([A-Za-z]\w*)(?:\[(\d+)\])?", path):
+        if tags := tuple(form.tag for form in found if _tag_field(form) == name):
+            found = [inspect.LiteralType(tags)]
+            break
         members = (field for form in found for field in getattr(form, "fields", ()))
         found = [form for field in members if field.encode_name == name for form in _forms(field.type)]
+        given = given.get(name) if isinstance(given, Mapping) else None
+        given = given[int(index)] if index else given
+        if isinstance(given, Mapping):
+            found = [f for f in found if (tag := _tag_field(f)) and given.get(tag) == f.tag] or found
     match found:
         case [inspect.LiteralType(values=values)]:
             return f" Use one of: {', '.join(map(str, values))}."
         case [inspect.StructType(fields=fields)] if fields:
             return f" The fields are: {', '.join(field.encode_name for field in fields)}."
     return ""
+
+
+def _tag_field(form: inspect.Type) -> str | None:
+    return form.tag_field if isinstance(form, inspect.StructType) else None
 
 
 def _forms(declared: inspect.Type) -> list[inspect.Type]:
