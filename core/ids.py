@@ -7,6 +7,7 @@ from datetime import datetime
 from ulid import ULID
 
 BEFORE_ALL_IDS = "0"
+AFTER_ALL_IDS = "8"
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _ENDINGS = [first + second for first in _ALPHABET for second in _ALPHABET]
 _ULID = re.compile(f"[0-7][{_ALPHABET}]{{25}}")

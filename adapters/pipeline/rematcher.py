@@ -9,24 +9,25 @@ from rowcast.adapters.pipeline.matcher import add_deliveries
 from rowcast.adapters.pipeline.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.ids import BEFORE_ALL_IDS, rising_ids
+from rowcast.core.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, rising_ids
 from rowcast.core.matching import deliveries_for
 from rowcast.core.routing import Route, RouteSource, StoreRoutes
 
 QUERIES = load_queries("rematching")
 # More than the matcher appends in a batch, so that catching up gains on a busy log.
 EVENTS_IN_A_BATCH = 3000
-_AFTER_ALL_IDS = "8"
 
 
 class _Stretch(msgspec.Struct):
     subscriber_id: str
     after_id: str
     id: int | None = None
-    before_id: str = _AFTER_ALL_IDS
+    before_id: str = AFTER_ALL_IDS
     occurred_from: datetime | None = None
     occurred_before: datetime | None = None
     only_missing: bool = False
+    log_through: str | None = None
+    snapshot: str | None = None
 
 
 async def rematch_batch(connection: Connection, routes: RouteCache) -> set[str]:

@@ -16,10 +16,10 @@ from rowcast.api.operations.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events import Event
 from rowcast.core.flows.progress import ActionReport, report_actions
+from rowcast.core.ids import AFTER_ALL_IDS
 
 QUERIES = load_queries("delivery_log")
 RETRY_BATCH = 1000
-AFTER_ALL_IDS = "8"
 
 
 class DeliverySelectors(Input):

@@ -12,7 +12,7 @@ from rowcast.api.operations.inputs import Input, Output
 from rowcast.api.operations.positions import Position, check_not_expired, read_position
 from rowcast.api.operations.subscriptions import find_subscription
 from rowcast.core.errors import Expired, InvalidInput
-from rowcast.core.ids import BEFORE_ALL_IDS, lowest_id_at, rising_ids
+from rowcast.core.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, lowest_id_at
 
 QUERIES = load_queries("replay_requests")
 EPOCH = datetime.fromtimestamp(0, UTC)
@@ -51,7 +51,7 @@ async def queue_replay(
     if type(since) is type(before) and str(before) <= str(since):
         raise InvalidInput("before must come after since.", field="before")
     cursor = await connection.execute(QUERIES["bounds"], {"id": subscriber_id, "store_id": context.store_id})
-    ((head, events_expired, deliveries_expired),) = await cursor.fetchall()
+    ((events_expired, deliveries_expired),) = await cursor.fetchall()
     if isinstance(since, str):
         check_not_expired(since, events_expired)
     start = max(since if isinstance(since, str) else lowest_id_at(since), events_expired or BEFORE_ALL_IDS)
@@ -61,12 +61,10 @@ async def queue_replay(
             f"Replay since {deliveries_expired}, or without onlyMissing.",
             field="onlyMissing",
         )
-    # Later events are matched in the usual way, and would otherwise come twice.
-    end = next(rising_ids(head, EPOCH))
     replay = {
         "id": subscriber_id,
         "after_id": since if isinstance(since, str) else lowest_id_at(max(since, EPOCH) - CLOCK_SKEW),
-        "before_id": min(before, end) if isinstance(before, str) else end,
+        "before_id": before if isinstance(before, str) else AFTER_ALL_IDS,
         "occurred_from": since if isinstance(since, datetime) else None,
         "occurred_before": before if isinstance(before, datetime) else None,
         "only_missing": wanted.only_missing,

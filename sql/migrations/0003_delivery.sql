@@ -159,7 +159,12 @@ create table rowcast.replays (
     before_id text collate "C" not null,
     occurred_from timestamptz,
     occurred_before timestamptz,
-    only_missing boolean not null default false
+    only_missing boolean not null default false,
+    -- A replay covers what had committed when it was asked for: the log through one id, and the inbox through
+    -- one position, as far as the snapshot saw it. Later events are matched in the usual way.
+    log_through text collate "C",
+    inbox_through bigint,
+    snapshot pg_snapshot not null default pg_current_snapshot()
 );
 
 -- Values for {{secrets.NAME}} in headers.

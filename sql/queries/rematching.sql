@@ -4,7 +4,10 @@ where enabled and missed_after is not null
 order by random() limit 1 for no key update skip locked
 
 -- name: next_replay
-select id, subscriber_id, after_id, before_id, occurred_from, occurred_before, only_missing from rowcast.replays
+select id, subscriber_id, after_id, before_id, occurred_from, occurred_before, only_missing,
+       log_through, snapshot::text
+from rowcast.replays
+where ((select position from rowcast.inbox order by position limit 1) <= inbox_through) is not true
 order by random() limit 1 for update skip locked
 
 -- name: route
@@ -34,6 +37,8 @@ order by e.id limit %(limit)s
 -- A test ping belongs to the subscription that it names, and was sent to that one alone.
 select r.* from rowcast.event_log e join rowcast.event_rows r using (id)
 where e.id = any (%(ids)s)
+  and (%(snapshot)s::pg_snapshot is null or e.id <= %(log_through)s
+       or pg_visible_in_snapshot(e.transaction_id, %(snapshot)s::pg_snapshot))
   and e.occurred_at >= coalesce(%(occurred_from)s::timestamptz, '-infinity')
   and e.occurred_at < coalesce(%(occurred_before)s::timestamptz, 'infinity')
   and (e.type <> 'test.ping' or not exists (select from rowcast.subscribers where id = e.resource_id))

@@ -1,8 +1,9 @@
 -- name: bounds
-select (select last_id from rowcast.log_head),
-       (select expired_through from rowcast.stores where id = %(store_id)s),
+select (select expired_through from rowcast.stores where id = %(store_id)s),
        (select through_event_id from rowcast.expired_deliveries where subscriber_id = %(id)s);
 
 -- name: insert
-insert into rowcast.replays (subscriber_id, after_id, before_id, occurred_from, occurred_before, only_missing)
-values (%(id)s, %(after_id)s, %(before_id)s, %(occurred_from)s, %(occurred_before)s, %(only_missing)s);
+insert into rowcast.replays (
+    subscriber_id, after_id, before_id, occurred_from, occurred_before, only_missing, log_through, inbox_through)
+values (%(id)s, %(after_id)s, %(before_id)s, %(occurred_from)s, %(occurred_before)s, %(only_missing)s,
+        (select last_id from rowcast.log_head), (select max(position) from rowcast.inbox));

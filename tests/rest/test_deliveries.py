@@ -86,6 +86,18 @@ def test_a_range_of_ids_or_times_is_replayed(api, db, subscribe, emit, drain, re
     assert [replay(since=since, onlyMissing=True).status_code for since in (0, ids[1])] == [202, 410]
 
 
+def test_a_replay_covers_what_had_committed_even_if_no_worker_had_matched_it(
+    api, subscribe, emit, drain, receiver
+):
+    emit(n=0)
+    drain()
+    emit(n=1)
+    assert api.post(f"/api/subscriptions/{subscribe()['id']}/replay", json={"since": 0}).status_code == 202
+    emit(n=2)
+    drain()
+    assert sorted(map(number, receiver.requests)) == [0, 1, 2]
+
+
 def test_the_echo_sink_keeps_the_last_twenty_signed_requests(server, api, subscribe, emit, drain):
     target = {"kind": "agent", "url": f"{server.url}/api/events/echo", "bearer": "hush"}
     subscription = subscribe(target=target, headers={"X-Rowcast-Key": "hush"}, maxConcurrency=1)
