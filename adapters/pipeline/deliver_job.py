@@ -45,7 +45,7 @@ class DeliverJob:
         self._linger_seconds = linger_seconds
         self._lease = Lease(services.database, subscriber_id)
         self._window = SendWindow(services.settings, lambda: self._lease.is_safe, self.attention)
-        self._subscriber: Subscriber | None = None
+        self._resets: int | None = None
         self._subscriber_json = ""
         self._batch_size = SMALLEST_BATCH
         self._filled_at = 0.0
@@ -117,10 +117,10 @@ class DeliverJob:
         return min(max(due_in, self._window.health.resume_at - time.time(), 0.001), left)
 
     async def _report(self) -> Report | None:
-        window, known = self._window, self._subscriber
+        window = self._window
         records = window.records[:]
         health = SavedHealth.of(window.health, time.time()) if records else None
-        report = await self._lease.report(records, known.revision if known else None, health)
+        report = await self._lease.report(records, self._resets, health)
         if report is None:
             return None
         del window.records[: len(records)]
@@ -132,12 +132,13 @@ class DeliverJob:
 
         if report.subscriber != self._subscriber_json:
             self._subscriber_json = report.subscriber
-            self._subscriber = msgspec.json.decode(report.subscriber, type=Subscriber)
-            window.configure(self._subscriber, self._open_courier(self._subscriber))
+            subscriber = msgspec.json.decode(report.subscriber, type=Subscriber)
+            window.configure(subscriber, self._open_courier(subscriber))
             window.drop_queue()
             self._lease.rewind()
         # With nothing unsaved, the database may know better: of a resume, a test or a manual retry.
-        if not window.in_hand or known is None or known.revision != window.subscriber.revision:
+        if not window.in_hand or report.resets != self._resets:
+            self._resets = report.resets
             window.health = msgspec.json.decode(report.saved_health, type=SavedHealth).restore(time.time())
         return report
 

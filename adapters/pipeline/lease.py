@@ -26,6 +26,7 @@ _CURSOR_SECONDS = 1
 class Report(msgspec.Struct):
     subscriber: str
     saved_health: str
+    resets: int
     # Seconds until the earliest pending delivery is due. Negative if it already is.
     due_in: float | None
 
@@ -66,13 +67,13 @@ class Lease:
             await wake_subscribers(connection, [str(self._keys["subscriber_id"])])
 
     async def report(
-        self, records: Sequence[AttemptRecord], revision: int | None, health: SavedHealth | None
+        self, records: Sequence[AttemptRecord], resets: int | None, health: SavedHealth | None
     ) -> Report | None:
         """None if the lease is lost."""
         asked_at = time.time()
         parameters = {
             **self._keys,
-            "revision": revision,
+            "resets": resets,
             "in_backlog": self._cursor[0] is not None,
             "health": health and msgspec.json.encode(health).decode(),
         }

@@ -1,13 +1,13 @@
--- report_progress(subscriber_id, lease, lease_seconds, outcomes, revision, health, in_backlog)
---     -> (subscriber, health, due_in)
+-- report_progress(subscriber_id, lease, lease_seconds, outcomes, reset_count, health, in_backlog)
+--     -> (subscriber, saved_health, resets, due_in)
 -- A deliver job's regular call: it records outcomes, extends the lease, and learns of edits and what is due next.
 -- The lease is the fence: a job that has lost it writes nothing and gets no row.
---   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. An edit since `revision` overrules it.
+--   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. A reset since `reset_count` overrules it.
 --   in_backlog  the job knows that more is due, which saves stepping over the index entries of all it has sent
 create or replace function rowcast.report_progress(
-    subscriber_id text, lease uuid, lease_seconds float8, outcomes json, revision bigint, health jsonb,
+    subscriber_id text, lease uuid, lease_seconds float8, outcomes json, reset_count bigint, health jsonb,
     in_backlog boolean
-) returns table (subscriber text, saved_health text, due_in float8)
+) returns table (subscriber text, saved_health text, resets bigint, due_in float8)
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     state rowcast.subscriber_states;
@@ -27,7 +27,7 @@ begin
         perform set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), true);
         perform rowcast.record_outcomes($1, outcomes);
     end if;
-    if health is not null and settings.revision = $5 then
+    if health is not null and state.reset_count = $5 then
         update rowcast.subscriber_states s
         set failure_count = h.failure_count, failing_since = to_timestamp(h.failing_since),
             outage_events = h.outage_events, probe_count = h.probe_count,
@@ -43,6 +43,7 @@ begin
             'failure_count', state.failure_count, 'failing_since', extract(epoch from state.failing_since),
             'outage_events', state.outage_events, 'probe_count', state.probe_count,
             'resume_in', extract(epoch from greatest(state.resume_at, now()) - now()))::text,
+        state.reset_count,
         case when in_backlog then 0 else extract(epoch from rowcast.next_due_at($1) - clock_timestamp())::float8 end;
 end
 $$;

@@ -72,6 +72,8 @@ create table rowcast.subscriber_states (
     -- The last distinct events, up to five, that met an outage in a row.
     outage_events text[] not null default '{}',
     probe_count integer not null default 0,
+    -- Rises when somebody clears the five fields above, so that a running job doesn't write its own back.
+    reset_count bigint not null default 0,
     last_delivery_at timestamptz,
     last_status integer,
     last_error text,

@@ -9,7 +9,7 @@ returning true
 
 -- name: report_progress
 select * from rowcast.report_progress(
-    %(subscriber_id)s, %(lease)s, %(lease_seconds)s, %(outcomes)s::json, %(revision)s, %(health)s::jsonb,
+    %(subscriber_id)s, %(lease)s, %(lease_seconds)s, %(outcomes)s::json, %(resets)s, %(health)s::jsonb,
     %(in_backlog)s)
 
 -- name: release_lease

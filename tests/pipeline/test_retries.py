@@ -182,3 +182,14 @@ def test_a_delivery_whose_event_is_gone_fails_as_missing(db, receiver, settings,
     db.execute("delete from rowcast.event_log where resource_id = '1'")
     drain()
     assert [(d.status, d.error) for d in deliveries(db)] == [("failed", "missing"), ("delivered", None)]
+
+
+def test_an_edit_does_not_lift_a_pause_that_the_endpoint_asked_for(db, make_receiver, worker):
+    def respond(request):
+        edit(db, subscription, "name = 'renamed'")
+        return 429, {"Retry-After": "600"}, b""
+
+    subscription = subscribe(db, make_receiver(respond).url)
+    add_orders(db, 1)
+    wait_for(lambda: state(db, subscription).failure_count)
+    assert db.execute("select resume_at > now() + '9 minutes' from rowcast.subscriber_states").fetchone()[0]
