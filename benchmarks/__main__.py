@@ -1,6 +1,7 @@
 """Runs the benchmarks. Leave the machine to them: the contenders share its cores with Postgres and nginx."""
 
 import json
+import signal
 from pathlib import Path
 
 import click
@@ -43,6 +44,8 @@ SCENARIOS = {
 def main(
     quick: bool, json_file: Path | None, charts: Path, only: tuple[str, ...], database_url: str | None
 ) -> None:
+    # Unwinding is what stops the servers and workers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     plan, results = QUICK if quick else FULL, Results()
     try:
         with open_rig(database_url) as rig:
