@@ -30,9 +30,11 @@ SCENARIOS = {
     )
 }
 
+HEADLINE = ("drain", "writes", "matching")
+
 
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="Fewer and shorter runs: under five minutes.")
+@click.option("--quick", is_flag=True, help="Just the six headline ratios, in under five minutes.")
 @click.option(
     "--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Write the raw figures."
 )
@@ -50,7 +52,7 @@ def main(
     try:
         with open_rig(database_url) as rig:
             machine = report.describe_machine(rig)
-            for name in only or SCENARIOS:
+            for name in only or (HEADLINE if quick else SCENARIOS):
                 click.echo(name, err=True)
                 SCENARIOS[name](rig, plan, results)
     except (RowcastError, psycopg.OperationalError) as error:

@@ -43,7 +43,7 @@ def drain(rig: Rig, plan: Plan, results: Results) -> None:
     for _ in range(plan.rounds):
         load_and_drain(rig, results, "drain.native", Rowcast(), plan.backlog)
         load_and_drain(rig, results, "drain.graphile", Graphile(), plan.backlog)
-        load_and_drain(rig, results, "drain.httpx", Rowcast(sender="httpx"), plan.backlog // 8)
+        load_and_drain(rig, results, "drain.httpx", Rowcast(sender="httpx"), plan.backlog // 10)
         load_and_drain(rig, results, "drain.job_per_delivery", JobPerDelivery(), plan.backlog // 50)
 
 

@@ -31,7 +31,6 @@ def latency(rig: Rig, plan: Plan, results: Results) -> None:
 
     for _ in range(plan.side_rounds):
         for name, contender in (("rowcast", Rowcast(processes=1)), ("graphile", Graphile(processes=1))):
-            assert isinstance(contender, Rowcast | Graphile)
             rig.reset()
             contender.follow_writes(rig)
             with contender.start(rig):

@@ -1,6 +1,6 @@
 """How much work a run does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,4 @@ FULL = Plan(
     write_seconds=5,
     idle_writes=10,
 )
-QUICK = Plan(
-    rounds=3,
-    side_rounds=1,
-    backlog=100_000,
-    side_backlog=20_000,
-    large_log=100_000,
-    waiting_runs=5_000,
-    write_seconds=2,
-    idle_writes=4,
-)
+QUICK = replace(FULL, rounds=3, side_rounds=1, side_backlog=20_000, write_seconds=2)

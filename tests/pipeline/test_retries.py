@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from email.utils import formatdate
 from itertools import pairwise
@@ -5,6 +6,7 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
+from rowcast.adapters.pipeline.lease import Lease
 from tests.pipeline.shop import add_orders, deliveries, edit, logged, order_ids, order_of, state, subscribe
 from tests.support.waiting import wait_for
 
@@ -132,6 +134,25 @@ def test_the_count_alone_can_disable(db, make_receiver, settings, drain):
     add_orders(db, 1, 25)
     drain(replace(settings, disable_after=0))
     assert (len(receiver.requests), state(db, subscription).enabled) == (20, False)
+
+
+def test_the_failure_that_disables_is_counted_even_if_it_comes_during_a_report(
+    db, make_receiver, drain, monkeypatch
+):
+    reporting, report = threading.Event(), Lease.report
+
+    async def slow_report(*arguments):
+        if receiver.requests:
+            reporting.set()
+            await asyncio.sleep(0.2)
+        return await report(*arguments)
+
+    monkeypatch.setattr(Lease, "report", slow_report)
+    receiver = make_receiver(lambda request: reporting.wait(10) and 410)
+    subscription = subscribe(db, receiver.url)
+    add_orders(db, 1)
+    drain()
+    assert (state(db, subscription).enabled, state(db, subscription).failure_count) == (False, 1)
 
 
 def test_one_410_disables_and_re_enabling_loses_nothing(db, make_receiver, worker):
