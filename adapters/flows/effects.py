@@ -18,6 +18,7 @@ from rowcast.core.events import Store
 from rowcast.core.flows import Action, Email, Note, Publish, Request, Tag, Wait, WakeAgent
 from rowcast.core.flows.checks import blaming, read_tag
 from rowcast.core.flows.mail import build_mail
+from rowcast.core.flows.shapes import listed
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import Parser
 from rowcast.core.subscribers import Subscriber
@@ -67,9 +68,9 @@ class Effects:
 
     async def _tag(self, run: Run, action: Tag) -> None:
         with blaming("add"):
-            add = [tag for text in action.add if (tag := read_tag(self._fill(run, text)))]
+            add = [tag for text in listed(action.add) if (tag := read_tag(self._fill(run, text)))]
         with blaming("remove"):
-            remove = [tag for text in action.remove if (tag := read_tag(self._fill(run, text)))]
+            remove = [tag for text in listed(action.remove) if (tag := read_tag(self._fill(run, text)))]
         async with run.finishing_action() as connection:
             await change_tags(connection, run.event, add, remove)
 

@@ -33,13 +33,14 @@ async def publish(run: Run, action: Publish, parse: Parser) -> None:
     with blaming("eventType"):
         async with run.database.connection() as connection:
             await check_publishable(connection, event_type)
+    payload = map_texts(action.payload, lambda text, _: parse(text, in_payload=True).value(run.values), "")
     is_about_same_resource = event_type.partition(".")[0] == run.event.resource
     message = {
         "store_id": run.event.store_id,
         "topic": topic,
         "type": event_type,
         "resource_id": run.event.resource_id if is_about_same_resource else None,
-        "payload": Jsonb(map_texts(action.payload, lambda text, _: parse(text).fill(run.values), "payload")),
+        "payload": Jsonb(payload),
     }
     async with run.finishing_action() as connection:
         await connection.execute(QUERIES["publish"], message)

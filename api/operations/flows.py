@@ -16,7 +16,7 @@ from rowcast.api.operations.subscription_shapes import Rotation
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.flows import Action, BusTrigger, EventTrigger, Publish, Trigger, reference
 from rowcast.core.flows.checks import ActionChecker, blaming, check_trigger
-from rowcast.core.flows.edits import as_shown, trimmed, with_kept_bearers
+from rowcast.core.flows.edits import as_shown, tidied, with_kept_bearers
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import parse_template
 from rowcast.core.ids import new_id
@@ -174,7 +174,7 @@ def _trigger_columns(trigger: Trigger) -> Columns:
 async def _checked_actions(
     context: Context, connection: Connection, given: list[Action], old: list[Action]
 ) -> list[Action]:
-    actions = [trimmed(action) for action in given]
+    actions = [tidied(action) for action in given]
     ActionChecker(context.runtime.settings, context.runtime.policy, parse_template).check(actions)
     for index, action in enumerate(actions):
         if isinstance(action, Publish) and "{{" not in action.event_type:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -24,9 +24,10 @@ from rowcast.core.flows.shapes import (
     Tag,
     Trigger,
     Wait,
+    listed,
 )
 from rowcast.core.flows.smtp_settings import SmtpSettings
-from rowcast.core.flows.templates import MAX_PATHS, Parser, Template, map_texts, one_line
+from rowcast.core.flows.templates import MAX_PATHS, Parser, Template, literal, map_texts, one_line
 from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
 from rowcast.core.topics import check_pattern, check_topics, check_type
@@ -77,9 +78,12 @@ def read_actions(given: Any) -> list[Action]:
     except msgspec.ValidationError as error:
         complaint, _, path = str(error).partition(" - at `$")
         field = "actions" + path.rstrip("`")
+        if complaint.startswith("Invalid value"):
+            complaint = f"Use one of: {', '.join(kind.__struct_config__.tag for kind in get_args(Action))}"
         raise InvalidInput(f"{field}: {complaint}.", field=field) from None
     except (TypeError, ValueError, RecursionError, msgspec.EncodeError):
-        raise InvalidInput("actions: A value can't be written as JSON.", field="actions") from None
+        message = "actions: Return None, or actions that hold only what can be written as JSON."
+        raise InvalidInput(message, field="actions") from None
 
 
 @dataclass(frozen=True)
@@ -112,9 +116,20 @@ class ActionChecker:
                     waited += action.seconds
                     self._check_wait(action, waited, at)
 
-    def _parse(self, text: str, field: str) -> Template:
+    def _parse(self, text: str, field: str, *, in_payload: bool = False) -> Template:
         with blaming(field):
-            return self.parse(text)
+            return self.parse(text, in_payload=in_payload)
+
+    @contextmanager
+    def _checking(self, field: str, expected: str) -> Iterator[None]:
+        """For checks whose errors quote the value. A function's may be row data, and its error is kept."""
+        with blaming(field):
+            try:
+                yield
+            except InvalidInput:
+                if self.parse is literal:
+                    raise InvalidInput(f"This is not {expected}.") from None
+                raise
 
     def _check_email(self, action: Email, at: str) -> None:
         with blaming(f"{at}.to"):
@@ -131,7 +146,7 @@ class ActionChecker:
             if not action.add and not action.remove:
                 raise InvalidInput("Name a tag to add or to remove.")
         for field, tags in (("add", action.add), ("remove", action.remove)):
-            for index, tag in enumerate(tags):
+            for index, tag in enumerate(listed(tags)):
                 with blaming(f"{at}.{field}[{index}]"):
                     if (fixed := _fixed_text(self.parse(tag))) is not None and not read_tag(fixed):
                         raise InvalidInput("The tag is blank.")
@@ -142,23 +157,29 @@ class ActionChecker:
                 raise InvalidInput("A URL takes no paths. The request's body holds the event.")
             self.policy.check_url(action.url)
         with blaming(f"{at}.bearer"):
+            if isinstance(action.bearer, str) and "{{" in action.bearer:
+                raise InvalidInput("A bearer takes no paths or named secrets. Give the token itself.")
             if isinstance(action.bearer, str) and not re.fullmatch(r"[!-~]+", action.bearer):
                 raise InvalidInput(
                     "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
                 )
 
     def _check_publish(self, action: Publish, at: str) -> None:
-        with blaming(f"{at}.topic"):
+        with self._checking(f"{at}.topic", "a bus topic such as infra.alerts"):
             if (topic := _fixed_text(self.parse(action.topic))) is not None:
                 check_bus_topic(topic)
-        with blaming(f"{at}.eventType"):
+        with self._checking(f"{at}.eventType", "an event type such as order.paid"):
             if (event_type := _fixed_text(self.parse(action.event_type))) is not None:
                 check_type(event_type)
         readers: list[object] = []
         with blaming(f"{at}.payload"):
             if len(exact_json.encode(action.payload)) > LARGEST_PAYLOAD:
                 raise InvalidInput(f"A payload can be at most {LARGEST_PAYLOAD:,} bytes of JSON.")
-        map_texts(action.payload, lambda *found: readers.extend(self._parse(*found).readers), f"{at}.payload")
+        map_texts(
+            action.payload,
+            lambda text, field: readers.extend(self._parse(text, field, in_payload=True).readers),
+            f"{at}.payload",
+        )
         with blaming(f"{at}.payload"):
             if len(readers) > MAX_PATHS:
                 raise InvalidInput(f"A payload can hold at most {MAX_PATHS} paths.")
@@ -172,9 +193,9 @@ class ActionChecker:
                     "Wait less, or raise ROWCAST_EVENT_RETENTION_DAYS."
                 )
         if action.cancel_on:
-            with blaming(f"{at}.cancelOn.topics"):
+            with self._checking(f"{at}.cancelOn.topics", "a list of topic patterns such as order.*"):
                 check_topics(action.cancel_on.topics)
-            with blaming(f"{at}.cancelOn.filter"):
+            with self._checking(f"{at}.cancelOn.filter", "a valid filter"):
                 compile_filter(action.cancel_on.filter)
 
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.flows.shapes import Action, Request
+from rowcast.core.flows.shapes import Action, Request, Tag, listed
 
 _LIKENESSES: tuple[Callable[[int, Request], object], ...] = (
     lambda index, action: (index, action.url),
@@ -29,8 +29,10 @@ def as_shown(action: Action) -> Action:
     )
 
 
-def trimmed(action: Action) -> Action:
-    """Values are often pasted with a space or a line break around them."""
+def tidied(action: Action) -> Action:
+    """As it is saved: tags in lists, and no space or line break that was pasted around a URL or a bearer."""
+    if isinstance(action, Tag):
+        return Tag(listed(action.add), listed(action.remove))
     if not isinstance(action, Request):
         return action
     return replace(action, url=action.url.strip(), bearer=action.bearer and action.bearer.strip())

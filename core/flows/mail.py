@@ -12,7 +12,7 @@ from email.utils import format_datetime, formataddr
 import idna
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.flows.shapes import Email
+from rowcast.core.flows.shapes import Email, listed
 from rowcast.core.flows.templates import Parser, Template, Values, literal, one_line
 
 MAX_RECIPIENTS = 50
@@ -51,7 +51,7 @@ class Mail:
 def split_recipients(to: str | list[str], parse: Parser) -> list[tuple[Template, Template]]:
     """Each recipient's name and address. Only commas and brackets that the author wrote have a meaning."""
     recipients = []
-    for text in [to] if isinstance(to, str) else to:
+    for text in listed(to):
         template = parse(text)
         readers = iter(template.readers)
         outline = "".join(part if isinstance(part, str) else _GAP for part in template.parts)

@@ -51,8 +51,10 @@ ACTIONS = {
 PATHS = [
     'Text takes paths in double braces: {{data.email}}, {{data.lines[0].sku}}, {{data["ship to"]}}.',
     "A path's root is data, previous, changed, type, actor, resource, id, resourceId or occurredAt.",
-    "Paths read the event that started the run, also after a wait. There are no expressions or helpers.",
+    "Paths read the event that started the run, also after a wait. There are no expressions.",
     "A value is filled in as text, in payloads too: null or missing as nothing, an object or array as JSON.",
+    "To keep a number, boolean, null, object or array as it is in a payload, so that a later filter can "
+    'compare it, make the whole value "{{data.total | json}}".',
     'Values are escaped in html, and are never expanded again. {{"{{"}} gives two opening braces.',
 ]
 
@@ -100,7 +102,7 @@ EXAMPLES: list[dict[str, Any]] = [
                 "type": "publish",
                 "topic": "incidents.sla",
                 "eventType": "incident.sla_breached",
-                "payload": {"id": "{{data.id}}", "title": "{{data.title}}"},
+                "payload": {"id": "{{data.id | json}}", "title": "{{data.title}}"},
             },
         ],
     },

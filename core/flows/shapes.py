@@ -18,7 +18,7 @@ Filter = Annotated[
 ]
 Line = Annotated[str, Meta(min_length=1, max_length=1000)]
 Text = Annotated[str, Meta(min_length=1, max_length=100_000)]
-Tags = Annotated[list[Line], Meta(max_length=MAX_TAGS)]
+Tags = Annotated[list[Line], Meta(max_length=MAX_TAGS)] | Line
 Seconds = Annotated[int, Meta(ge=0, le=MAX_WAIT_SECONDS)] | Annotated[float, Meta(ge=0, le=MAX_WAIT_SECONDS)]
 
 
@@ -108,6 +108,10 @@ class Wait(_Action, tag="wait"):
 
     seconds: Seconds
     cancel_on: CancelOn | None = None
+
+
+def listed(texts: str | list[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else texts
 
 
 Trigger = EventTrigger | BusTrigger

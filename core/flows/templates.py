@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
@@ -21,7 +21,9 @@ MAX_PATHS = 200
 EVENT_FIELDS = {"id": "id", "resourceId": "resource_id", "occurredAt": "occurred_at"}
 
 _PLACEHOLDER = re.compile(r"""\{\{((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^{}"'])*+)\}\}""")
+_AS_JSON = re.compile(r"(?P<path>.*)\|\s*json\s*", re.DOTALL)
 _HINT = 'Write a path such as {{data.email}}, or {{"{{"}} for two opening braces.'
+_NO_HELPERS = 'The only helper is json, as a whole value in a payload: {"total": "{{data.total | json}}"}.'
 
 
 class Values:
@@ -38,6 +40,8 @@ Reader = Callable[[Values], Any]
 @dataclass(frozen=True)
 class Template:
     parts: tuple[str | Reader, ...]
+    # Set where the whole text is `{{path | json}}`.
+    typed: Reader | None = None
 
     @property
     def readers(self) -> list[Reader]:
@@ -48,17 +52,24 @@ class Template:
             part if isinstance(part, str) else escape(_as_text(part(values))) for part in self.parts
         )
 
+    def value(self, values: Values) -> Any:
+        return self.typed(values) if self.typed else self.fill(values)
 
-Parser = Callable[[str], Template]
+
+class Parser(Protocol):
+    def __call__(self, text: str, *, in_payload: bool = False) -> Template: ...
 
 
-def literal(text: str) -> Template:
+def literal(text: str, *, in_payload: bool = False) -> Template:
     """For a function's actions, whose text may already hold row values."""
     return Template((text,))
 
 
 @lru_cache(maxsize=1024)
-def parse_template(text: str) -> Template:
+def parse_template(text: str, *, in_payload: bool = False) -> Template:
+    if in_payload and (whole := _PLACEHOLDER.fullmatch(text)) and (asked := _AS_JSON.fullmatch(whole[1])):
+        read = _compile_path(asked["path"], whole.start(1))
+        return Template((read,), None if isinstance(read, str) else read)
     parts: list[str | Reader] = []
     end = 0
     while (start := text.find("{{", end)) >= 0:
@@ -77,7 +88,9 @@ def _compile_path(source: str, offset: int) -> str | Reader:
     try:
         node = parse_expression(source)
     except InvalidInput as error:
-        raise InvalidInput(error.message, position=offset + (error.position or 0)) from None
+        position = error.position or 0
+        message = _NO_HELPERS if source.startswith("|", position) else error.message
+        raise InvalidInput(message, position=offset + position) from None
     if isinstance(node, Constant) and isinstance(node.value, str):
         return node.value
     if not isinstance(node, Path):

@@ -94,4 +94,4 @@ def test_the_examples_of_describe_flows(agent, db, receiver, mail_server, worker
     assert len(receiver.requests) == 2
     assert [mail.rcpt_tos for mail in mail_server.envelopes] == [["ada@example.com"]]
     (breach,) = wait_for(lambda: agent.call("list_events", busTopic="incidents.sla")["events"])
-    assert breach["data"] == {"id": "1", "title": "Down"}
+    assert breach["data"] == {"id": 1, "title": "Down"}

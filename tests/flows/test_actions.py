@@ -1,4 +1,5 @@
 import html
+import json
 from decimal import Decimal
 
 import pytest
@@ -162,3 +163,23 @@ def test_a_topic_type_or_tag_that_fills_in_badly_is_named_and_not_repeated(api, 
         assert (run["error"], statuses(run)) == ("invalid_action", ["failed"])
         assert f": {field}: " in run["errorDetail"]
         assert "Lovelace" not in run["errorDetail"]
+
+
+def test_a_payload_keeps_the_types_that_it_asks_for_and_a_later_filter_compares_them(api, db, drain):
+    payload = {name: f"{{{{data.{name} | json}}}}" for name in ("total", "name", "status", "absent")}
+    payload |= {"text": "{{data.total}}", "changed": ["{{ changed|json }}"]}
+    make_flow(api, {"type": "publish", "topic": "t", "eventType": "order.seen", "payload": payload})
+    on_bus = {"type": "event_bus", "topic": "t", "filter": "data.total > 100"}
+    assert make_flow(api, {"type": "tag", "add": "large"}, trigger=on_bus)["actions"][0]["add"] == ["large"]
+    db.execute(f"insert into orders (id, total, name, status) values (1, {EXACT}, %s, '7')", (AWKWARD,))
+    drain()
+    (text,) = db.execute("select data::text from rowcast.events where type = 'order.seen'").fetchone()
+    assert json.loads(text, parse_float=Decimal) == {
+        "total": Decimal(EXACT),
+        "name": AWKWARD,
+        "status": "7",
+        "absent": None,
+        "text": EXACT,
+        "changed": [[]],
+    }
+    assert api.get("/api/resources/order/1").json()["tags"] == ["large"]

@@ -22,7 +22,9 @@ BAD_ACTIONS = [
     (HOOK | {"url": "https://crm.example.com/{{data.id}}"}, "url"),
     (HOOK | {"url": "http://crm.example.com/"}, "url"),
     (HOOK | {"bearer": "a\r\nX: y"}, "bearer"),
+    (HOOK | {"bearer": "{{secrets.CRM}}"}, "bearer"),
     (HOOK | {"bearerSet": True}, "bearer"),
+    (PUBLISH | {"payload": {"a": "n={{data.a | json}}"}}, "payload.a"),
     (PUBLISH | {"topic": "two words"}, "topic"),
     (PUBLISH | {"eventType": "order.*"}, "eventType"),
     (PUBLISH | {"eventType": "order.deleted"}, "eventType"),
@@ -55,6 +57,16 @@ def test_a_bad_flow_is_refused_by_field_when_made_or_edited(api, orders):
     assert api.get("/api/flows").json() == {"flows": [flow]}
 
 
+def test_an_error_lists_the_types_or_the_fields_of_the_chosen_type(api):
+    for body, ending in [
+        (flow_of({"type": "sms"}), "Use one of: email, note, tag, webhook, wake_agent, publish, wait."),
+        (flow_of(note(), {"type": "tag", "tags": ["a"]}), "The fields are: add, remove."),
+        (flow_of(note(), trigger={"type": "cron"}), "Use one of: event, event_bus."),
+        (flow_of(note(), trigger={"type": "event", "topic": "a.b"}), "The fields are: topics, filter."),
+    ]:
+        assert api.post("/api/flows", json=body).json()["error"].endswith(ending)
+
+
 def test_an_email_flow_without_smtp_settings_says_what_to_set(make_server, settings):
     api = make_server(replace(settings, smtp_url=None, email_from=None, max_subscriptions=1)).client()
     refusal = api.post("/api/flows", json=flow_of(MAIL)).json()
@@ -73,7 +85,7 @@ def test_a_bearer_is_never_shown_and_outlives_edits_but_not_a_new_host(api, db, 
 
     flow = make_flow(api, HOOK | {"bearer": " s3cret\n"})
     assert flow["actions"] == [HOOK | {"bearerSet": True}]
-    assert edit(api, flow, **{name: flow[name] for name in ("name", "trigger", "actions")}) == flow
+    assert api.patch(f"/api/flows/{flow['id']}", json=flow).json() == flow
     assert edit(api, flow, actions=[note(), HOOK])["actions"] == [note(), HOOK | {"bearerSet": True}]
     moved = api.patch(
         f"/api/flows/{flow['id']}", json={"actions": [note(), HOOK | {"url": "https://example.org/"}]}
@@ -183,4 +195,4 @@ def test_every_example_of_the_guide_can_be_saved_and_runs(api, db, drain, receiv
     assert (notes(db), len(receiver.requests)) == (["Order 7 for 1001 needs a review."], 2)
     assert mail_server.messages[0]["To"] == "Ada <ada@example.com>"
     breach = db.execute("select data from rowcast.events where bus_topic = 'incidents.sla'").fetchone()
-    assert breach.data == {"id": "3", "title": "Slow"}
+    assert breach.data == {"id": 3, "title": "Slow"}

@@ -61,6 +61,8 @@ def test_paths_are_filled_in(text, filled):
         ("Hi {{data.name", 3, "no closing"),
         ("Hi {{{data.name}}}", 3, "no closing"),
         ("Hi {{name}}", 5, "data"),
+        ("{{data.a | upper}}", 9, "only helper"),
+        ("{{data.a | json}}", 9, "in a payload"),
         ("{{}}", 2, "Only a path"),
         ("{{data.a == 1}}", 2, "Only a path"),
         ("{{id}}" * 201, 1200, "at most 200"),

@@ -11,7 +11,7 @@ from rowcast.api.operations.flows import create_flow, delete_flow, find_flow, li
 from rowcast.api.operations.inputs import parse
 from rowcast.core import exact_json
 from rowcast.core.flows import Action, Trigger
-from rowcast.core.flows.edits import trimmed
+from rowcast.core.flows.edits import tidied
 from rowcast.core.flows.shapes import Request
 from rowcast.core.manifest import camel_case
 
@@ -36,7 +36,7 @@ class Flows(Kind):
         # An edit keeps a bearer that is left out, but here that means none.
         actions = [
             structs.replace(action, bearer=action.bearer or None) if isinstance(action, Request) else action
-            for action in map(trimmed, flow.actions)
+            for action in map(tidied, flow.actions)
         ]
         state = _state(flow.name.strip(), flow.trigger, actions)
         state["new"] = structs.replace(flow, actions=actions)
