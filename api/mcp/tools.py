@@ -9,7 +9,7 @@ from typing import Any, Literal, get_type_hints
 import msgspec
 
 from rowcast.api.operations.context import Caller, Context, Runtime, Scope, enter_store
-from rowcast.api.operations.inputs import Input, parse
+from rowcast.api.operations.inputs import Input, parse, without_read_only
 from rowcast.core.errors import InvalidInput
 
 Json = dict[str, Any]
@@ -64,9 +64,21 @@ class Tool:
             if "id" not in fields:
                 raise InvalidInput("id is required.", field="id")
             by_type[str] = parse(_Identified, {"id": fields.pop("id")}).id
-        by_type[self._input] = parse(self._input, fields)
+        by_type[self._input] = parse(self._input, self._as_rest_takes(fields), from_text=self._is_query)
         result = await self.operation(*(by_type[hint] for hint in self._parameters))
         return {"id": by_type[str], "deleted": True} if result is None else result
+
+    def _as_rest_takes(self, fields: Json) -> Json:
+        """There `since=0` is text, and an edit passes over the read-only fields of a whole object."""
+        if self._is_query and type(fields.get("since")) is int:
+            return fields | {"since": str(fields["since"])}
+        if self.effect == "changes" and "createdAt" in fields:
+            return without_read_only(fields, self._input, get_type_hints(self.operation)["return"])
+        return fields
+
+    @property
+    def _is_query(self) -> bool:
+        return self.name.startswith("list_")
 
     @cached_property
     def _parameters(self) -> list[Any]:

@@ -86,6 +86,12 @@ def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = Fal
         raise _explain(shape, given, str(error)) from None
 
 
+def without_read_only(given: Mapping[str, Any], takes: type[Input], gives: type) -> dict[str, Any]:
+    """An object that was read may be sent back whole. What only answers have is then passed over."""
+    read_only = {*getattr(gives, "__struct_encode_fields__", ())} - {*takes.__struct_encode_fields__}
+    return {name: value for name, value in given.items() if name not in read_only}
+
+
 def checked(given: Shape) -> Shape:
     """Applies the limits that a Struct declares, which its constructor does not."""
     try:

@@ -11,9 +11,10 @@ from litestar import Response
 from litestar.handlers import HTTPRouteHandler
 
 from rowcast.api.operations.context import Context, Scope, enter_store
-from rowcast.api.operations.inputs import Input, check_storable, parse
+from rowcast.api.operations.inputs import Input, check_storable, parse, without_read_only
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
+from rowcast.api.rest.v1.ids import WEBHOOK
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 
@@ -128,11 +129,11 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
 
 
 def _editable_part(endpoint: Endpoint, request: HttpRequest, fields: dict[str, Any]) -> dict[str, Any]:
-    """An object that was read may be sent back whole. What only answers have is then passed over."""
-    if fields["id"] != _path_values(endpoint, request)[-1]:
+    named = _path_values(endpoint, request)[-1]
+    # v1 shows an id with its prefix, and its paths also take one without.
+    if fields["id"] not in (named, WEBHOOK + named):
         raise InvalidInput("The id in the body is not the one in the path. An id can't change.", field="id")
-    read_only = {*endpoint.answers[200].__struct_encode_fields__} - {*endpoint.input.__struct_encode_fields__}
-    return {name: value for name, value in fields.items() if name not in read_only}
+    return without_read_only(fields, endpoint.input, endpoint.answers[200])
 
 
 def _path_values(endpoint: Endpoint, request: HttpRequest) -> list[str]:

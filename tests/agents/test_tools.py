@@ -148,3 +148,13 @@ def test_a_store_with_many_topics_still_gets_the_whole_guide(agent, db, drain):
     full = agent.call("describe_events")
     assert len(full["topics"]) + full["omitted"]["topics"] == 400
     assert (full["filters"], full["envelopes"]) == (empty["filters"], empty["envelopes"])
+
+
+def test_arguments_are_taken_as_over_rest(agent, receiver):
+    agent.call("create_subscription", topics=["a.b"], target={"url": receiver.url})
+    agent.call("create_flow", **FLOW)
+    for noun in ("subscription", "flow"):
+        (listed,) = agent.call(f"list_{noun}s")[f"{noun}s"]
+        assert agent.call(f"update_{noun}", **listed) == listed
+        assert agent.refusal(f"update_{noun}", id=listed["id"], updatedAt="x")["field"] == "updatedAt"
+    assert agent.call("list_events", since=0, limit="5") == agent.call("list_events", since="0")

@@ -52,7 +52,7 @@ class V1WebhookChanges(Input):
     secret: Secret | UnsetType = UNSET
     headers: Headers | UnsetType = UNSET
     filter: Filter | UnsetType | None = UNSET
-    retries: Retries | UnsetType = UNSET
+    retries: Retries | UnsetType | None = UNSET
     retry_strategy: RetryStrategy | UnsetType = UNSET
     retry_max_delay_ms: RetryMaxDelay | UnsetType | None = UNSET
     timeout_ms: Timeout | UnsetType = UNSET
