@@ -89,13 +89,20 @@ class Methods:
 
     @Answers
     def publish(
-        self, topic: str, type: str, payload: object = None, *, deduplication_key: str | None = None
+        self,
+        topic: str,
+        type: str,
+        payload: object = None,
+        *,
+        deduplication_key: str | None = None,
+        resource_id: str | int | None = None,
     ) -> Call[dict[str, Any]]:
         """Gives `{"id", "duplicate"}`, with no id if no worker has given it one yet."""
         fields = {
             "type": type,
             "payload": {} if payload is None else payload,
             "deduplication_key": deduplication_key,
+            "resource_id": resource_id,
         }
         return Call("POST", _path("v1/events/topics", topic) + "/publish", fields, exact_json.decode)
 

@@ -11,7 +11,7 @@ from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import Selection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.emitting import Logged, wait_for_receipt
+from rowcast.api.operations.emitting import Logged, ResourceId, wait_for_receipt
 from rowcast.api.operations.events import EventLimit, Stretch, wait_after
 from rowcast.api.operations.inputs import Input
 from rowcast.api.operations.positions import check_cursor
@@ -29,7 +29,7 @@ class Publication(Input):
     deduplication_key: (
         Annotated[str, Meta(min_length=1, description="A repeat within five minutes records nothing.")] | None
     ) = None
-    resource_id: Annotated[str, Meta(max_length=1000, description="What the event is about.")] | None = None
+    resource_id: ResourceId | None = None
 
 
 class TopicQuery(Input):
@@ -57,7 +57,7 @@ async def publish(context: Context, topic: str, publication: Publication) -> Pub
         "type": publication.type,
         "payload": Jsonb(publication.payload),
         "deduplication_key": publication.deduplication_key,
-        "resource_id": publication.resource_id,
+        "resource_id": None if publication.resource_id is None else str(publication.resource_id),
         "receipt": receipt,
     }
     first = None

@@ -19,13 +19,13 @@ from rowcast.core.topics import check_type
 QUERIES = load_queries("emitting")
 RECEIPT_SECONDS = 5
 
+ResourceId = Annotated[str, Meta(max_length=1000)] | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
 
 class NewEvent(Input):
     type: Annotated[str, Meta(examples=["storefront.published"])]
     data: dict[str, Any] = field(default_factory=dict)
-    resource_id: (
-        Annotated[str, Meta(max_length=1000)] | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None
-    ) = None
+    resource_id: ResourceId | None = None
 
 
 @dataclass(frozen=True)

@@ -196,3 +196,9 @@ def test_erasing_a_resource_frees_the_keys_of_its_events(server, db, drain, matc
     drain()
     left = db.execute("select resource_id from rowcast.events where type = 'user.left' order by id")
     assert left.fetchall() == [("2",), ("1",)]
+
+
+def test_a_resource_id_may_be_a_number(api, worker):
+    api.post("/api/v1/events/topics/t/publish", json={"type": "disk.full", "resourceId": 7})
+    (event,) = api.get("/api/v1/events/topics/t/events").json()["data"]
+    assert event["resource"]["id"] == "7"
