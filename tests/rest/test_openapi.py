@@ -12,6 +12,7 @@ from schemathesis.specs.openapi.checks import (
 
 from rowcast.api.operations import emitting
 from rowcast.api.rest.openapi import endpoints_of
+from tests.flows.making import make_flow, note
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 EXAMPLES = 6
@@ -39,7 +40,12 @@ def test_generated_requests_get_the_documented_answers(server, api, db, subscrib
     drain()
     subscription = subscribe(target={"url": "https://crm.example.com/hook"})["id"]
     ping = api.post(f"/api/subscriptions/{subscription}/test").json()
+    v1_webhook = subscribe(target={"url": "https://crm.example.com/v1"})["id"]
+    v1_ping = api.post(f"/api/subscriptions/{v1_webhook}/test").json()
     known = {
+        "/api/v1/webhooks/": {"id": f"wh_{v1_webhook}", "deliveryId": f"del_{v1_ping['delivery']['id']}"},
+        "/api/v1/events/": {"topic": "infra.alerts"},
+        "/api/flows/": {"id": make_flow(api, note())["id"]},
         "/api/subscriptions/": {"id": subscription},
         "/api/deliveries/": {"id": ping["delivery"]["id"]},
         "/api/events/{": {"id": ping["event"]["id"]},
@@ -70,7 +76,7 @@ def test_generated_requests_get_the_documented_answers(server, api, db, subscrib
                 case.query["timeout"] = 0
             for start, parameters in known.items():
                 if operation.path.startswith(start) and case.path_parameters:
-                    case.path_parameters.update(parameters)
+                    case.path_parameters.update({name: parameters[name] for name in case.path_parameters})
             answer = case.call(base_url=server.url, headers=headers, allow_redirects=False)
             case.validate_response(answer, checks=CHECKS)
             if answer.status_code < 300:
@@ -84,4 +90,5 @@ def test_generated_requests_get_the_documented_answers(server, api, db, subscrib
             try_out(operation, schemathesis.GenerationMode.POSITIVE)
             if operation.body:
                 try_out(operation, schemathesis.GenerationMode.NEGATIVE)
-    assert len(succeeded) > 20
+    assert len(succeeded) > 30
+    assert {"PATCH /api/flows/{id}", "GET /api/v1/webhooks/{id}/deliveries"} <= succeeded
