@@ -31,8 +31,13 @@ def describe_failure(error: BaseException) -> str:
     if isinstance(error, psycopg.Error) and error.diag.constraint_name:
         what += f" of {error.diag.constraint_name}"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARY_FOLDERS)]
+    own = [frame for frame in frames if _is_the_applications(frame.filename)]
     if not frames:
         return what
     frame = (own or frames)[-1]
     return f"{what} in {frame.name}, {Path(frame.filename).name} line {frame.lineno}"
+
+
+def _is_the_applications(filename: str) -> bool:
+    # Compiled libraries, such as psycopg's, name their sources by relative paths.
+    return filename.endswith(".py") and not filename.startswith(_LIBRARY_FOLDERS)

@@ -75,7 +75,9 @@ async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
 
 async def forget(connection: Connection, name: str) -> None:
     """A function's waiting runs fail as `missing`. What a projection has built is left as it is."""
-    for queries in (FUNCTIONS, PROJECTIONS):
-        if (await connection.execute(queries["forget"], {"name": name})).rowcount:
+    async with connection.transaction():
+        if function_id := await fetch_value(connection, FUNCTIONS["forget"], {"name": name}):
+            await connection.execute(load_queries("flows")["forget_bearers"], {"id": function_id})
             return
-    raise NotFound(f"There is no function or projection {name!r}. `rowcast handlers list` names them.")
+    if not (await connection.execute(PROJECTIONS["forget"], {"name": name})).rowcount:
+        raise NotFound(f"There is no function or projection {name!r}. `rowcast handlers list` names them.")

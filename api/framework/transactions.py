@@ -82,7 +82,7 @@ class Transactions:
         def run() -> Any:
             connection = self._take(url)
             try:
-                with cord.tied_to(connection), connection.transaction():
+                with cord.tied_to(connection), connection.transaction(), _failing_on_rollback():
                     connection.execute(*limits)
                     if not connection.execute(*opening).rowcount:
                         return Skipped.SKIPPED
@@ -100,7 +100,8 @@ class Transactions:
                         await connection.execute(*limits)
                         if not (await connection.execute(*opening)).rowcount:
                             return Skipped.SKIPPED
-                        result = await handler(*arguments, connection)
+                        with _failing_on_rollback():
+                            result = await handler(*arguments, connection)
                         _check_may_commit(connection, result)
                 return result
             finally:
@@ -134,6 +135,15 @@ class Transactions:
                     await connection.execute("")
                     return connection
         return await connect(url)
+
+
+@contextmanager
+def _failing_on_rollback() -> Iterator[None]:
+    """The transaction's own block would swallow it."""
+    try:
+        yield
+    except psycopg.Rollback:
+        raise Failure("It rolled back the transaction that it was given.") from None
 
 
 def _check_may_commit(connection: psycopg.BaseConnection[Any], result: object) -> None:

@@ -18,7 +18,7 @@ Async = psycopg.AsyncConnection[Any]
 Statement = tuple[bytes, Mapping[str, Any]]
 
 _QUERIES = load_queries("writing")
-_running_function: ContextVar[Statement | None] = ContextVar("running_function", default=None)
+_running_function: ContextVar[Mapping[str, str] | None] = ContextVar("running_function", default=None)
 
 
 @overload
@@ -33,8 +33,8 @@ def set_actor(
     With no actor it is the running function, or outside one the default actor.
     """
     _require_transaction(connection, "set_actor")
-    if actor is None and (claim := _running_function.get()):
-        return _execute(connection, claim)
+    if actor is None and (function := _running_function.get()):
+        return _execute(connection, _claim(function, keeps_actor=False))
     return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}))
 
 
@@ -45,7 +45,7 @@ def set_store(connection: Async, store: str | None) -> Awaitable[None]: ...
 def set_store(connection: Sync | Async, store: str | None) -> Awaitable[None] | None:
     """Names the store of this transaction's events."""
     _require_transaction(connection, "set_store")
-    return _execute(connection, (_QUERIES["set_store"], {"store": store}), as_function=True)
+    return _execute(connection, (_QUERIES["set_store"], {"store": store}))
 
 
 @overload
@@ -68,7 +68,7 @@ def emit(
     check_type(type)
     key = None if resource_id is None else str(resource_id)
     values = {"type": type, "data": _json_object(data, "data"), "resource_id": key, "store": store}
-    return _execute(connection, (_QUERIES["emit"], values), as_function=True)
+    return _execute(connection, (_QUERIES["emit"], values))
 
 
 @overload
@@ -113,19 +113,22 @@ def publish(
         "resource_id": None if resource_id is None else str(resource_id),
         "store": store,
     }
-    return _execute(connection, (_QUERIES["publish"], values), as_function=True)
+    return _execute(connection, (_QUERIES["publish"], values))
 
 
 @contextmanager
 def acting_as_function(subscriber_id: str, name: str, store: str, depth: int) -> Iterator[Statement]:
     """Within the block these helpers write as that function. Gives the statement that makes the claim."""
     values = {"actor": f"flow:{subscriber_id}", "name": name, "store": store, "depth": str(depth)}
-    claim = (_QUERIES["act_as_function"], values)
-    token = _running_function.set(claim)
+    token = _running_function.set(values)
     try:
-        yield claim
+        yield _claim(values, keeps_actor=False)
     finally:
         _running_function.reset(token)
+
+
+def _claim(function: Mapping[str, str], *, keeps_actor: bool) -> Statement:
+    return _QUERIES["act_as_function"], {**function, "keeps_actor": keeps_actor}
 
 
 def _json_object(value: object, field: str) -> str:
@@ -152,12 +155,11 @@ def _require_transaction(connection: Sync | Async, helper: str) -> None:
         )
 
 
-def _execute(
-    connection: Sync | Async, statement: Statement, *, as_function: bool = False
-) -> Awaitable[None] | None:
-    claim = _running_function.get() if as_function else None
-    statements = [claim, statement] if claim else [statement]
-    needs_transaction = _commits_each_statement(connection) and claim is not None
+def _execute(connection: Sync | Async, statement: Statement) -> Awaitable[None] | None:
+    """Inside a function it first ties the transaction to the run, so that the depth limit sees its writes."""
+    function = _running_function.get()
+    statements = [_claim(function, keeps_actor=True), statement] if function else [statement]
+    needs_transaction = _commits_each_statement(connection) and function is not None
 
     # The cursors are made here, as the connection's own factory may take another style of parameters.
     async def execute_async(connection: Async) -> None:

@@ -31,6 +31,7 @@ order by s.name
 
 -- name: forget
 update rowcast.subscribers set deleted_at = now() where kind = 'function' and name = %(name)s and deleted_at is null
+returning id
 
 -- name: limit_transaction
 -- Frees the locks of a frozen worker, and of a statement that runs on after its socket was cut.

@@ -5,8 +5,10 @@ select rowcast.set_actor(%(actor)s, %(name)s)
 select rowcast.set_store(%(store)s)
 
 -- name: act_as_function
--- A store that the transaction has named already is kept.
-select rowcast.set_actor(%(actor)s, %(name)s), set_config('rowcast.depth', %(depth)s, true),
+-- A store that the transaction has named already is kept, and with `keeps_actor` an actor too.
+select case when not %(keeps_actor)s or coalesce(current_setting('rowcast.actor', true), '') = ''
+            then rowcast.set_actor(%(actor)s, %(name)s) end,
+       set_config('rowcast.depth', %(depth)s, true),
        rowcast.set_store(coalesce(nullif(current_setting('rowcast.store', true), ''), %(store)s))
 
 -- name: emit
