@@ -87,7 +87,8 @@ class Feed(Generic[Result]):
         *frames, self._unfinished = (self._unfinished + chunk).split(b"\n\n")
         for frame in frames:
             parts = dict(line.split(b": ", 1) for line in frame.split(b"\n"))
-            self.fields["since"] = parts[b"id"].decode()
+            if b"id" in parts:
+                self.fields["since"] = parts[b"id"].decode()
             if b"data" in parts:
                 yield self.read(parts[b"data"])
 
