@@ -9,5 +9,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
     select format('execute on function %s', oid::regprocedure) from pg_proc
     where pronamespace = 'rowcast'::regnamespace and proname in (table names)
     union all
+    -- For the marks that `track` makes as its caller.
+    select 'create on schema rowcast' where level = 'admin'
+    union all
     select format('select (%I) on rowcast.access_levels', level)
 $$;

@@ -34,7 +34,7 @@ begin
     -- The smallest fields are kept, as they are the most for the room, and keys and states are among them.
     with scalars as (
         select side, key,
-               case jsonb_typeof(value) when 'string' then to_jsonb(left(value #>> '{}', 200)) else value end as value
+               case jsonb_typeof(value) when 'string' then to_jsonb(rowcast.cut_text(value #>> '{}', 200)) else value end as value
         from (values (1, whole_data), (2, whole_previous)) sides (side, whole), jsonb_each(whole)
         where jsonb_typeof(value) not in ('array', 'object')
     ), ranked as (

@@ -20,6 +20,7 @@ begin
         if layout.resource is null then
             layout := rowcast.layout_of(tracking, relation);
         end if;
+        perform rowcast.note_later_secrets(tracking, relation, layout);
         events := rowcast.describe_write(layout, verb, source, old_row);
     exception when others or assert_failure then
         perform rowcast.report_fault(tracking, sqlstate, 'An event without data stands in for it, if one can be made.');

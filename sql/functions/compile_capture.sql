@@ -4,14 +4,10 @@ create or replace function rowcast.compile_capture(tracking rowcast.trackings, r
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     layout constant rowcast.layout := rowcast.layout_of(tracking, relation);
-    table_owner constant regrole := (select relowner from pg_class where oid = relation);
 begin
     execute format(
         'create or replace function rowcast.capture_%s() returns trigger language plpgsql security definer set %s as %L',
         tracking.id, array_to_string('search_path = pg_catalog, pg_temp'::text || layout.settings, ' set '),
         rowcast.capture_source(tracking, relation, layout));
-    execute format('revoke all on function rowcast.capture_%s() from public', tracking.id);
-    -- Writers need no privilege, but whoever makes the trigger or a later partition does.
-    execute format('grant execute on function rowcast.capture_%s() to %s', tracking.id, table_owner);
 end
 $$;

@@ -12,7 +12,7 @@ declare
     member jsonb;
 begin
     if kind = 'string' then
-        result := to_jsonb(left(value #>> '{}', max_characters));
+        result := to_jsonb(rowcast.cut_text(value #>> '{}', max_characters));
     elsif kind not in ('array', 'object') or value in ('[]', '{}') then
         result := value;
     elsif levels = 0 then

@@ -13,7 +13,7 @@ begin
     end if;
     return row(
         rowcast.store_of(fields, layout.store_column), verb, resource_id, bounded.data, bounded.previous, changed,
-        bounded.truncated or lossy, left(fields ->> layout.number_column, 200), left(fields ->> layout.name_column, 200),
-        null::boolean);
+        bounded.truncated or lossy, rowcast.cut_text(fields ->> layout.number_column, 200),
+        rowcast.cut_text(fields ->> layout.name_column, 200), null::boolean);
 end
 $$;

@@ -6,7 +6,8 @@ language plpgsql stable strict set search_path = pg_catalog, pg_temp set quote_a
 declare
     names constant text[] := rowcast.column_names(relation);
     excluded constant text[] := tracking.exclude || rowcast.follow_marks(tracking.id, relation, names, tracking.exclude);
-    redacted constant text[] := tracking.redact || rowcast.follow_marks(tracking.id, relation, names, tracking.redact);
+    redacted constant text[] := tracking.redact || rowcast.follow_marks(tracking.id, relation, names, tracking.redact)
+        || case when tracking.redacts_by_name then rowcast.follow_later_secrets(tracking.id, relation, names) end;
     virtual constant integer[] := array(select attnum from pg_attribute where attrelid = relation and attgenerated = 'v');
     layout rowcast.layout := row(
         relation::text, tracking.resource, '{}', '{}', '{}', '{}', tracking.ignore, null, null, null, null);

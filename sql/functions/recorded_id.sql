@@ -9,7 +9,7 @@ begin
         return resource_id::jsonb::text;
     end if;
     return resource_id;
-exception when data_exception or program_limit_exceeded then
+exception when data_exception or program_limit_exceeded or feature_not_supported then
     return resource_id;
 end
 $$;

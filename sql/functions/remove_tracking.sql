@@ -35,6 +35,7 @@ begin
         perform rowcast.drop_marks(tracking_id);
         delete from rowcast.trackings where id = tracking_id;
     end loop;
+    delete from rowcast.later_secrets s where s.tracking_id = any (ids);
     -- A schema stops being tracked with its last table.
     delete from rowcast.tracked_schemas s
     where ids <> '{}' and (cardinality(left_out) > 0 or to_regnamespace(quote_ident(schema_name)) is null)

@@ -12,5 +12,7 @@ begin
     for privilege in select rowcast.access_objects('admin') union all select 'all on rowcast.access_levels' loop
         execute format('revoke %s from %s', privilege, grantee);
     end loop;
+    perform rowcast.share_capture(id, rowcast.tracked_relation(id))
+    from (select id from rowcast.trackings order by id for update) locked;
 end
 $$;

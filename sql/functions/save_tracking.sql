@@ -25,7 +25,9 @@ begin
         tracking.redact := array(
             select name from unnest(names) name
             where name <> all (tracking.exclude) and (rowcast.looks_secret(name) or (
-                earlier.redacts_by_name and name = any (rowcast.follow_marks(earlier.id, relation, names, earlier.redact)))));
+                earlier.redacts_by_name and name = any (
+                    rowcast.follow_marks(earlier.id, relation, names, earlier.redact)
+                    || rowcast.follow_later_secrets(earlier.id, relation, names)))));
     end if;
     perform rowcast.check_columns(tracking, relation);
 
@@ -40,11 +42,13 @@ begin
     end if;
 
     delete from rowcast.trackings where id = tracking.id;
+    delete from rowcast.later_secrets where tracking_id = tracking.id;
     insert into rowcast.trackings overriding system value select (tracking).*;
     update rowcast.tracked_schemas set left_out = array_remove(left_out, relation::text)
     where relation::text = any (left_out);
     perform rowcast.drop_marks(tracking.id);
     perform rowcast.compile_capture(tracking, relation);
+    perform rowcast.share_capture(tracking.id, relation);
     saved_resource := tracking.resource;
     statements := rowcast.prepare_marks(tracking, relation) || rowcast.trigger_statements(tracking.id, relation);
 end

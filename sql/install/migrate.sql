@@ -10,7 +10,8 @@ declare
     migration_texts constant text[] := {migration_texts};
     queue_text constant text := {queue_text};
     code_texts constant text[] := {code_texts};
-    borrowed_settings constant text[] := array['search_path', 'lock_timeout', 'check_function_bodies', 'role'];
+    borrowed_settings constant text[] := array[
+        'search_path', 'client_min_messages', 'lock_timeout', 'check_function_bodies', 'role'];
     callers_values constant text[] := array(select current_setting(name) from unnest(borrowed_settings) name);
     list_objects constant text := $list$
         select array(select (pg_identify_object(classid, objid, 0)).identity from pg_depend
@@ -23,7 +24,7 @@ declare
     changed boolean := false;
     step text;
 begin
-    perform set_config('search_path', 'pg_catalog, pg_temp', true);
+    perform set_config('search_path', 'pg_catalog, pg_temp', true), set_config('client_min_messages', 'warning', true);
     if current_setting('server_version_num')::integer < 140000 then
         raise exception using errcode = 'RC001', message = format(
             'Rowcast needs PostgreSQL 14 or newer, and this server runs %s.', current_setting('server_version'));

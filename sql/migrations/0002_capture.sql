@@ -21,6 +21,15 @@ create table rowcast.trackings (
     tracked_at timestamptz not null default now()
 );
 
+-- Columns that the rule on names caught after `track`. Only the table's owner could mark them, so they are followed
+-- by number, and after a restore, which changes OIDs and numbers, by name. It has no key, so writers never wait on it.
+create table rowcast.later_secrets (
+    tracking_id integer not null,
+    column_name text not null,
+    table_oid oid not null,
+    column_number smallint not null
+);
+
 -- A tracking's options applied to its table as it is now, with columns under their present names.
 create type rowcast.layout as (
     table_name text,

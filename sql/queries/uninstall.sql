@@ -3,14 +3,16 @@ select set_config('search_path', 'pg_catalog, pg_temp', true), pg_advisory_xact_
 
 -- name: dependents
 -- What a cascading drop would take along that isn't Rowcast's. Ours is whatever lies in the schema, its parts,
--- and the triggers and statistics objects that `track` puts on tables.
+-- the triggers that `track` puts on tables, and the copies of its marks that CREATE TABLE ... LIKE makes.
 with recursive ours (classid, objid) as (
     select classid, objid from pg_depend
     where refclassid = 'pg_namespace'::regclass and refobjid = to_regnamespace('rowcast')
     union
     select 'pg_trigger'::regclass::oid, oid from pg_trigger where starts_with(tgname, '!rowcast')
     union
-    select 'pg_statistic_ext'::regclass::oid, oid from pg_statistic_ext where stxname ~ '^rowcast_\d+_[0-9a-f]+$'
+    select d.classid, d.objid
+    from pg_type t join pg_depend d on d.refclassid = 'pg_type'::regclass and d.refobjid = t.oid
+    where t.typnamespace = to_regnamespace('rowcast') and t.typname ~ '^mark_\d+$' and d.classid = 'pg_statistic_ext'::regclass
     union
     select d.classid, d.objid
     from pg_depend d join ours on (d.refclassid, d.refobjid) = (ours.classid, ours.objid)

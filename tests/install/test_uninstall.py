@@ -45,6 +45,13 @@ def test_the_schema_is_left_as_it_was(database_url, db, dump, preparation):
     assert db.execute("select id from orders").fetchall() == [(1,)]
 
 
+def test_a_table_made_like_a_tracked_one_is_no_obstacle(database_url, db):
+    migrate(database_url)
+    db.execute(SHOP + USE + "create table archive (like orders including all)")
+    uninstall(database_url)
+    assert db.execute("select from pg_statistic_ext union all select from archive").fetchall() == []
+
+
 def test_the_users_own_dependents_are_named_and_nothing_is_dropped(database_url, db):
     migrate(database_url)
     db.execute("""

@@ -139,14 +139,3 @@ def test_another_roles_tables_from_tracking_to_uninstalling(db, database_url, ma
     db.execute("drop schema rowcast cascade")
     app.execute("insert into t values (2)")
     assert db.execute("select from pg_trigger union all select from pg_statistic_ext").fetchall() == []
-
-
-def test_a_partitioned_tables_new_owner_is_told_what_it_needs(db, cluster, make_role, faults):
-    old, new = make_role("admin"), make_role()
-    cluster.execute(f"grant {new.info.user} to {old.info.user}")
-    table = f"{new.info.user}.t"
-    old.execute(f"create table {table} (id int) partition by range (id); select rowcast.track('{table}')")
-    old.execute(f"alter table {table} owner to {new.info.user}")
-    (fault,) = faults()
-    db.execute(fault.cure)
-    new.execute("create table part partition of t default")

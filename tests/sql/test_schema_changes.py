@@ -35,6 +35,17 @@ def test_a_renamed_table_keeps_its_resource(db, take, faults):
     assert faults() == []
 
 
+def test_a_table_that_moves_leaves_nothing_in_its_old_schema(make_role, take):
+    app = make_role("admin")
+    app.execute(
+        """create schema old; create table old.t (id int, card text);
+           select rowcast.track('old.t', exclude => '{card}');
+           create schema new; alter table old.t set schema new; drop schema old;
+           alter table new.t rename card to pan; insert into new.t values (1, 'CARD')"""
+    )
+    assert [e.data for e in take()] == [{"id": 1}]
+
+
 def test_300_columns(db, take):
     db.execute(
         f"create table t ({', '.join(f'c{n} int default 0' for n in range(300))}); select rowcast.track('t')"

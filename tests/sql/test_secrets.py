@@ -2,6 +2,9 @@
 
 import subprocess
 
+import psycopg
+import pytest
+
 SECRET_NAMES = """password passwordHash encrypted_password user_pwd reset_token accessToken
     refresh_tokens client_secret
     SECRET private_key privateKey api_key APIKey credentials"""
@@ -43,6 +46,51 @@ def test_the_rule_covers_later_columns_until_a_list_replaces_it(db, take):
     db.execute(f"select rowcast.track('t', redact => '{{}}'); {write}")
     hidden = {"pw": "[redacted]", "api_token": "[redacted]"}
     assert [e.data for e in take()] == [hidden, hidden, {"pw": "a", "api_token": "b"}]
+
+
+@pytest.mark.parametrize("meeting", ["insert into t values (0, 'HUSH')", "select rowcast.refresh_captures()"])
+@pytest.mark.parametrize("then", ["select", "select rowcast.refresh_captures()", "select rowcast.track('t')"])
+def test_a_later_secret_stays_hidden_when_it_is_renamed(db, connect, take, meeting, then):
+    db.execute("create table t (id int primary key); select rowcast.track('t')")
+    writer = connect()
+    writer.execute("insert into t values (1)")
+    db.execute(f"alter table t add api_token text; {meeting}")
+    for old, new in [("api_token", "a"), ("a", "b")]:
+        db.execute(f"alter table t rename {old} to {new}; {then}")
+        writer.execute(f"update t set {new} = 'HUSH{new}' where id = 1")
+        events = take()
+        assert events[-1].data == {"id": 1, new: "[redacted]"}
+        assert "HUSH" not in str(events)
+
+
+def test_a_later_secret_stays_hidden_in_a_restored_copy(db, database_url, make_database, postgres_binaries):
+    db.execute(
+        """create table t (gone int, id int); select rowcast.track('t');
+           alter table t drop gone, add api_token text, add note text;
+           insert into t values (1, 'HUSH', 'hello');
+           alter table t rename api_token to a; select rowcast.refresh_captures();
+           delete from rowcast.inbox"""
+    )
+    copy = make_database()
+    dump = subprocess.run([postgres_binaries / "pg_dump", database_url], check=True, capture_output=True)
+    restore = [postgres_binaries / "psql", "-Xq1", "-v", "ON_ERROR_STOP=1", copy]
+    subprocess.run(restore, input=dump.stdout, check=True, stdout=subprocess.DEVNULL)
+    with psycopg.connect(copy) as restored:
+        restored.execute("select rowcast.refresh_captures(); alter table t rename a to b; delete from t")
+        events = restored.execute("select data::jsonb from rowcast.inbox").fetchall()
+    assert events == [({"id": 1, "b": "[redacted]", "note": "hello"},)]
+
+
+@pytest.mark.parametrize("isolation", ["read committed", "repeatable read", "serializable"])
+def test_writers_that_meet_a_later_secret_at_once_both_commit(db, connect, take, isolation):
+    db.execute("create table t (id int); select rowcast.track('t'); alter table t add api_token text")
+    writers = [connect(), connect()]
+    for writer in writers:
+        writer.execute(f"set lock_timeout = '1s'; begin isolation level {isolation}")
+        writer.execute("insert into t values (1, 'HUSH')")
+    for writer in writers:
+        writer.execute("commit")
+    assert [e.data["api_token"] for e in take()] == ["[redacted]"] * 2
 
 
 def test_no_hidden_value_reaches_the_schema_or_a_warning(db, database_url, postgres_binaries, notices, drain):
