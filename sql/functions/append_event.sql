@@ -21,8 +21,7 @@ begin
         store_id, type, resource, resource_id, actor, actor_name, depth,
         data, previous, truncated, changed, bus_topic, receipt)
     select rowcast.usable_store(store_id), type, split_part(type, '.', 1), resource_id,
-           rowcast.current_actor(), rowcast.current_actor_name(),
-           substring(current_setting('rowcast.depth', true) from '^[0-9]{1,4}$')::smallint,
+           rowcast.current_actor(), rowcast.current_actor_name(), rowcast.current_depth(),
            b.data, b.previous, b.truncated, changed, bus_topic, receipt
     from rowcast.bound(data, previous) b;
     perform rowcast.ring();

@@ -26,13 +26,13 @@ def test_an_actor_comes_from_jwt_claims_that_have_a_subject(db, take, owner):
     assert [e.actor for e in take()] == ["user:ada"] + [f"db:{owner}"] * len(useless)
 
 
-def test_only_a_flows_writes_have_a_depth(db, take):
+def test_a_depth_counts_under_any_actor_if_it_is_usable(db, take):
     for actor, depth in [("flow:1", "3"), ("user:1", "3"), ("flow:1", "many"), ("flow:1", "99999")]:
         db.execute(
             f"set local rowcast.actor = '{actor}'; set local rowcast.depth = '{depth}'; "
             "insert into t values (1)"
         )
-    assert [e.depth for e in take()] == [3, None, None, None]
+    assert [e.depth for e in take()] == [3, 3, None, None]
 
 
 def test_an_unusable_store_is_unassigned(db, take):
