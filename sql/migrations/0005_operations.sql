@@ -34,3 +34,7 @@ create table rowcast.backfills (
     row_count bigint not null default 0,
     finished_at timestamptz
 );
+
+-- A publication FOR ALL TABLES takes in Rowcast's too, and Postgres then refuses to delete from one that has no key.
+alter table rowcast.routing_changes replica identity full;
+alter table rowcast.later_secrets replica identity full;

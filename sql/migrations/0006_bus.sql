@@ -11,3 +11,5 @@ create table rowcast.bus_keys (
     -- Cutting empty pages off takes an exclusive lock, which would stall publishers.
     vacuum_truncate = false
 );
+-- Lets keys expire in a database that has a publication FOR ALL TABLES.
+alter table rowcast.bus_keys replica identity full;
