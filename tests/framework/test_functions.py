@@ -267,3 +267,20 @@ def test_a_decorated_async_function_is_awaited(app, db, settings):
     db.execute("insert into orders values (1, 2)")
     harness.drain()
     assert got == [Order(1, Decimal(2))]
+
+
+@pytest.mark.parametrize("own_connection", [False, True])
+def test_another_actor_is_kept_and_does_not_hide_a_loop(app, db, settings, own_connection):
+    @app.on("order.*")
+    def add_one(event, given):
+        with psycopg.connect(settings.database_url) as own:
+            connection = own if own_connection else given
+            set_actor(connection, "user:7")
+            emit(connection, "audit.noted")
+            connection.execute("update orders set total = total + 1 where total < 20")
+
+    harness = Harness(settings, app)
+    db.execute("insert into orders values (1, 0)")
+    assert {event.actor for event in harness.drain(check=False)[1:]} == {"user:7"}
+    assert db.execute("select total from orders").fetchone().total == 10
+    assert runs(db)[-1].error == "depth_limit"
