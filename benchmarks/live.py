@@ -34,13 +34,13 @@ def latency(rig: Rig, plan: Plan, results: Results) -> None:
             rig.reset()
             contender.follow_writes(rig)
             with contender.start(rig):
-                # Opens the connections.
+                # Opens the connections and fills the plan caches, as in a running system.
                 rig.add_orders(1)
                 rig.receivers.wait_for(1)
                 rig.receivers.forget()
                 for _ in range(plan.idle_writes):
                     time.sleep(IDLE_SECONDS)
-                    rig.pgbench("insert_one", "-t", "1")
+                    rig.add_orders(1)
                 measure(f"{name}_idle", contender, plan.idle_writes)
                 writes, _ = rig.pgbench("insert_one", "-c", "4", "-R", "500", "-T", str(plan.write_seconds))
                 measure(f"{name}_500_a_second", contender, writes)

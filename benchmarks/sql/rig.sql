@@ -43,7 +43,7 @@ $$
 select bench.add_orders(%(count)s, %(shops)s)
 
 -- name: settle
-vacuum analyze
+vacuum (analyze, skip_locked)
 
 -- name: checkpoint
 checkpoint

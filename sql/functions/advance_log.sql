@@ -2,7 +2,8 @@
 -- Counts newly appended events, moves the head and wakes readers. The caller holds match_lock.
 --   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
 create or replace function rowcast.advance_log(tallies json, last_id text) returns void
-language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 begin
     with tally as (
         select * from json_to_recordset(tallies)

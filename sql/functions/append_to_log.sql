@@ -7,7 +7,7 @@ create or replace function rowcast.append_to_log(positions bigint[], ids text[],
 returns void language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
-set jit = off as $$
+set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
     insert into rowcast.event_log (
         id, transaction_id, occurred_at, store_id, type, resource, resource_id, actor, data, changed, previous,

@@ -6,7 +6,7 @@ create or replace function rowcast.record_outcomes(subscriber_id text, outcomes 
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
-set jit = off as $$
+set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     dead_letters text[];
     freed_keys text[];

@@ -2,7 +2,8 @@
 -- For each key, makes the first delivery in line due, now that the one before it has ended.
 create or replace function rowcast.release_next_in_order(subscriber_id text, ordering_keys text[]) returns void
 language plpgsql set search_path = pg_catalog, pg_temp
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 begin
     update rowcast.pending_deliveries set next_attempt_at = created_at
     where next_attempt_at is null and id = any (array(

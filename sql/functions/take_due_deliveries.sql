@@ -7,7 +7,8 @@ create or replace function rowcast.take_due_deliveries(
 ) returns setof rowcast.pending_deliveries
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 begin
     return query
     with due as (
