@@ -35,6 +35,8 @@ declare
             case count(*) when 0 then 'null' when 1 then 'data ->> %s' else 'jsonb_build_array(data -> %s)::text' end,
             string_agg(quote_literal(name), ', data -> ' order by n))
         from unnest(layout.key) with ordinality k (name, n));
+    -- In SQL_ASCII `left` counts bytes, and would split a character.
+    cut constant text := case getdatabaseencoding() when 'SQL_ASCII' then 'rowcast.cut_text' else 'left' end;
     append constant text := format($$insert into rowcast.inbox (
             store_id, type, resource, resource_id, actor, actor_name, depth, data, previous, changed,
             table_name, truncated, number, display_name)
@@ -43,8 +45,8 @@ declare
             data_text, previous_text, changed, %L, truncated is true, %s, %s);$$,
         coalesce(store, $$coalesce(store_id, 'default')$$), layout.resource || '.updated', layout.resource, resource_id,
         layout.table_name,
-        coalesce('left(data ->> ' || quote_literal(layout.number_column) || ', 200)', 'null'),
-        coalesce('left(data ->> ' || quote_literal(layout.name_column) || ', 200)', 'null'));
+        coalesce(cut || '(data ->> ' || quote_literal(layout.number_column) || ', 200)', 'null'),
+        coalesce(cut || '(data ->> ' || quote_literal(layout.name_column) || ', 200)', 'null'));
     claims constant text := $$current_setting('rowcast.actor', true), current_setting('rowcast.store', true),
                   current_setting('request.jwt.claims', true), current_setting('rowcast.muted', true)$$;
 begin
