@@ -75,7 +75,9 @@ class AppExtension:
         ]
         tasks.append(asyncio.create_task(_pass_on_news(services.settings.direct_url, news.values())))
         try:
-            await asyncio.gather(*tasks)
+            # gather would cancel them too, and the second cancellation would cut their clean-up short.
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+            await asyncio.gather(*ended)
         finally:
             for task in tasks:
                 task.cancel()
