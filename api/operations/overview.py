@@ -71,13 +71,18 @@ class SubscriberList(Output):
     subscribers: list[Subscriber]
 
 
-class TrackedTable(Output):
-    name: str
-    resource: str
+class TableOptions(Output):
     key: list[str]
     exclude: list[str]
     redact: list[str]
     ignore: list[str]
+
+
+class TrackedTable(Output):
+    name: str
+    resource: str
+    healthy: bool
+    options: Annotated[TableOptions | None, Meta(description="For operators.")]
 
 
 class TableFault(Output):
@@ -88,7 +93,9 @@ class TableFault(Output):
 
 class TableList(Output):
     tables: list[TrackedTable]
-    faults: Annotated[list[TableFault], Meta(description="May name a table that should be tracked.")]
+    faults: Annotated[
+        list[TableFault] | None, Meta(description="For operators. May name a table that should be tracked.")
+    ]
 
 
 @operation("events:read")
@@ -134,14 +141,22 @@ async def list_subscribers(context: Context) -> SubscriberList:
         )
 
 
-@operation("settings:read", operator=True)
+@operation("settings:read")
 async def list_tracked_tables(context: Context) -> TableList:
-    """List the tracked tables and their faults. They belong to the installation, not to a store."""
+    """List the tracked tables, which all stores share, and their health."""
     async with context.connection() as connection:
-        return TableList(
-            await fetch_all(connection, TrackedTable, QUERIES["tracked_tables"]),
-            await fetch_all(connection, TableFault, QUERIES["table_faults"]),
-        )
+        tables = await (await connection.execute(QUERIES["tracked_tables"])).fetchall()
+        faults = await fetch_all(connection, TableFault, QUERIES["table_faults"])
+    faulty = {each.table for each in faults}
+    # Options and faults name hidden columns, roles and untracked tables, which no store's vocabulary shows.
+    shows_all = context.caller.is_operator
+    return TableList(
+        [
+            TrackedTable(name, resource, name not in faulty, TableOptions(*options) if shows_all else None)
+            for name, resource, *options in tables
+        ],
+        faults if shows_all else None,
+    )
 
 
 def _window(context: Context, query: ActivityQuery) -> dict[str, object]:

@@ -59,7 +59,7 @@ def test_a_new_token_is_shown_once_and_revoking_ones_own_ends_the_login(dashboar
 def test_a_token_is_offered_only_what_its_scopes_allow(dashboard, server, subscribe):
     webhook = subscribe("https://crm.example.com/hook")
     dashboard.log_in(token=server.token("settings:read"))
-    dashboard.expect_text("Seeing events needs a token with events:read", "For operators")
+    dashboard.expect_text("Seeing events needs a token with events:read")
     expect(dashboard.link("Events")).to_have_count(0)
     expect(dashboard.field("Store")).to_have_count(0)
 
@@ -68,6 +68,18 @@ def test_a_token_is_offered_only_what_its_scopes_allow(dashboard, server, subscr
     for name in ("Send test", "Pause", "Delete", "Reveal"):
         expect(dashboard.button(name)).to_have_count(0)
     dashboard.visit("/events", "Not allowed")
+
+
+def test_a_stores_token_sees_the_tracked_tables_and_where_to_take_a_fault(dashboard, orders, db):
+    row = dashboard.page.get_by_role("row").filter(has_text="public.orders")
+    dashboard.log_in()
+    expect(row).to_contain_text("Healthy")
+    expect(dashboard.page.locator("main .notice")).to_have_count(0)
+
+    db.execute("alter table orders disable trigger user")
+    dashboard.page.reload()
+    expect(row).to_contain_text("Faulty")
+    dashboard.expect_text("rowcast doctor")
 
 
 def test_an_operator_moves_between_stores_and_sees_table_faults(dashboard, server, orders, db, subscribe):

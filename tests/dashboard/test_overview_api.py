@@ -38,7 +38,7 @@ def test_lag_is_a_mean_over_deliveries_and_absent_without_any(api, db):
     assert figures(subscriberId="a") == {(0, 0, 0, None, None), (9, 2, 1, 10, 20)}
 
 
-def test_each_figure_is_shown_only_to_who_may_see_it(server, orders, subscribe):
+def test_each_figure_is_shown_only_to_who_may_see_it(server, subscribe):
     subscribe("https://crm.example.com/hook")
     events, settings = server.client("events:read"), server.client("settings:read")
 
@@ -52,9 +52,25 @@ def test_each_figure_is_shown_only_to_who_may_see_it(server, orders, subscribe):
     assert settings.get("/api/activity/events").status_code == 403
     assert [each["name"] for each in settings.get("/api/subscribers").json()["subscribers"]] == ["CRM"]
     assert server.client(store="acme").get("/api/subscribers").json() == {"subscribers": []}
-    assert settings.get("/api/tables").status_code == 403
-    tables = server.client(operator=True).get("/api/tables").json()
-    assert ([table["name"] for table in tables["tables"]], tables["faults"]) == (["public.orders"], [])
+    assert events.get("/api/tables").status_code == 403
+
+
+def test_only_an_operator_learns_of_hidden_columns_and_what_a_fault_is(server, orders, db):
+    db.execute(
+        "create table cards (id int primary key, pan text);"
+        "select rowcast.track('cards', resource => 'card', exclude => '{pan}');"
+        "alter table cards disable trigger user"
+    )
+    assert server.client("settings:read", store="acme").get("/api/tables").json() == {
+        "tables": [
+            {"name": "public.cards", "resource": "card", "healthy": False, "options": None},
+            {"name": "public.orders", "resource": "order", "healthy": True, "options": None},
+        ],
+        "faults": None,
+    }
+    found = server.client(operator=True).get("/api/tables").json()
+    assert [table["options"]["exclude"] for table in found["tables"]] == [["pan"], []]
+    assert {fault["table"] for fault in found["faults"]} == {"public.cards"}
 
 
 def test_files_come_with_a_strict_policy_and_are_revalidated(server):

@@ -32,6 +32,6 @@ export default function login(message, onLoggedIn) {
       message && notice("warn", message),
       form({ submit: "Log in", onsubmit }, account, field("token", "Token", token)),
     ),
-    h("p.muted", "No token yet? Run ", h("code.chip", "rowcast token create --operator")),
+    h("p.muted", "No token yet? Run ", h("code.chip", "rowcast token create")),
   );
 }

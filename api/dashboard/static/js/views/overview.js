@@ -31,11 +31,11 @@ export default async function overview({ signal, query }) {
           ...(deliveries ? deliveryCharts(deliveries.buckets, period) : []),
         ]),
         !events && lacking(["events:read"], "Seeing events"),
-        !deliveries && lacking(["settings:read"], "Seeing webhooks and deliveries"),
+        !deliveries && lacking(["settings:read"], "Seeing webhooks, deliveries and tables"),
       ],
     ),
     can("settings:read") && live(signal, 5, () => api.get("/subscriptions"), webhookHealth),
-    trackedTablesCard(signal),
+    can("settings:read") && trackedTablesCard(signal),
   ]);
   return page(
     { title: "Overview", actions: linkGroup("segments", "Period", choices) },
