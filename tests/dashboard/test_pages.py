@@ -54,6 +54,7 @@ def test_the_reference_shows_every_operation_of_the_schema(dashboard, api):
     page = dashboard.page
     count = sum(map(len, api.get("/schema").json()["paths"].values()))
     dashboard.log_in("/reference")
+    expect(dashboard.rows("`")).to_have_count(0)
     page.evaluate("document.querySelectorAll('details.row').forEach((row) => (row.open = true))")
     expect(page.get_by_role("heading", name="Statuses")).to_have_count(count)
 

@@ -36,7 +36,7 @@ function showDashboard() {
   let visit = new AbortController();
   let shownPath;
 
-  async function draw() {
+  async function draw(event) {
     if (currentAddress().path === "/login") return;
     visit.abort();
     const own = (visit = new AbortController());
@@ -47,6 +47,7 @@ function showDashboard() {
     if (own.signal.aborted) return;
     shell.main.removeAttribute("aria-busy");
     keepingFocus(shell.main, () => fill(shell.main, view));
+    if (event?.detail) view.querySelector(".page-header").after(event.detail);
     document.title = `${view.querySelector("h1")?.textContent ?? "Error"} · Rowcast`;
     if (shownPath && shownPath !== address.path) {
       shell.main.focus({ preventScroll: true });

@@ -27,6 +27,11 @@ export function refresh() {
   dispatchEvent(new Event("refresh"));
 }
 
+/** Draws the current view again, with the element `notice` under its heading. */
+export function refreshWith(notice) {
+  dispatchEvent(new CustomEvent("refresh", { detail: notice }));
+}
+
 export function searchOf(query) {
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
   return given.length ? `?${new URLSearchParams(given)}` : "";

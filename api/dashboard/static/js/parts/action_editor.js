@@ -3,7 +3,7 @@
 import { fill, h } from "../lib/dom.js";
 import { stringify } from "../lib/json.js";
 import { button, iconButton } from "../ui/buttons.js";
-import { field, input, jsonIn, numberIn, select, textarea } from "../ui/forms.js";
+import { errorPlace, field, input, jsonIn, numberIn, select, textarea } from "../ui/forms.js";
 import { ACTIONS } from "./actions.js";
 import { bearerField } from "./bearer_input.js";
 import { filterField } from "./filter_input.js";
@@ -91,6 +91,7 @@ export function actionEditor(saved, vocabulary) {
           iconButton("down", "Move down", (event) => move(editor, 1, event)),
           iconButton("trash", "Remove action", () => remove(editor)),
         ),
+        errorPlace("actions[0]"),
         fields.map(([, each]) => each.element),
       ),
     };
@@ -142,5 +143,6 @@ export function actionEditor(saved, vocabulary) {
   }
 
   draw();
-  return { element: [list, h(".adder", kind, button("Add action", add, { icon: "plus" }))], value };
+  const adder = h(".adder", kind, button("Add action", add, { icon: "plus" }));
+  return { element: [errorPlace("actions"), list, adder], value };
 }

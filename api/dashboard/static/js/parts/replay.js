@@ -34,7 +34,7 @@ export function replayButton(route, outcome) {
         onsubmit,
       },
       field("since", "From", since, "In your time zone."),
-      field("before", "Until", before, "Leave it empty for now."),
+      field("before", "Until", before, "Leave it empty to replay up to the present."),
       onlyMissing.element,
     );
   }

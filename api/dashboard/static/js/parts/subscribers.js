@@ -1,7 +1,7 @@
 // What webhooks and flows have in common: their state, and the controls that change it.
 // `route` is one's path in the API, such as /subscriptions/<id>.
 
-import { go, refresh } from "../lib/address.js";
+import { go, refresh, refreshWith } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { can } from "../lib/session.js";
@@ -75,7 +75,15 @@ export function rotateButton(route) {
       title: "Rotate the signing secret?",
       text: "The old and the new secret both sign for 24 hours, which gives you time to update the receiver.",
       submit: "Rotate secret",
-      onsubmit: () => api.post(`${route}/rotate-secret`).then(refresh),
+      onsubmit: async () => {
+        await api.post(`${route}/rotate-secret`);
+        refreshWith(
+          notice("good", [
+            h("strong", "The secret was rotated. "),
+            "Give the receiver the new one, shown below, within 24 hours.",
+          ]),
+        );
+      },
     });
   return button("Rotate secret", confirm, { look: "small" });
 }

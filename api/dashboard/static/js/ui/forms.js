@@ -3,6 +3,7 @@
 import { ApiError, expected } from "../lib/api.js";
 import { fill, h, uniqueId } from "../lib/dom.js";
 import { parse, stringify } from "../lib/json.js";
+import { underField } from "../lib/refusals.js";
 import { whileBusy } from "./buttons.js";
 import { errorNotice } from "./page.js";
 
@@ -22,6 +23,11 @@ export function field(name, label, content, hint) {
     h(".field-error", { id: errorId, role: "alert" }),
     h("p.hint", { id: hintId }, hint),
   );
+}
+
+/** A place for errors about `name` that belong to none of the fields after it. */
+export function errorPlace(name) {
+  return h(".error-place", { "data-field": name, tabindex: -1 }, h(".field-error", { role: "alert" }));
 }
 
 /** Shows `content` as the field's error, or with null clears it. */
@@ -92,9 +98,11 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
     const owner = fields().findLast(({ dataset }) => isWithin(error.field ?? "", dataset.field));
     if (!owner) return fill(outcome, errorNotice(error));
     owner.closest("details")?.setAttribute("open", "");
-    setFieldError(owner, error.message);
+    setFieldError(owner, underField(error));
     controlOf(owner).focus();
     owner.dispatchEvent(new CustomEvent("refused", { detail: error }));
+    // Focus shows the control, but not always the message under it.
+    owner.scrollIntoView({ block: "center" });
   }
 
   element.addEventListener("input", ({ target }) => {

@@ -69,7 +69,11 @@ export default async function reference({ query }) {
 function row(operation, schemas) {
   const { method, path, summary } = operation;
   const body = h(".row-body.stack");
-  const cells = [badge(TONES[method], method.toUpperCase()), h("code", path), h("span.muted", summary)];
+  const cells = [
+    badge(TONES[method], method.toUpperCase()),
+    h("code", path),
+    h("span.muted", withCode(summary)),
+  ];
   return h(
     "details.row",
     { ontoggle: () => body.hasChildNodes() || fill(body, detail(operation, schemas)) },

@@ -1,0 +1,24 @@
+// The API words a broken limit for programmers: "actions[0].subject: Expected `str` of length >= 1."
+
+const WORDINGS = [
+  [/^Expected `str` of length >= 1\.$/, () => "This can't be empty."],
+  [/^Expected `str` of length <= (\d+)\.$/, (most) => `Use at most ${most} characters.`],
+  [/^Expected `array` of length >= (\d+)\.$/, (least) => `Give at least ${least}.`],
+  [/^Expected `array` of length <= (\d+)\.$/, (most) => `Give at most ${most}.`],
+  [/^Expected `\w+` >= (\S+)\.$/, (least) => `It must be at least ${Number(least)}.`],
+  [/^Expected `\w+` > (\S+)\.$/, (bound) => `It must be more than ${Number(bound)}.`],
+  [/^Expected `\w+` <= (\S+)\.$/, (most) => `It must be at most ${Number(most)}.`],
+  [/^Expected `[^`]*float[^`]*`, got /, () => "Give a number."],
+  [/^Expected `int[^`]*`, got /, () => "Give a whole number."],
+  [/^Expected `object[^`]*`, got /, () => "Give a JSON object."],
+];
+
+/** An error's message for showing under its field, where the label says which field it is. */
+export function underField({ message, field }) {
+  const text = message.startsWith(`${field}: `) ? message.slice(field.length + 2) : message;
+  for (const [pattern, wording] of WORDINGS) {
+    const match = text.match(pattern);
+    if (match) return wording(match[1]);
+  }
+  return text.replace(/^the /, "The ");
+}

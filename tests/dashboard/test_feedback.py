@@ -1,0 +1,71 @@
+"""What the page says after a refusal or a change."""
+
+import pytest
+from playwright.sync_api import expect
+
+
+def expect_only_error(dashboard, field, text):
+    errors = dashboard.page.locator(".field-error:not(:empty), .form .notice")
+    expect(errors).to_have_count(1)
+    expect(dashboard.page.locator(f'[data-field="{field}"] > .field-error')).to_contain_text(text)
+    expect(errors).to_be_in_viewport()
+    assert field not in errors.inner_text().split(":")[:-1] and "`" not in errors.inner_text()
+
+
+def test_a_broken_limit_is_put_in_plain_words_under_its_field(dashboard):
+    dashboard.refusals = {400}
+    dashboard.log_in("/webhooks/new")
+    dashboard.field("Name").fill("CRM")
+    dashboard.field("Topics").fill("order.*")
+    dashboard.field("URL").fill("https://crm.example.com/hook")
+    dashboard.page.get_by_text("Format, headers").click()
+    for label, field, typed, message in [
+        ("Name", "name", "", "This can't be empty."),
+        ("URL", "target.url", "crm", "The URL must start with"),
+        ("Bus topic", "busTopic", "x" * 201, "Use at most 200 characters."),
+        ("Requests a second", "rateLimit", "fast", "Give a number."),
+        ("Requests a second", "rateLimit", "0", "It must be at least 0.001."),
+        ("Attempts in all", "retries", "1.5", "Give a whole number."),
+        ("Attempts in all", "retries", "101", "It must be at most 100."),
+    ]:
+        good = dashboard.field(label).input_value()
+        dashboard.field(label).fill(typed)
+        dashboard.field(label).press("Enter")
+        expect_only_error(dashboard, field, message)
+        dashboard.field(label).fill(good)
+
+
+def test_an_error_about_a_whole_action_appears_at_that_action(dashboard):
+    dashboard.refusals = {400}
+    dashboard.log_in("/flows/new")
+    dashboard.field("Name").fill("Thank")
+    dashboard.field("Topics").fill("order.created")
+    dashboard.button("Create flow").click()
+    expect_only_error(dashboard, "actions", "Give 1 to 20 actions")
+
+    for kind in ("note", "email"):
+        dashboard.field("Kind of action").select_option(kind)
+        dashboard.button("Add action").click()
+    for label in ("Note", "To", "Subject", "Text"):
+        dashboard.field(label).fill("ann@example.com")
+    dashboard.button("Create flow").click()
+    expect_only_error(dashboard, "actions[1]", "To send email, set ROWCAST_SMTP_URL")
+
+
+@pytest.mark.parametrize("kind", ["webhooks", "flows"])
+def test_rotating_says_so_and_shows_the_new_secret(dashboard, api, db, subscribe, kind):
+    url = "https://crm.example.com/hook"
+    if kind == "webhooks":
+        made = subscribe(url)
+    else:
+        trigger, actions = {"type": "event", "topics": ["order.*"]}, [{"type": "webhook", "url": url}]
+        made = api.post("/api/flows", json={"name": "CRM", "trigger": trigger, "actions": actions}).json()
+    dashboard.log_in(f"/{kind}/{made['id']}")
+    dashboard.button("Rotate secret").click()
+    dashboard.confirm("Rotate secret")
+
+    dashboard.expect_text("The secret was rotated.")
+    dashboard.button("Reveal").first.click()
+    new, old = db.execute("select secret, previous_secret from rowcast.subscribers").fetchone()
+    assert old not in (None, new)
+    dashboard.expect_text(new)
