@@ -38,13 +38,11 @@ def deliveries_for(
     event: LoggedEvent, routes: StoreRoutes, ids: Iterator[str], subject: Subject | None = None
 ) -> list[NewDelivery]:
     deliveries = []
-    for route, delivered_type in routes.candidates(event):
+    for predicate, route, delivered_type in routes.candidates(event):
+        if predicate and not predicate(subject := subject or subject_of(event)):
+            continue
         if route.start and not route.start.admits(event, route.id):
             continue
-        if route.predicate:
-            subject = subject or subject_of(event)
-            if not route.predicate(subject):
-                continue
         key = _ordering_key(event) if route.ordered else None
         deliveries.append(NewDelivery(next(ids), route.id, event.store_id, event.id, delivered_type, key))
     return deliveries

@@ -93,20 +93,24 @@ class Alias:
         self.start = Start.parse(source.start_snapshot, source.start_transaction_id)
 
 
+# The filter comes first, so that a route which it rules out is never fetched from memory.
+Candidate = tuple[Predicate | None, Route, str]
+
+
 class StoreRoutes:
     """A store's routes, indexed by each kind of event as it is first met."""
 
     def __init__(self, routes: Iterable[Route]) -> None:
         self._routes = list(routes)
-        self._by_kind: dict[tuple[str, str | None, bool], list[tuple[Route, str]]] = {}
+        self._by_kind: dict[tuple[str, str | None, bool], list[Candidate]] = {}
 
-    def candidates(self, event: LoggedEvent) -> list[tuple[Route, str]]:
+    def candidates(self, event: LoggedEvent) -> list[Candidate]:
         """The routes whose topics take the event, each with the type to deliver it under."""
         is_row_change = event.table is not None and event.alias_of is None
         kind = (event.type, event.bus_topic, is_row_change)
         if (found := self._by_kind.get(kind)) is None:
             found = self._by_kind[kind] = [
-                (route, delivered_type)
+                (route.predicate, route, delivered_type)
                 for route in self._routes
                 if route.bus_topic == event.bus_topic
                 and (delivered_type := route.delivered_type(event.type, is_row_change=is_row_change))

@@ -46,6 +46,7 @@ class DeliverJob:
         self._lease = Lease(services.database, subscriber_id)
         self._window = SendWindow(services.settings, lambda: self._lease.is_safe, self.attention)
         self._resets: int | None = None
+        self._unhandled: Report | None = None
         self._subscriber_json = ""
         self._batch_size = SMALLEST_BATCH
         self._filled_at = 0.0
@@ -53,7 +54,8 @@ class DeliverJob:
         self._turn_ends_at = self._busy_at + TURN_SECONDS
 
     async def take_lease(self) -> bool:
-        return await self._lease.take()
+        self._unhandled = await self._report()
+        return self._unhandled is not None
 
     async def run(self) -> None:
         try:
@@ -81,7 +83,7 @@ class DeliverJob:
         """Gives the longest pause before the next step, or None when the job is over."""
         self.attention.clear()
         window = self._window
-        report = await self._report()
+        report, self._unhandled = self._unhandled or await self._report(), None
         if report is None:
             log.warning("Lost the lease on a subscriber", extra={"subscriber": self._subscriber_id})
             return None

@@ -7,6 +7,7 @@ from typing import Any
 
 import procrastinate
 from procrastinate.worker import Worker
+from psycopg_pool import AsyncConnectionPool
 
 from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection, connect
 from rowcast.adapters.postgres.queries import load_queries
@@ -30,6 +31,12 @@ async def _prepare(connection: Connection) -> None:
     await connection.execute(QUERIES["prepare_job_connection"])
 
 
+def _unchecked_pool(**options: Any) -> AsyncConnectionPool[Any]:
+    """Checking doubles the round trips of every job. A dead connection restarts the runner instead."""
+    options["check"] = None
+    return AsyncConnectionPool(**options)
+
+
 async def connect_directly(settings: Settings) -> Connection:
     connection = await connect(settings.direct_url)
     await connection.execute(QUERIES["prepare_session"])
@@ -43,6 +50,7 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]
         conninfo=settings.direct_url,
         kwargs={name: value for name, value in CONNECTION_OPTIONS.items() if name != "autocommit"},
         configure=_prepare,
+        pool_factory=_unchecked_pool,
         min_size=1,
         max_size=2,
         timeout=3,

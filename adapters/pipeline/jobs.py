@@ -19,6 +19,8 @@ from rowcast.adapters.retention import run_retention
 
 log = logging.getLogger(__name__)
 LINGER_SECONDS = 1.0
+# Among this many subscribers the next event is unlikely to be for the same one.
+MOST_LINGERING = 100
 
 
 class Jobs:
@@ -88,7 +90,7 @@ class Jobs:
         return register(run)
 
     async def _deliver(self, subscriber_id: str) -> None:
-        linger_seconds = 0 if self._draining else LINGER_SECONDS
+        linger_seconds = 0 if self._draining or len(self._serving) >= MOST_LINGERING else LINGER_SECONDS
         job = DeliverJob(
             self._services, subscriber_id, self._open_courier, self.runner.is_stopping, linger_seconds
         )

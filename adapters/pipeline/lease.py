@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
-from rowcast.adapters.postgres.database import Connection, Database, fetch_one, fetch_value, speaks_unicode
+from rowcast.adapters.postgres.database import Connection, Database, fetch_one, speaks_unicode
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.deliveries import AttemptRecord, DueDelivery
 from rowcast.core.endpoint_health import SavedHealth
@@ -55,11 +55,6 @@ class Lease:
         """False once another job may soon be serving the subscriber, as after this process was frozen."""
         return time.time() < self._safe_until
 
-    async def take(self) -> bool:
-        self._safe_until = time.time() + LEASE_SECONDS - _MARGIN_SECONDS
-        async with self._database.connection() as connection:
-            return bool(await fetch_value(connection, QUERIES["take_lease"], self._keys))
-
     async def release(self) -> None:
         async with self._database.connection() as connection:
             await connection.execute(QUERIES["release_lease"], self._keys)
@@ -69,7 +64,7 @@ class Lease:
     async def report(
         self, records: Sequence[AttemptRecord], resets: int | None, health: SavedHealth | None
     ) -> Report | None:
-        """None if the lease is lost."""
+        """The first, with no `resets`, takes the lease. None if another job has it."""
         asked_at = time.time()
         parameters = {
             **self._keys,

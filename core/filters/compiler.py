@@ -1,6 +1,7 @@
 """Turns a filter's tree into closures, once, so that matching an event walks no tree."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -23,6 +24,8 @@ def compile_test(node: Node) -> Predicate:
             return lambda subject: not test(subject)
         case Comparison(left, "!=", right):
             return compile_test(Not(Comparison(left, "==", right)))
+        case Comparison(Path() as path, operator, Constant(value)) if type(value) not in CONTAINERS:
+            return _shared_comparison(path, operator, value)
         case Comparison(left, operator, Constant(value)):
             return _against_constant(compile_reader(left), operator, value)
         case Comparison(left, operator, right):
@@ -54,6 +57,12 @@ def _either(tests: list[Predicate]) -> Predicate:
         return False
 
     return one_holds
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _shared_comparison(path: Path, operator: str, constant: Any) -> Predicate:
+    """Many tenants' filters are made of few clauses, which stay in the CPU's cache if they are shared."""
+    return _against_constant(compile_reader(path), operator, constant)
 
 
 def _against_constant(read: Reader, operator: str, constant: Any) -> Predicate:

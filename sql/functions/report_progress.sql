@@ -1,6 +1,7 @@
 -- report_progress(subscriber_id, lease, lease_seconds, outcomes, reset_count, health, in_backlog)
 --     -> (subscriber, saved_health, resets, due_in)
 -- A deliver job's regular call: it records outcomes, extends the lease, and learns of edits and what is due next.
+-- The first call, with a null `reset_count`, takes the lease if it is free.
 -- The lease is the fence: a job that has lost it writes nothing and gets no row.
 --   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. A reset since `reset_count` overrules it.
 --   in_backlog  the job knows that more is due, which saves stepping over the index entries of all it has sent
@@ -13,6 +14,12 @@ declare
     state rowcast.subscriber_states;
     settings rowcast.subscribers;
 begin
+    if $5 is null and not rowcast.is_restored() then
+        update rowcast.subscriber_states s set lease = $2 where s.subscriber_id = (
+            -- Waiting for a row that someone's open transaction holds would tie up a connection for each wake-up.
+            select free.subscriber_id from rowcast.subscriber_states free
+            where free.subscriber_id = $1 and free.leased_until < clock_timestamp() for no key update skip locked);
+    end if;
     update rowcast.subscriber_states s set leased_until = clock_timestamp() + make_interval(secs => lease_seconds)
     where s.subscriber_id = $1 and s.lease = $2 returning * into state;
     if not found then
@@ -20,11 +27,14 @@ begin
     end if;
     select * into settings from rowcast.subscribers s where s.id = $1;
 
-    if outcomes is null then
+    if outcomes is null and $5 is not null then
         perform set_config('synchronous_commit', 'off', true);
     else
-        -- Even where the database's default is off: an ordered delivery follows only a durable record.
+        -- Even where the database's default is off: sending follows only a durable lease, and an ordered
+        -- delivery only a durable record.
         perform set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), true);
+    end if;
+    if outcomes is not null then
         perform rowcast.record_outcomes($1, outcomes);
     end if;
     if health is not null and state.reset_count = $5 then

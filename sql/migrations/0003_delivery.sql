@@ -57,6 +57,7 @@ create table rowcast.subscribers (
 create index subscribers_by_store on rowcast.subscribers (store_id, kind, name);
 create unique index subscribers_one_function_a_name on rowcast.subscribers (name)
     where kind = 'function' and deleted_at is null;
+create index subscribers_deleted on rowcast.subscribers (id) where deleted_at is not null;
 create index subscribers_catching_up on rowcast.subscribers (id) where enabled and missed_after is not null;
 
 -- What changes with every batch of deliveries, apart from the settings so that neither blocks the other.

@@ -1,12 +1,3 @@
--- name: take_lease
-update rowcast.subscriber_states
-set lease = %(lease)s, leased_until = clock_timestamp() + make_interval(secs => %(lease_seconds)s)
-where not rowcast.is_restored() and subscriber_id = (
-    -- Waiting for a row that someone's open transaction holds would tie up a connection for each wake-up.
-    select subscriber_id from rowcast.subscriber_states
-    where subscriber_id = %(subscriber_id)s and leased_until < clock_timestamp() for no key update skip locked)
-returning true
-
 -- name: report_progress
 select * from rowcast.report_progress(
     %(subscriber_id)s, %(lease)s, %(lease_seconds)s, %(outcomes)s::json, %(resets)s, %(health)s::jsonb,

@@ -9,6 +9,11 @@ select set_config('statement_timeout', '0', false), set_config('lock_timeout', '
        set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), false)
 
 -- name: prepare_job_connection
+-- With a queue's stale statistics, each fetch would otherwise sort every waiting job.
+set enable_seqscan = off;
+set enable_bitmapscan = off;
+set enable_sort = off;
+set jit = off;
 set search_path = rowcast;
 set synchronous_commit = off;
 
@@ -32,7 +37,7 @@ select case when current_setting('max_prepared_transactions') = '0'
 select pg_advisory_unlock(1919907683, 1)
 
 -- name: defer_match
-select rowcast.defer_job('rowcast', 'rowcast.match', '{}')
+select rowcast.wake_matcher()
 
 -- name: become_matcher
 select case when pg_try_advisory_lock(1919907683, 3)
@@ -50,9 +55,6 @@ select rowcast.wake_subscribers(array(select rowcast.owed_subscribers())) where 
 -- name: abandon_orphans
 -- What a deleted subscriber was still owed, a step at a time.
 select rowcast.abandon_deliveries(array(
-    select p.id from rowcast.owed_subscribers() owed (id),
-    lateral (select id from rowcast.pending_deliveries
-             where subscriber_id = owed.id
-               and (select deleted_at from rowcast.subscribers where id = owed.id) is not null
-             limit 2000) p
-    limit 2000), 'missing')
+    select p.id from rowcast.subscribers s,
+    lateral (select id from rowcast.pending_deliveries where subscriber_id = s.id limit 2000) p
+    where s.deleted_at is not null limit 2000), 'missing')
