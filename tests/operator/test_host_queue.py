@@ -40,7 +40,7 @@ def test_neither_queue_touches_the_others_jobs(db, database_url, orders, receive
     assert db.execute(HOST_JOBS).fetchall() == [(1, "todo", 0)]
     assert column(db, "select count(*) from public.procrastinate_workers") == [1]
 
-    db.execute("select rowcast.defer_job('rowcast', 'rowcast.match', '{}')")
+    db.execute("select rowcast.wake_matcher()")
     ours = db.execute("table rowcast.procrastinate_jobs").fetchall()
     asyncio.run(work())
     assert done == [True]

@@ -182,7 +182,7 @@ def test_housekeeping_clears_a_dead_workers_job(db, settings):
         """begin;
            set local search_path = rowcast;
            insert into procrastinate_workers (last_heartbeat) values (now() - interval '1 hour');
-           select defer_job('rowcast', 'rowcast.match', '{}');
+           select wake_matcher();
            update procrastinate_jobs set status = 'doing', worker_id = (select id from procrastinate_workers);
            commit"""
     )
