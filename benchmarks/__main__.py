@@ -1,5 +1,6 @@
 """Runs the benchmarks. Leave the machine to them: the contenders share its cores with Postgres and nginx."""
 
+import contextlib
 import json
 import signal
 from pathlib import Path
@@ -52,9 +53,11 @@ def main(
     try:
         with open_rig(database_url) as rig:
             machine = report.describe_machine(rig)
-            for name in only or (HEADLINE if quick else SCENARIOS):
-                click.echo(name, err=True)
-                SCENARIOS[name](rig, plan, results)
+            # After Ctrl-C, what has been measured so far is still reported.
+            with contextlib.suppress(KeyboardInterrupt):
+                for name in only or (HEADLINE if quick else SCENARIOS):
+                    click.echo(name, err=True)
+                    SCENARIOS[name](rig, plan, results)
     except (RowcastError, psycopg.OperationalError) as error:
         raise click.ClickException(str(error)) from None
 

@@ -41,8 +41,9 @@ def matching(rig: Rig, plan: Plan, results: Results) -> None:
 
 
 def tenants(rig: Rig, plan: Plan, results: Results) -> None:
-    """The same 10,000 subscriptions with sending on. Batches are then tiny, which is the worst case."""
+    """The same 10,000 subscriptions with sending on. Each event is for another one: the worst case."""
+    events = plan.side_backlog // 20
     for _ in range(plan.side_rounds):
         _subscribe(rig, MANY_SHOPS)
-        rig.add_orders(plan.side_backlog // 10, MANY_SHOPS)
-        time_drain(rig, results, "shapes.one_event_for_each_subscription", Rowcast(), plan.side_backlog // 10)
+        rig.add_orders(events, MANY_SHOPS)
+        time_drain(rig, results, "shapes.one_event_a_subscription", Rowcast(), events)

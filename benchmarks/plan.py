@@ -24,7 +24,7 @@ FULL = Plan(
     side_backlog=50_000,
     large_log=1_000_000,
     waiting_runs=100_000,
-    write_seconds=5,
-    idle_writes=10,
+    write_seconds=4,
+    idle_writes=8,
 )
 QUICK = replace(FULL, rounds=3, side_rounds=1, side_backlog=20_000, write_seconds=2)
