@@ -7,12 +7,11 @@ from datetime import datetime, timedelta
 
 from rowcast.adapters.postgres.database import Connection, Database, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.events import LONGEST_HOLD
 from rowcast.core.ids import BEFORE_ALL_IDS, lowest_id_at
 from rowcast.core.settings import Settings
 
 STEP = 1000
-# How much longer an event stays while a pending delivery or a projection needs it.
-LONGEST_HOLD = timedelta(days=30)
 # For events and for deliveries each, so that a run is over before the next begins.
 SECONDS_FOR_A_KIND = 240
 

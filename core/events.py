@@ -1,11 +1,14 @@
 """An event as the log holds it, and the store it belongs to."""
 
+from datetime import timedelta
 from typing import Literal
 
 import msgspec
 
 DEFAULT_STORE = "default"
 ROW_VERBS = ("created", "updated", "deleted")
+# How long past its retention an event stays while a pending delivery or a projection needs it.
+LONGEST_HOLD = timedelta(days=30)
 
 
 class Store(msgspec.Struct, frozen=True):

@@ -25,11 +25,17 @@ def is_reserved(name: str, brand: str) -> bool:
 
 
 def check_header_value(value: str, field: str) -> None:
-    """For anything that ends up in a header: a header's value, a bearer or a named secret."""
+    """For anything that ends up in a header: a header's value or a named secret."""
     if len(value) > LONGEST_VALUE:
         raise InvalidInput(f"A header value can be at most {LONGEST_VALUE} characters long.", field=field)
     if not _VALUE.fullmatch(value):
         raise InvalidInput("A header value must be printable ASCII on one line.", field=field)
+
+
+def check_bearer(bearer: str, field: str) -> None:
+    if not re.fullmatch(r"[!-~]+", bearer):
+        message = "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
+        raise InvalidInput(message, field=field)
 
 
 def check_headers(headers: Mapping[str, str], brand: str, field: str = "headers") -> None:

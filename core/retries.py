@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
+from rowcast.core.events import LONGEST_HOLD
 from rowcast.core.subscribers import RetryStrategy, Subscriber
 
 JITTER = 0.1
 LONGEST_RETRY_AFTER = 3600.0
 _EXPONENTIAL_START = (30, 120, 600, 1800)
 # Doubling stops here, where pending deliveries stop holding their events back from retention.
-_LONGEST_DELAY = 30 * 86400.0
+_LONGEST_DELAY = LONGEST_HOLD.total_seconds()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.ids import BEFORE_ALL_IDS
 
 FUNCTIONS, PROJECTIONS = load_queries("functions"), load_queries("projections")
 
@@ -56,7 +57,7 @@ async def count_events(connection: Connection, after: str, through: str | None =
 async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
     """Has its next runner reset it and start over. Gives the log's last id."""
     projection = await find_projection(connection, name)
-    if not projection.can_reset and projection.checkpoint != "0":
+    if not projection.can_reset and projection.checkpoint != BEFORE_ALL_IDS:
         raise Conflict(
             f"{name} has no reset hook, so a rebuild would apply its events twice. "
             f"Give it one with @{name}.reset, which empties what it has built."

@@ -20,6 +20,7 @@ from rowcast.adapters.postgres.database import (
 )
 from rowcast.adapters.postgres.log_watcher import LogWatcher, open_log_watcher
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.postgres.schema import NOT_INSTALLED
 from rowcast.api.operations.inputs import Input, check_storable, checked
 from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from rowcast.core.events import DEFAULT_STORE
@@ -39,7 +40,7 @@ def database_errors_explained() -> Iterator[None]:
     try:
         yield
     except (psycopg.errors.InvalidSchemaName, psycopg.errors.UndefinedTable) as error:
-        raise Unavailable("Rowcast is not installed in this database. Run `rowcast migrate`.") from error
+        raise Unavailable(NOT_INSTALLED) from error
     except psycopg.errors.InvalidParameterValue as error:
         # How Rowcast's SQL functions refuse an argument, which they name as the column.
         message = ". ".join(filter(None, [error.diag.message_primary, error.diag.message_hint]))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from rowcast.adapters.pipeline.lease import wake_subscribers
 from rowcast.adapters.pipeline.ping import send_test
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.log_reader import in_index_order, read_event
@@ -123,7 +124,7 @@ async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAtte
             raise Conflict("This delivery has succeeded. A replay sends its event again.")
         delivery = await _find(context, connection, delivery_id)
     async with context.connection() as connection:
-        await connection.execute(QUERIES["wake"], {"ids": owners})
+        await wake_subscribers(connection, owners)
     return delivery
 
 
@@ -138,7 +139,7 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
         while ids := await _newest_ids(context, connection, owners, selection, before, RETRY_BATCH):
             retried += await fetch_value(connection, QUERIES["retry"], {"ids": ids})
             before = ids[-1]
-        await connection.execute(QUERIES["wake"], {"ids": owners})
+        await wake_subscribers(connection, owners)
     return Retried(retried)
 
 

@@ -16,11 +16,12 @@ from rowcast.adapters.postgres.log_reader import (
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Output
 from rowcast.api.operations.positions import Cursor, check_cursor, check_not_expired
-from rowcast.api.operations.subscription_shapes import BusTopic, Filter
+from rowcast.api.operations.subscription_shapes import BusTopic
 from rowcast.api.operations.tokens import caller_with_token_id
 from rowcast.core.errors import NotFound
 from rowcast.core.events import Event, LoggedEvent
 from rowcast.core.filters import compile_filter
+from rowcast.core.selectors import Filter
 from rowcast.core.topics import check_topics
 
 QUIET_SECONDS = 10

@@ -7,10 +7,11 @@ from msgspec import UNSET, Meta, UnsetType
 from rowcast.adapters.postgres.log_reader import Selection, read_page
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Limit, Output
-from rowcast.api.operations.subscription_shapes import BusTopic, Filter, Topics
+from rowcast.api.operations.subscription_shapes import BusTopic
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events import Event
 from rowcast.core.filters import compile_filter, subject_from
+from rowcast.core.selectors import Filter, Topics
 from rowcast.core.topics import check_topics
 
 EVENT_FIELDS = frozenset(Event.__struct_encode_fields__)

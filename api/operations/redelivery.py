@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rowcast.adapters.pipeline.lease import wake_subscribers
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.deliveries import Delivery, get_delivery, retry_delivery
@@ -27,5 +28,5 @@ async def redeliver(context: Context, subscription_id: str, delivery_id: str) ->
     copy = {"id": delivery_id, "new_id": new_id(), "store_id": context.store_id}
     async with context.connection() as connection:
         await connection.execute(QUERIES["insert"], copy)
-        await connection.execute(QUERIES["wake"], {"ids": [subscription_id]})
+        await wake_subscribers(connection, [subscription_id])
     return await get_delivery(reader, copy["new_id"])

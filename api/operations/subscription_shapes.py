@@ -1,21 +1,15 @@
 """What the operations on subscriptions take and give."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
 from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
 from rowcast.core.errors import InvalidInput
+from rowcast.core.selectors import Filter, Topics
+from rowcast.core.subscribers import EnvelopeFormat, RetryStrategy, TargetKind
 
-TargetKind = Literal["webhook", "agent"]
-Format = Literal["cloudevents", "changes"]
-RetryStrategy = Literal["schedule", "exponential"]
-Topics = Annotated[list[str], Meta(description="1 to 20 patterns.", examples=[["order.*"]])]
-Filter = Annotated[
-    str | dict[str, Any],
-    Meta(description="An expression or an object filter.", examples=["data.total > 100"]),
-]
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
 Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]
 Bearer = Annotated[str, Meta(min_length=1, max_length=4000, description="For agents. Never shown again.")]
@@ -62,7 +56,7 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     target: NewTarget
     filter: Filter | None = None
     enabled: bool = True
-    format: Format = "cloudevents"
+    format: EnvelopeFormat = "cloudevents"
     headers: Headers = field(default_factory=dict)
     ordered: bool = False
     max_concurrency: Concurrency = 32
@@ -96,7 +90,7 @@ class SubscriptionChanges(_SubscriptionInput):
     catch_up: (
         Annotated[bool, Meta(description="With `enabled: true`: also deliver what was missed.")] | UnsetType
     ) = UNSET
-    format: Format | UnsetType = UNSET
+    format: EnvelopeFormat | UnsetType = UNSET
     headers: Headers | UnsetType = UNSET
     ordered: bool | UnsetType = UNSET
     max_concurrency: Concurrency | UnsetType = UNSET
@@ -135,7 +129,7 @@ class Subscription(Output):
     failure_count: int
     disabled_reason: str | None
     target: Target
-    format: Format
+    format: EnvelopeFormat
     headers: dict[str, str]
     ordered: bool
     max_concurrency: int

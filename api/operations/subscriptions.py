@@ -1,6 +1,5 @@
 """Creating, reading, editing and deleting subscriptions."""
 
-import re
 from typing import Any
 
 from msgspec import UNSET, structs
@@ -23,7 +22,7 @@ from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.filters import compile_filter
 from rowcast.core.ids import new_id
-from rowcast.core.request_headers import check_headers
+from rowcast.core.request_headers import check_bearer, check_headers
 from rowcast.core.signing import new_secret, signing_key, standard_secret
 from rowcast.core.topics import check_topics
 
@@ -194,9 +193,8 @@ def _check(context: Context, columns: Columns) -> None:
             signing_key(columns["secret"])
         except InvalidInput as error:
             raise InvalidInput(error.message, field="target.secret") from None
-    if columns.get("bearer") is not None and not re.fullmatch(r"[!-~]+", columns["bearer"]):
-        message = "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
-        raise InvalidInput(message, field="target.bearer")
+    if columns.get("bearer") is not None:
+        check_bearer(columns["bearer"], "target.bearer")
 
 
 def _check_bearer_is_used(kind: str, bearer: str | None) -> None:

@@ -10,10 +10,11 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Output, Timestamp
 from rowcast.api.operations.stores import get_store
-from rowcast.api.operations.subscription_shapes import Filter, Format
 from rowcast.core.envelopes import changes_envelope, cloud_event
 from rowcast.core.events import LoggedEvent, Store
 from rowcast.core.filters import reference
+from rowcast.core.selectors import Filter
+from rowcast.core.subscribers import EnvelopeFormat
 
 QUERIES = load_queries("vocabulary")
 
@@ -62,7 +63,7 @@ class FilterGuide(Output):
 
 
 class EnvelopeGuide(Output):
-    format: Format
+    format: EnvelopeFormat
     description: str
     example: dict[str, Any]
 

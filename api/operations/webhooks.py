@@ -9,9 +9,9 @@ from rowcast.api.operations.subscription_shapes import (
     Subscription,
     SubscriptionChanges,
     TargetUrl,
-    Topics,
 )
 from rowcast.core.errors import Conflict, InvalidInput
+from rowcast.core.selectors import Topics
 from rowcast.core.topics import MAX_TOPICS, check_topics
 
 

@@ -1,6 +1,5 @@
 """Refuses a trigger or an action that could not work, naming the action's index and field."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import msgspec
 from rowcast.core import exact_json
 from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events import LONGEST_HOLD
 from rowcast.core.filters import compile_filter
 from rowcast.core.flows.mail import read_address, split_recipients
 from rowcast.core.flows.shapes import (
@@ -29,6 +29,7 @@ from rowcast.core.flows.shapes import (
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import MAX_PATHS, Parser, Template, literal, map_texts, one_line
 from rowcast.core.outbound import OutboundPolicy
+from rowcast.core.request_headers import check_bearer
 from rowcast.core.settings import Settings
 from rowcast.core.topics import check_pattern, check_topics, check_type
 
@@ -37,8 +38,6 @@ LONGEST_TAG = 100
 LARGEST_PAYLOAD = 32_000
 # Every run in progress keeps a copy of its actions.
 LARGEST_ACTIONS = 256_000
-# How long a pending run holds its event back from retention.
-_HOLD_DAYS = 30
 
 
 @contextmanager
@@ -156,13 +155,11 @@ class ActionChecker:
             if "{{" in action.url:
                 raise InvalidInput("A URL takes no paths. The request's body holds the event.")
             self.policy.check_url(action.url)
-        with blaming(f"{at}.bearer"):
-            if isinstance(action.bearer, str) and "{{" in action.bearer:
-                raise InvalidInput("A bearer takes no paths or named secrets. Give the token itself.")
-            if isinstance(action.bearer, str) and not re.fullmatch(r"[!-~]+", action.bearer):
-                raise InvalidInput(
-                    "A bearer is the token alone, in ASCII with no spaces, and without the word Bearer."
-                )
+        if isinstance(action.bearer, str):
+            with blaming(f"{at}.bearer"):
+                if "{{" in action.bearer:
+                    raise InvalidInput("A bearer takes no paths or named secrets. Give the token itself.")
+                check_bearer(action.bearer, "bearer")
 
     def _check_publish(self, action: Publish, at: str) -> None:
         with self._checking(f"{at}.topic", "a bus topic such as infra.alerts"):
@@ -185,11 +182,12 @@ class ActionChecker:
                 raise InvalidInput(f"A payload can hold at most {MAX_PATHS} paths.")
 
     def _check_wait(self, action: Wait, waited: float, at: str) -> None:
-        kept_days = self.settings.event_retention_days
+        if (kept_days := self.settings.event_retention_days) is not None:
+            kept_days += LONGEST_HOLD.days
         with blaming(f"{at}.seconds"):
-            if kept_days is not None and waited >= (kept_days + _HOLD_DAYS) * 86400:
+            if kept_days is not None and waited >= kept_days * 86400:
                 raise InvalidInput(
-                    f"A run must end within {kept_days + _HOLD_DAYS:g} days, after which its event is gone. "
+                    f"A run must end within {kept_days:g} days, after which its event is gone. "
                     "Wait less, or raise ROWCAST_EVENT_RETENTION_DAYS."
                 )
         if action.cancel_on:

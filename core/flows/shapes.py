@@ -5,17 +5,14 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from rowcast.core.selectors import Filter, Topics
+
 # How many runs may cause one another in a chain.
 MAX_DEPTH = 10
 MAX_ACTIONS = 20
 MAX_TAGS = 20
 MAX_WAIT_SECONDS = 365 * 86400
 
-Topics = Annotated[list[str], Meta(description="1 to 20 patterns.", examples=[["order.*"]])]
-Filter = Annotated[
-    str | dict[str, Any],
-    Meta(description="An expression or an object filter.", examples=["data.total > 100"]),
-]
 Line = Annotated[str, Meta(min_length=1, max_length=1000)]
 Text = Annotated[str, Meta(min_length=1, max_length=100_000)]
 Tags = Annotated[list[Line], Meta(max_length=MAX_TAGS)] | Line

@@ -75,6 +75,3 @@ select array(select id from rowcast.subscribers where id = any (%(ids)s) and del
 
 -- name: retry
 select rowcast.retry_deliveries(%(ids)s::text[]);
-
--- name: wake
-select rowcast.wake_subscribers(%(ids)s::text[]);

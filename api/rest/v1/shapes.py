@@ -8,16 +8,15 @@ from rowcast.api.operations.inputs import Input, Limit, Name, Output, Timestamp
 from rowcast.api.operations.positions import Cursor
 from rowcast.api.operations.subscription_shapes import (
     BusTopic,
-    Filter,
-    Format,
     Headers,
     Retries,
     RetryMaxDelay,
-    RetryStrategy,
     Secret,
     TargetUrl,
     Timeout,
 )
+from rowcast.core.selectors import Filter
+from rowcast.core.subscribers import EnvelopeFormat, RetryStrategy
 
 Events = Annotated[
     list[str],
@@ -76,7 +75,7 @@ class V1Webhook(Output):
     enabled: bool
     disabled_reason: str | None
     bus_topic: str | None
-    format: Format
+    format: EnvelopeFormat
     created_at: Timestamp
     updated_at: Timestamp
     secret: str | UnsetType = UNSET
