@@ -1,19 +1,19 @@
 """Creating, reading, editing and deleting flows."""
 
-from typing import Any
-
 import msgspec
 from msgspec import UNSET
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.flows.publishing import check_publishable
-from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations import subscribers
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, FlowReplay, NewFlow
 from rowcast.api.operations.replays import ReplayRange, queue_replay
+from rowcast.api.operations.subscribers import Columns
 from rowcast.api.operations.subscription_shapes import Rotation
-from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core.errors import InvalidInput
 from rowcast.core.flows import Action, BusTrigger, EventTrigger, Publish, Trigger, reference
 from rowcast.core.flows.checks import ActionChecker, blaming, check_trigger
 from rowcast.core.flows.edits import as_shown, tidied, with_kept_bearers
@@ -23,9 +23,6 @@ from rowcast.core.ids import new_id
 from rowcast.core.signing import new_secret, signing_key, standard_secret
 
 QUERIES = load_queries("flows")
-
-# Values by the names of the table's columns.
-Columns = dict[str, Any]
 
 
 @operation("settings:read")
@@ -74,10 +71,7 @@ async def create_flow(context: Context, new: NewFlow) -> Flow:
     }
     async with context.transaction() as connection:
         columns["actions"] = await _checked_actions(context, connection, new.actions, [])
-        await connection.execute(QUERIES["lock_store"], columns)
-        limit = context.runtime.settings.max_subscriptions
-        if await fetch_value(connection, QUERIES["count"], columns) >= limit:
-            raise Conflict(f"A store can have {limit} flows. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS.")
+        await subscribers.reserve_place(context, connection, "flow")
         await connection.execute(QUERIES["insert"], _as_parameters(columns))
         return _present(context, await find_flow(context, connection, columns["id"]))
 
@@ -93,7 +87,7 @@ async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> F
     if changes.trigger is not UNSET or changes.actions is not UNSET:
         context.caller.require("events:read")
     async with context.transaction() as connection:
-        await connection.execute(QUERIES["lock"], {"id": flow_id, "store_id": context.store_id})
+        await subscribers.lock_for_edit(context, connection, flow_id)
         columns = await find_flow(context, connection, flow_id)
         catch_up = columns["disabled_reason"] is not None if changes.catch_up is UNSET else changes.catch_up
         columns["skips_missed"] = changes.enabled is True and not columns["enabled"] and not catch_up
@@ -135,21 +129,15 @@ async def replay_flow(context: Context, flow_id: str, wanted: ReplayRange) -> Fl
 @operation("settings:write")
 async def delete_flow(context: Context, flow_id: str) -> None:
     """Delete a flow. Its unfinished runs fail as `missing`. Its notes and tags stay."""
-    selection = {"id": flow_id, "store_id": context.store_id}
     async with context.transaction() as connection:
-        if not await fetch_value(connection, QUERIES["delete"], selection):
-            raise _not_found()
-        await connection.execute(QUERIES["forget_bearers"], selection)
+        await subscribers.delete(context, connection, "flow", flow_id)
+        await connection.execute(QUERIES["forget_bearers"], {"id": flow_id})
 
 
 async def find_flow(context: Context, connection: Connection, flow_id: str) -> Columns:
     for row in await _read(context, connection, flow_id):
         return row
-    raise _not_found()
-
-
-def _not_found() -> NotFound:
-    return NotFound("There is no such flow.")
+    raise subscribers.not_found("flow")
 
 
 async def _read(context: Context, connection: Connection, flow_id: str | None) -> list[Columns]:

@@ -1,14 +1,14 @@
 """Creating, reading, editing and deleting subscriptions."""
 
-from typing import Any
-
 from msgspec import UNSET, structs
 from psycopg.types.json import Jsonb
 
-from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations import subscribers
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input
+from rowcast.api.operations.subscribers import Columns
 from rowcast.api.operations.subscription_shapes import (
     NewSubscription,
     Rotation,
@@ -19,7 +19,7 @@ from rowcast.api.operations.subscription_shapes import (
     TargetChanges,
 )
 from rowcast.core.bus_topics import check_bus_topic
-from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core.errors import InvalidInput
 from rowcast.core.filters import compile_filter
 from rowcast.core.ids import new_id
 from rowcast.core.request_headers import check_bearer, check_headers
@@ -30,9 +30,6 @@ QUERIES = load_queries("subscriptions")
 HIDDEN = "[redacted]"
 # Changing one of these sends other events, or sends them elsewhere.
 ROUTING_COLUMNS = frozenset({"url", "topics", "filter", "bus_topic"})
-
-# Values by the names of the table's columns.
-Columns = dict[str, Any]
 
 
 @operation("settings:read")
@@ -66,12 +63,7 @@ async def create_subscription(
         "record_topics": record_topics,
     }
     async with context.transaction() as connection:
-        await lock_subscriptions(context, connection)
-        limit = context.runtime.settings.max_subscriptions
-        if await fetch_value(connection, QUERIES["count"], columns) >= limit:
-            raise Conflict(
-                f"A store can have {limit} subscriptions. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS."
-            )
+        await subscribers.reserve_place(context, connection, "subscription")
         await connection.execute(QUERIES["insert"], _as_parameters(columns))
         return _present(context, await find_subscription(context, connection, columns["id"]))
 
@@ -86,7 +78,7 @@ async def update_subscription(
     if catch_up and changes.enabled is not True:
         raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
     async with context.transaction() as connection:
-        await connection.execute(QUERIES["lock"], {"id": subscription_id, "store_id": context.store_id})
+        await subscribers.lock_for_edit(context, connection, subscription_id)
         old = await find_subscription(context, connection, subscription_id)
         if "headers" in given:
             # What a token without settings:write has read must not replace the real values.
@@ -128,15 +120,7 @@ async def rotate_secret(context: Context, subscription_id: str, rotation: Rotati
 async def delete_subscription(context: Context, subscription_id: str) -> None:
     """Delete a subscription. Its pending deliveries fail as `missing`."""
     async with context.transaction() as connection:
-        if not await fetch_value(
-            connection, QUERIES["delete"], {"id": subscription_id, "store_id": context.store_id}
-        ):
-            raise _not_found()
-
-
-async def lock_subscriptions(context: Context, connection: Connection) -> None:
-    """Keeps others from adding a subscription to the store until this transaction ends."""
-    await connection.execute(QUERIES["lock_store"], {"store_id": context.store_id})
+        await subscribers.delete(context, connection, "subscription", subscription_id)
 
 
 async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
@@ -150,12 +134,8 @@ async def find_subscription(context: Context, connection: Connection, subscripti
     selection = {"id": subscription_id, "store_id": context.store_id}
     row: Columns | None = await fetch_one(connection, dict, QUERIES["select"], selection)
     if row is None:
-        raise _not_found()
+        raise subscribers.not_found("subscription")
     return row
-
-
-def _not_found() -> NotFound:
-    return NotFound("There is no such subscription.")
 
 
 def _given_fields(given: Input) -> Columns:

@@ -1,6 +1,6 @@
 """A minimal view of subscriptions: `{url, events}`, keyed by URL."""
 
-from rowcast.api.operations import subscriptions
+from rowcast.api.operations import subscribers, subscriptions
 from rowcast.api.operations.context import Context, operation
 from rowcast.api.operations.inputs import Input, Output
 from rowcast.api.operations.subscription_shapes import (
@@ -49,7 +49,7 @@ async def upsert_webhook(context: Context, webhook: WebhookSettings) -> Webhook:
         )
         raise InvalidInput(message, field="events")
     async with context.transaction() as connection:
-        await subscriptions.lock_subscriptions(context, connection)
+        await subscribers.lock_store(context, connection)
         bound = context.bound_to(connection)
         existing = await subscriptions.read_subscriptions(context, connection)
         match [each for each in existing if (each.target.kind, each.target.url) == ("webhook", url)]:

@@ -25,7 +25,7 @@ begin
     end if;
     perform rowcast.check_topic(topic, 'topics') from unnest(topics) topic;
 
-    perform rowcast.lock_subscriptions(store);
+    perform rowcast.lock_subscribers(store);
     select * into existing from rowcast.subscribers s
     where s.store_id = store and s.kind = 'subscription' and s.name = name and s.deleted_at is null
     order by s.id limit 1;

@@ -73,9 +73,9 @@ create table rowcast.tracked_schemas (
 create table rowcast.mute_key (key uuid not null);
 insert into rowcast.mute_key values (gen_random_uuid());
 
--- Whoever adds a subscription writes its store's row first. Unlike a lock, a write also stops a
--- repeatable-read transaction whose snapshot misses a rival's subscription.
-create table rowcast.subscription_turns (store_id text collate "C" primary key);
+-- Whoever adds a subscription or a flow writes its store's row first. Unlike a lock, a write also stops a
+-- repeatable-read transaction whose snapshot misses what a rival added.
+create table rowcast.subscriber_turns (store_id text collate "C" primary key);
 
 -- Always empty. A role's privilege on one of these columns records that it was given that level. Unlike a row
 -- with its name, that follows the role through a rename and goes when the role does.

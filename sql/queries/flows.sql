@@ -8,15 +8,6 @@ where s.store_id = %(store_id)s and s.kind = 'flow' and s.deleted_at is null
   and (%(id)s::text is null or s.id = %(id)s)
 order by s.created_at, s.id
 
--- name: lock
-select from rowcast.subscribers where id = %(id)s and store_id = %(store_id)s for no key update
-
--- name: lock_store
-select rowcast.lock_subscriptions(%(store_id)s)
-
--- name: count
-select count(*) from rowcast.subscribers where store_id = %(store_id)s and kind = 'flow' and deleted_at is null
-
 -- name: insert
 insert into rowcast.subscribers (id, kind, store_id, name, topics, filter, bus_topic, actions, enabled, secret)
 values (%(id)s, 'flow', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_topic)s, %(actions)s, %(enabled)s, %(secret)s)
@@ -31,11 +22,6 @@ where id = %(id)s
 update rowcast.subscribers
 set secret = %(secret)s, previous_secret = secret, previous_secret_until = now() + interval '24 hours'
 where id = %(id)s and store_id = %(store_id)s and kind = 'flow' and deleted_at is null and secret <> %(secret)s
-
--- name: delete
-update rowcast.subscribers set deleted_at = now()
-where id = %(id)s and store_id = %(store_id)s and kind = 'flow' and deleted_at is null
-returning id
 
 -- name: forget_bearers
 with dead as (

@@ -10,16 +10,6 @@ where s.store_id = %(store_id)s and s.kind = 'subscription' and s.deleted_at is 
   and (%(id)s::text is null or s.id = %(id)s)
 order by s.created_at, s.id;
 
--- name: lock
-select from rowcast.subscribers where id = %(id)s and store_id = %(store_id)s for no key update;
-
--- name: lock_store
-select rowcast.lock_subscriptions(%(store_id)s);
-
--- name: count
-select count(*) from rowcast.subscribers
-where store_id = %(store_id)s and kind = 'subscription' and deleted_at is null;
-
 -- name: insert
 insert into rowcast.subscribers (
     id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled,
@@ -46,8 +36,3 @@ set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus
     retries = %(retries)s, retry_strategy = %(retry_strategy)s, retry_max_delay_ms = %(retry_max_delay_ms)s,
     timeout_ms = %(timeout_ms)s
 where id = %(id)s;
-
--- name: delete
-update rowcast.subscribers set deleted_at = now()
-where id = %(id)s and store_id = %(store_id)s and kind = 'subscription' and deleted_at is null
-returning id;

@@ -1,7 +1,0 @@
--- lock_subscriptions(store) -> void
--- Makes rivals that add a subscription to this store wait for this transaction, so that names and the limit hold.
-create or replace function rowcast.lock_subscriptions(store text) returns void
-language sql set search_path = pg_catalog, pg_temp as $$
-    insert into rowcast.subscription_turns values (store)
-    on conflict (store_id) do update set store_id = excluded.store_id
-$$;
