@@ -104,7 +104,7 @@ class PrivatePostgres:
     def is_running(self) -> bool:
         # Every process of the server inherits a lock on the data folder. Unlike a pid, it is never stale.
         try:
-            with _locked(self.data, fcntl.LOCK_SH | fcntl.LOCK_NB):
+            with folder_lock(self.data, fcntl.LOCK_SH | fcntl.LOCK_NB):
                 return False
         except BlockingIOError:
             return True
@@ -164,7 +164,7 @@ class PrivatePostgres:
         self, program: str, data: Path, options: list[str], stdin: int = subprocess.DEVNULL
     ) -> subprocess.Popen[bytes]:
         account = server_account()
-        with _locked(data, fcntl.LOCK_EX) as descriptor, self.log.open("ab") as log:
+        with folder_lock(data, fcntl.LOCK_EX) as descriptor, self.log.open("ab") as log:
             # Root's server runs as another user, who may be unable to walk down to the folder.
             path = f"/proc/self/fd/{descriptor}" if account else data
             return subprocess.Popen(
@@ -198,7 +198,7 @@ class PrivatePostgres:
 
 
 @contextmanager
-def _locked(folder: Path, how: int) -> Iterator[int]:
+def folder_lock(folder: Path, how: int) -> Iterator[int]:
     """A lock on a folder, which lasts until the last process that inherited the descriptor has closed it."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -206,28 +206,3 @@ def _locked(folder: Path, how: int) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-@contextmanager
-def local_database(
-    home: Path = Path(".rowcast"), *, name: str = "rowcast", version: int | None = None
-) -> Iterator[str]:
-    """The URL of a database under `home`. Processes share its server, and the last one to leave stops it."""
-    server = PrivatePostgres(home / "postgres", version=version)
-    home.mkdir(mode=0o700, exist_ok=True)
-    server.folder.mkdir(mode=0o700, exist_ok=True)
-    (home / ".gitignore").write_text("*\n")
-    # Whoever holds `home` may start or stop the server. Everyone who uses it shares a lock on its folder.
-    try:
-        with _locked(server.folder, fcntl.LOCK_SH):
-            with _locked(home, fcntl.LOCK_EX):
-                server.start()
-                url = server.create_database(name)
-            yield url
-    finally:
-        with (
-            suppress(BlockingIOError, FileNotFoundError),
-            _locked(home, fcntl.LOCK_EX),
-            _locked(server.folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
-        ):
-            server.stop()

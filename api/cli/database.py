@@ -22,10 +22,10 @@ import uvloop
 from msgspec.structs import replace
 
 from rowcast.adapters.logs import configure_logging
-from rowcast.adapters.postgres.database import connect, open_database
+from rowcast.adapters.postgres.database import open_database
+from rowcast.adapters.postgres.local import local_database
 from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.private import local_database
-from rowcast.adapters.postgres.schema import require_current_schema
+from rowcast.adapters.postgres.starting import check_schema
 from rowcast.adapters.postgres.urls import checked_url
 from rowcast.api.cli.stopping import interrupt_on_signals
 from rowcast.core.errors import InvalidInput
@@ -66,12 +66,6 @@ def open_settings(database_url: str | None, local: bool, *, migrate_local: bool 
         )
     else:
         raise InvalidInput(NO_DATABASE)
-
-
-async def check_schema(settings: Settings) -> None:
-    """Connects outside the pool, which would hide the reason for a failure behind a timeout."""
-    async with await connect(settings.database_url) as connection:
-        await require_current_schema(connection)
 
 
 def with_settings(function: Callable[..., Any]) -> Callable[..., None]:

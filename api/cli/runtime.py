@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
 
-from rowcast.api.cli.database import check_schema, with_settings
+from rowcast.adapters.postgres.starting import check_schema
+from rowcast.api.cli.database import with_settings
 from rowcast.api.operations.context import open_runtime
 from rowcast.core.settings import Settings
 

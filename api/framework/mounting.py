@@ -11,7 +11,7 @@ from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from rowcast.adapters.pipeline.worker import run_worker
-from rowcast.api.cli.starting import check_setup
+from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.framework.app import App
 from rowcast.api.framework.extension import AppExtension
 from rowcast.api.rest import create_app

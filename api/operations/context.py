@@ -21,7 +21,8 @@ from rowcast.adapters.postgres.database import (
 from rowcast.adapters.postgres.log_watcher import LogWatcher, open_log_watcher
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import NOT_INSTALLED
-from rowcast.api.operations.inputs import Input, check_storable, checked
+from rowcast.api.operations.inputs import Input, checked
+from rowcast.api.operations.storable import check_storable
 from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from rowcast.core.events import DEFAULT_STORE
 from rowcast.core.outbound import OutboundPolicy

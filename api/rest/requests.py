@@ -8,7 +8,8 @@ from litestar import Request
 from litestar.exceptions import InternalServerException
 
 from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.inputs import check_storable, decode_object
+from rowcast.api.operations.inputs import decode_object
+from rowcast.api.operations.storable import check_storable
 from rowcast.core.errors import InvalidInput
 
 HttpRequest = Request[Any, Any, Any]

@@ -5,9 +5,9 @@ import uvloop
 
 from rowcast.adapters.pipeline.services import Extension
 from rowcast.adapters.pipeline.worker import drain
+from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
-from rowcast.api.cli.starting import check_setup
 from rowcast.core.settings import Settings
 
 

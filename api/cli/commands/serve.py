@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from rowcast.adapters.pipeline.services import Extension
 from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.ports import address_options, bind, url_of
-from rowcast.api.cli.starting import check_setup
 from rowcast.api.cli.stopping import stop_on_signals
 from rowcast.api.rest import create_app
 from rowcast.api.rest.server import serving

@@ -6,9 +6,9 @@ import uvloop
 from rowcast.adapters.http import open_sender
 from rowcast.adapters.pipeline.services import Extension
 from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
-from rowcast.api.cli.starting import check_setup
 from rowcast.api.cli.stopping import stop_on_signals, stop_with_parent
 from rowcast.api.cli.supervisor import supervise
 from rowcast.core.settings import Settings

@@ -15,7 +15,7 @@ from rowcast.api.operations.apply.stores import Stores
 from rowcast.api.operations.apply.subscriptions import Subscriptions
 from rowcast.api.operations.apply.tables import Tables
 from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import check_storable
+from rowcast.api.operations.storable import check_storable
 from rowcast.api.operations.stores import get_store
 from rowcast.core.errors import Conflict, InvalidInput, RowcastError
 from rowcast.core.events import DEFAULT_STORE
