@@ -19,7 +19,7 @@ from rowcast.core.events import LoggedEvent
 from rowcast.core.flows import CancelOn
 from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_prefix
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 QUERIES = load_queries("runs")
 # Before each try. A run is locked for a moment whenever its job saves it.
 _PAUSES = (0, 0.005, 0.02, 0.05, 0.15)
@@ -33,7 +33,7 @@ async def wake_cancelled_runs(connection: Connection, events: Sequence[LoggedEve
     except Exception as error:
         if isinstance(error, psycopg.Error) and connection.closed:
             raise
-        log.warning("Cancelled runs will end when their waits do", extra={"error": type(error).__name__})
+        logger.warning("Cancelled runs will end when their waits do", extra={"error": type(error).__name__})
 
 
 async def _wake(connection: Connection, ids: list[str]) -> None:
@@ -45,7 +45,7 @@ async def _wake(connection: Connection, ids: list[str]) -> None:
         await wake_subscribers(connection, subscribers)
         if not ids:
             return
-    log.warning("Cancelled runs were locked, and will end when their waits do", extra={"count": len(ids)})
+    logger.warning("Cancelled runs were locked, and will end when their waits do", extra={"count": len(ids)})
 
 
 async def _cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> list[str]:

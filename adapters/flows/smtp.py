@@ -14,7 +14,7 @@ from rowcast.core.deliveries import Outcome
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 30
 _GOODBYE_SECONDS = 1
 
@@ -39,7 +39,9 @@ async def send_mail(server: SmtpSettings, ca_file: str | None, mail: Mail) -> Ou
             refused, _ = await client.sendmail(mail.sender, mail.recipients, mail.content)
         if refused:
             # Sending again would repeat the mail for the others.
-            log.warning("The SMTP server refused some of a mail's recipients", extra={"count": len(refused)})
+            logger.warning(
+                "The SMTP server refused some of a mail's recipients", extra={"count": len(refused)}
+            )
         with suppress(aiosmtplib.SMTPException, OSError):
             await client.quit(timeout=_GOODBYE_SECONDS)
     except (aiosmtplib.SMTPException, OSError) as error:

@@ -17,7 +17,7 @@ from rowcast.core.deliveries import AttemptRecord
 from rowcast.core.endpoint_health import SavedHealth
 from rowcast.core.subscribers import Subscriber
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 # Batches grow while the endpoint keeps up, and shrink when they go stale in the queue.
 SMALLEST_BATCH = 64
 LARGEST_BATCH = 1000
@@ -85,7 +85,7 @@ class DeliverJob:
         window = self._window
         report, self._unhandled = self._unhandled or await self._report(), None
         if report is None:
-            log.warning("Lost the lease on a subscriber", extra={"subscriber": self._subscriber_id})
+            logger.warning("Lost the lease on a subscriber", extra={"subscriber": self._subscriber_id})
             return None
         if window.reason_to_disable and window.subscriber.enabled:
             await self._lease.disable(window.subscriber, window.reason_to_disable)
@@ -176,6 +176,6 @@ class DeliverJob:
         for (error, status), count in Counter((r.error, r.status) for r in records if r.error).items():
             fields = {"subscriber": self._subscriber_id, "error": error, "count": count}
             if status == "failed":
-                log.warning("Deliveries became dead letters", extra=fields)
+                logger.warning("Deliveries became dead letters", extra=fields)
             else:
-                log.info("Attempts failed and will be retried", extra=fields)
+                logger.info("Attempts failed and will be retried", extra=fields)

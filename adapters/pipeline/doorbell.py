@@ -15,7 +15,7 @@ from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.settings import Settings
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 QUERIES = load_queries("scheduling")
 AWAKE_POLL_SECONDS = 0.02
 # Also the slow poll that backs the doorbell up.
@@ -27,7 +27,7 @@ async def answer_doorbell(settings: Settings) -> None:
     async with await connect_directly(settings) as connection:
         while not await fetch_value(connection, QUERIES["stand_for_election"]):  # noqa: ASYNC110
             await asyncio.sleep(TICK_SECONDS)
-        log.debug("Elected as the listener")
+        logger.debug("Elected as the listener")
         await connection.execute(QUERIES["listen_for_writes"])
         while True:
             await wake_due_subscribers(connection, settings)

@@ -17,7 +17,7 @@ from rowcast.adapters.pipeline.services import Extension, Services
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.retention import run_retention
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 LINGER_SECONDS = 1.0
 # Among this many subscribers the next event is unlikely to be for the same one.
 MOST_LINGERING = 100
@@ -79,12 +79,12 @@ class Jobs:
                 await job(**arguments)
             except psycopg.OperationalError as error:
                 self.last_error = error
-                log.warning(
+                logger.warning(
                     "A job was cut off from the database", extra={"job": name, "sqlstate": error.sqlstate}
                 )
             except Exception as error:
                 self.last_error = error
-                log.exception("A job failed", extra={"job": name})
+                logger.exception("A job failed", extra={"job": name})
 
         register: Callable[[Any], Any] = app.task(name=f"rowcast.{name}", queue=QUEUE, **options)
         return register(run)

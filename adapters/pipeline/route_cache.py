@@ -11,7 +11,7 @@ from rowcast.core.errors import InvalidInput
 from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.routing import Alias, Aliases, AliasSource, Route, RouteSource, StoreRoutes
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 QUERIES = load_queries("matching")
 
 
@@ -56,7 +56,7 @@ class RouteCache:
                 self._policy.check_url(source.unchecked_url, field="url")
             return Route(source)
         except InvalidInput as error:
-            log.warning("Disabling a subscriber", extra={"subscriber": source.id, "field": error.field})
+            logger.warning("Disabling a subscriber", extra={"subscriber": source.id, "field": error.field})
             parameters = {"id": source.id, "revision": source.revision, "missed_after": missed_after}
             self._rejections.append((QUERIES["disable_subscriber"], {**parameters, "reason": _reason(error)}))
             return None
@@ -72,7 +72,7 @@ class RouteCache:
         try:
             return Alias(source)
         except InvalidInput as error:
-            log.warning("Disabling an alias", extra={"alias": source.type, "field": error.field})
+            logger.warning("Disabling an alias", extra={"alias": source.type, "field": error.field})
             parameters = {"type": source.type, "topic": source.topic, "filter": Jsonb(source.filter)}
             self._rejections.append((QUERIES["disable_alias"], {**parameters, "reason": _reason(error)}))
             return None

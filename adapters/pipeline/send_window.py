@@ -13,7 +13,7 @@ from rowcast.core.retries import RetryPolicy
 from rowcast.core.settings import Settings
 from rowcast.core.subscribers import Subscriber
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 # Timers fire late, so a rate limit may make up for this much lost time.
 _TIMER_SLACK = 0.002
 
@@ -112,7 +112,7 @@ class SendWindow:
         try:
             outcome = await self._courier.attempt(delivery)
         except Exception as error:
-            log.exception(
+            logger.exception(
                 "An attempt crashed", extra={"subscriber": self.subscriber.id, "delivery": delivery.id}
             )
             outcome = Outcome("internal", error_detail=type(error).__name__)

@@ -24,7 +24,7 @@ from rowcast.adapters.retention import run_retention
 from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 RECONNECT_SECONDS = 0.5
 _DRAIN_POLL_SECONDS = 0.02
 _CONNECTION_ERRORS = (psycopg.OperationalError, procrastinate.exceptions.ConnectorException)
@@ -66,7 +66,7 @@ async def _work_while_connected(
         afterwards.callback(ending.set)
         await (await connect(settings.direct_url)).close()
         async with _open_jobs(services, extension, draining=False) as jobs:
-            log.info("Worker ready", extra={"hold": settings.hold})
+            logger.info("Worker ready", extra={"hold": settings.hold})
             companions = [extension.follow(services)] if extension else []
             await _run_until_one_ends(jobs, ending, stop.wait(), answer_doorbell(settings), *companions)
 
@@ -118,7 +118,7 @@ async def _run_until_one_ends(
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         if tasks[0] in ended or any(isinstance(task.exception(), _CONNECTION_ERRORS) for task in ended):
-            log.warning("Lost the database")
+            logger.warning("Lost the database")
     finally:
         ending.set()
         # Cancelling the runner is how it is asked to stop: it waits for its jobs.

@@ -17,7 +17,7 @@ from rowcast.api.framework.projection_runs import ProjectionRunner
 from rowcast.api.framework.transactions import Transactions
 from rowcast.core.subscribers import Subscriber
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 QUERIES = load_queries("functions")
 # Bounds the threads and connections that one handler which never returns can leave behind.
 MOST_OVERDUE_CALLS = 32
@@ -97,7 +97,7 @@ class AppExtension:
         """None is removed unasked: during a deploy, another worker may have newer code than this one."""
         for (name,) in await (await connection.execute(QUERIES["names"])).fetchall():
             if name.startswith(f"{self._app.name}.") and name not in self._app.functions:
-                log.warning(
+                logger.warning(
                     "A function is no longer in the code, and its runs are waiting. "
                     "`rowcast handlers forget NAME` removes it",
                     extra={"function": name},

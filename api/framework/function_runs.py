@@ -16,7 +16,7 @@ from rowcast.core.deliveries import DueDelivery, Outcome
 from rowcast.core.events import LoggedEvent
 from rowcast.core.subscribers import Subscriber
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 _ERRORS: dict[type[BaseException], str] = {Overdue: "timeout", Undecodable: "undecodable"}
 # Failures of a run that are faults in the code, though it raised nothing.
 _MISTAKES = ("invalid_action", "depth_limit")
@@ -69,7 +69,7 @@ class FunctionCourier:
     def _failed(self, delivery: DueDelivery, error: BaseException) -> Outcome:
         self._on_failure(error)
         fields = {"function": self._function.name, "delivery": delivery.id, "exception": type(error).__name__}
-        log.warning("A function failed", extra=fields)
+        logger.warning("A function failed", extra=fields)
         return Outcome(
             _ERRORS.get(type(error), "exception"),
             error_detail=describe_failure(error),

@@ -19,7 +19,7 @@ from rowcast.core.events import LoggedEvent
 from rowcast.core.settings import Settings
 from rowcast.core.topics import any_topic_matches
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 QUERIES = load_queries("projections")
 # Covers retries that fall due, rebuilds, another runner's death and lost notifications.
 POLL_SECONDS = 1.0
@@ -138,6 +138,6 @@ class ProjectionRunner:
     def _explain(self, step: _Step, error: BaseException) -> str:
         self._on_failure(error)
         fields = {"projection": self._projection.name, "exception": type(error).__name__}
-        log.warning("A projection failed and will be tried again", extra=fields)
+        logger.warning("A projection failed and will be tried again", extra=fields)
         what = "Its reset" if step.needs_reset else f"The batch from event {step.events[0].id}"
         return f"{what} failed: {describe_failure(error)}"
