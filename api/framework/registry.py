@@ -27,7 +27,7 @@ class ProjectionState:
     checkpoint: str
     can_reset: bool
     needs_reset: bool
-    error: str | None
+    stopped_reason: str | None
     failure: str | None
 
 

@@ -10,7 +10,7 @@ create table rowcast.projections (
     can_reset boolean not null default false,
     needs_reset boolean not null default false,
     -- Why it has stopped until it is rebuilt. Null while it runs.
-    error text,
+    stopped_reason text,
     -- Why its last batch failed. It is tried again at `retry_at`.
     failure text,
     failure_count integer not null default 0,

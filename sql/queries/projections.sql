@@ -1,7 +1,7 @@
 -- name: register
 -- A new one is reset first, as its tables may have been filled under another name.
 -- Starting afresh on a shortened log would give wrong totals without a word, so that takes a decision.
-insert into rowcast.projections as p (name, store_id, topics, can_reset, needs_reset, error)
+insert into rowcast.projections as p (name, store_id, topics, can_reset, needs_reset, stopped_reason)
 select %(name)s, %(store_id)s, %(topics)s, %(can_reset)s, %(can_reset)s, (
     select 'Retention had shortened the log before it began. Rebuild it with --partial.'
     from rowcast.stores where expired_through is not null and id = coalesce(%(store_id)s, id) limit 1)
@@ -16,7 +16,7 @@ set store_id = excluded.store_id, topics = excluded.topics, can_reset = excluded
 -- name: position
 -- No row if it has stopped, or is waiting to be tried again.
 select checkpoint, needs_reset, (select last_id from rowcast.log_head) from rowcast.projections
-where name = %(name)s and error is null and retry_at <= now()
+where name = %(name)s and stopped_reason is null and retry_at <= now()
 
 -- name: upcoming
 select id, type, bus_topic is null and store_id = coalesce(%(store_id)s, store_id) as in_reach
@@ -32,7 +32,7 @@ update rowcast.projections
 set checkpoint = %(through)s, needs_reset = false, failure = null, failure_count = 0, updated_at = now()
 where name = (
     select name from rowcast.projections
-    where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s and error is null
+    where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s and stopped_reason is null
     for no key update skip locked)
 
 -- name: note_failure
@@ -42,7 +42,8 @@ set failure = %(failure)s, failure_count = failure_count + 1, updated_at = now()
 where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s
 
 -- name: list
-select name, store_id, checkpoint, can_reset, needs_reset, error, failure from rowcast.projections order by name
+select name, store_id, checkpoint, can_reset, needs_reset, stopped_reason, failure
+from rowcast.projections order by name
 
 -- name: log_is_shortened
 -- The locks keep retention out until the new checkpoint is there to hold the events.
@@ -51,7 +52,7 @@ from (select expired_through from rowcast.stores where id = coalesce(%(store_id)
 
 -- name: rewind
 update rowcast.projections
-set checkpoint = '0', needs_reset = can_reset, error = null, failure = null, failure_count = 0,
+set checkpoint = '0', needs_reset = can_reset, stopped_reason = null, failure = null, failure_count = 0,
     retry_at = '-infinity', updated_at = now()
 where name = %(name)s
 returning (select last_id from rowcast.log_head)

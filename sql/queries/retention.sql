@@ -61,7 +61,8 @@ select rowcast.abandon_deliveries(%(ids)s::text[], 'missing')
 
 -- name: stop_projections
 update rowcast.projections
-set error = 'Retention removed events that it had not read. Rebuild it with --partial.', updated_at = now()
+set stopped_reason = 'Retention removed events that it had not read. Rebuild it with --partial.',
+    updated_at = now()
 where name = any(%(names)s)
 
 -- name: expire_deliveries

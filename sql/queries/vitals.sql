@@ -45,5 +45,5 @@ where s.deleted_at is null
 order by s.id
 
 -- name: stopped_projections
-select name, coalesce(error, failure) as reason, error is null as is_retried
-from rowcast.projections where error is not null or failure is not null order by name
+select name, coalesce(stopped_reason, failure) as reason, stopped_reason is null as is_retried
+from rowcast.projections where stopped_reason is not null or failure is not null order by name

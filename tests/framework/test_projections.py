@@ -48,7 +48,7 @@ def program(cli):
 
 def state(db, name="sums"):
     return db.execute(
-        "select error, failure, checkpoint from rowcast.projections where name = %s", [name]
+        "select stopped_reason, failure, checkpoint from rowcast.projections where name = %s", [name]
     ).fetchone()
 
 
@@ -186,16 +186,16 @@ def test_retention_stops_one_that_fell_behind_until_a_partial_rebuild(
     drain()
     db.execute("update rowcast.event_log set id = '01' || repeat('0', 24)")
     drain()
-    assert "Retention removed" in state(db).error
+    assert "Retention removed" in state(db).stopped_reason
 
     db.execute("insert into orders values (2, 7)")
     harness.drain()
     assert seen == []
     assert "Pass --partial" in cli("rebuild", "sums", *program, status=1).stderr
     cli("rebuild", "sums", "--partial", *program)
-    assert (total(), state(db).error) == (7, None)
+    assert (total(), state(db).stopped_reason) == (7, None)
 
     app.projection("late", "order.created")(lambda events, connection: seen.extend(events))
     Harness(settings, app).drain()
-    assert "--partial" in state(db, "late").error
+    assert "--partial" in state(db, "late").stopped_reason
     assert seen == []

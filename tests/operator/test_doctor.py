@@ -104,7 +104,10 @@ def test_a_capture_fault_counts_for_a_day(db, found, drain):
 
 
 def test_a_stopped_projection_and_a_hold_are_faults(db, found, settings):
-    db.execute("insert into rowcast.projections (name, topics, error) values ('totals', '{*}', 'It raised.')")
+    db.execute(
+        "insert into rowcast.projections (name, topics, stopped_reason) "
+        "values ('totals', '{*}', 'It raised.')"
+    )
     db.execute("insert into rowcast.projections (name, topics, failure) values ('sums', '{*}', 'KeyError')")
     hold, failing, projection = found(settings=replace(settings, hold=True))
     assert hold.startswith("ROWCAST_HOLD is set")

@@ -92,7 +92,7 @@ def test_a_projection_holds_what_it_has_yet_to_read_and_stops_when_that_goes(db,
            ('other_topic', null, '{*.deleted}', '0')""",
         [read],
     )
-    stopped = "select name from rowcast.projections where error like '%--partial%'"
+    stopped = "select name from rowcast.projections where stopped_reason like '%--partial%'"
     retain()
     assert (events(db), column(db, stopped)) == ([unread], [])
     retain(event_retention_days=79)

@@ -52,8 +52,8 @@ def _describe_function(function: registry.FunctionState) -> str:
 
 
 def _describe_projection(projection: registry.ProjectionState) -> str:
-    if projection.error:
-        return f"stopped. {projection.error}"
+    if projection.stopped_reason:
+        return f"stopped. {projection.stopped_reason}"
     if projection.failure:
         return f"retrying. {projection.failure}"
     return "waiting to be reset" if projection.needs_reset else f"at event {projection.checkpoint}"

@@ -60,7 +60,7 @@ async def _watch(database: Database, name: str, head: str, *, needs_worker: bool
             bar = progress.add_task(name, total=total)
             while True:
                 state = await registry.find_projection(connection, name)
-                if problem := state.error or state.failure:
+                if problem := state.stopped_reason or state.failure:
                     raise Unavailable(f"The rebuild of {name} is held up. {problem}")
                 reached = min(state.checkpoint, head)
                 progress.advance(bar, await registry.count_events(connection, seen, reached))
