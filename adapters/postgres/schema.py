@@ -5,6 +5,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 import psycopg
 from procrastinate.schema import SchemaManager
@@ -47,23 +48,26 @@ def _checksum(*texts: str) -> str:
     return sha256("\0".join(texts).encode()).hexdigest()
 
 
-def _read_folder(folder: str) -> dict[str, str]:
-    found = sorted((files("rowcast.sql") / folder).iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".sql"): file.read_text("utf-8")
-        for file in found
-        if file.name.endswith(".sql")
-    }
+def _sql_files(folder: Traversable) -> list[Traversable]:
+    """By file name alone, so that moving a file to another subfolder changes neither order nor checksum."""
+    found = []
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            found += _sql_files(entry)
+        elif entry.name.endswith(".sql"):
+            found.append(entry)
+    return sorted(found, key=lambda file: file.name)
 
 
 @cache
 def shipped_schema() -> Schema:
-    code = [text for folder in REPEATABLE_FOLDERS for text in _read_folder(folder).values()]
-    if (privileges := files("rowcast.sql") / "privileges.sql").is_file():
-        code.append(privileges.read_text("utf-8"))
-    return Schema(
-        VERSION, _read_folder("migrations"), code, version("procrastinate"), SchemaManager.get_schema()
-    )
+    root = files("rowcast.sql")
+    migrations = {
+        file.name.removesuffix(".sql"): file.read_text("utf-8") for file in _sql_files(root / "migrations")
+    }
+    repeatable = [file for folder in REPEATABLE_FOLDERS for file in _sql_files(root / folder)]
+    code = [file.read_text("utf-8") for file in (*repeatable, root / "privileges.sql")]
+    return Schema(VERSION, migrations, code, version("procrastinate"), SchemaManager.get_schema())
 
 
 async def is_installed(connection: Connection) -> bool:
