@@ -27,4 +27,4 @@ FULL = Plan(
     write_seconds=4,
     idle_writes=8,
 )
-QUICK = replace(FULL, rounds=3, side_rounds=1, side_backlog=20_000, write_seconds=2)
+QUICK = replace(FULL, rounds=3, side_rounds=1, side_backlog=20_000, write_seconds=3)

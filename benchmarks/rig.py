@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import psycopg
@@ -63,24 +64,21 @@ class Rig:
             yield
 
     def pgbench(self, script: str, *options: str) -> tuple[int, float]:
-        """Gives the number of writes, and their rate."""
-        program = find_binaries(None) / "pgbench"
+        """Gives the number of writes, and their rate after the first second, in which connections warm up."""
         command = [
-            program,
+            str(find_binaries(None) / "pgbench"),
             "-n",
-            "-M",
-            "prepared",
-            "-j",
-            "2",
-            "-f",
-            SQL_FOLDER / f"{script}.pgbench",
-            *options,
+            "--protocol=prepared",
+            "--jobs=2",
+            "--progress=1",
         ]
-        result = subprocess.run([*map(str, command), self.url], capture_output=True, text=True, check=False)
-        figures = re.search(r"actually processed: (\d+).*tps = ([\d.]+)", result.stdout, re.DOTALL)
-        if result.returncode or not figures:
+        command += [f"--file={SQL_FOLDER / script}.pgbench", *options, self.url]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        writes = re.search(r"actually processed: (\d+)", result.stdout)
+        rates = re.findall(r"progress: [\d.]+ s, ([\d.]+) tps", result.stderr)[1:]
+        if result.returncode or not writes or not rates:
             raise Unavailable(f"pgbench failed: {result.stderr}")
-        return int(figures[1]), float(figures[2])
+        return int(writes[1]), fmean(map(float, rates))
 
 
 @contextlib.contextmanager
