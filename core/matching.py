@@ -38,8 +38,11 @@ def deliveries_for(
     event: LoggedEvent, routes: StoreRoutes, ids: Iterator[str], subject: Subject | None = None
 ) -> list[NewDelivery]:
     deliveries = []
-    for predicate, route, delivered_type in routes.candidates(event):
-        if predicate and not predicate(subject := subject or subject_of(event)):
+    subject = subject or subject_of(event)
+    for first_clause, route, delivered_type in routes.candidates(event):
+        if first_clause and not first_clause(subject):
+            continue
+        if route.filter and not route.filter.whole(subject):
             continue
         if route.start and not route.start.admits(event, route.id):
             continue

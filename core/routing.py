@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from rowcast.core.events import ROW_VERBS, LoggedEvent
-from rowcast.core.filters import FilterSource, Predicate, compile_filter
+from rowcast.core.filters import FilterSource, Predicate, compile_filter, compile_stages
 from rowcast.core.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 
 
@@ -60,7 +60,7 @@ class AliasSource(msgspec.Struct):
 class Route:
     """A subscriber's selection, compiled. Raises InvalidInput if its topics or filter are bad."""
 
-    __slots__ = ("bus_topic", "id", "ordered", "predicate", "record_topics", "start", "topics")
+    __slots__ = ("bus_topic", "filter", "id", "ordered", "record_topics", "start", "topics")
 
     def __init__(self, source: RouteSource) -> None:
         check_topics(source.topics)
@@ -69,7 +69,7 @@ class Route:
         self.bus_topic = source.bus_topic
         self.record_topics = source.record_topics
         self.ordered = source.ordered
-        self.predicate: Predicate | None = compile_filter(source.filter) if source.filter else None
+        self.filter = compile_stages(source.filter) if source.filter else None
         self.start = Start.parse(source.start_snapshot, source.start_transaction_id)
 
     def delivered_type(self, event_type: str, *, is_row_change: bool) -> str | None:
@@ -93,7 +93,7 @@ class Alias:
         self.start = Start.parse(source.start_snapshot, source.start_transaction_id)
 
 
-# The filter comes first, so that a route which it rules out is never fetched from memory.
+# The filter's first clause leads, so that a route which it rules out is never fetched from memory.
 Candidate = tuple[Predicate | None, Route, str]
 
 
@@ -110,7 +110,7 @@ class StoreRoutes:
         kind = (event.type, event.bus_topic, is_row_change)
         if (found := self._by_kind.get(kind)) is None:
             found = self._by_kind[kind] = [
-                (route.predicate, route, delivered_type)
+                (route.filter.first_clause if route.filter else None, route, delivered_type)
                 for route in self._routes
                 if route.bus_topic == event.bus_topic
                 and (delivered_type := route.delivered_type(event.type, is_row_change=is_row_change))

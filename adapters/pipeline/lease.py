@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -37,7 +38,16 @@ async def wake_subscribers(connection: Connection, ids: Collection[str]) -> None
 
 
 def encode_records(connection: Connection, records: Sequence[AttemptRecord]) -> str:
-    text = msgspec.json.encode(records).decode()
+    """The `outcomes` of `rowcast.record_outcomes`."""
+    # Most are successes, and Postgres reads a list for each column several times faster than objects.
+    delivered = [record for record in records if record.status == "delivered"]
+    outcomes: dict[str, object] = {
+        "ids": ",".join([record.id for record in delivered]),
+        "others": [record for record in records if record.status != "delivered"],
+    }
+    for column in ("attempt", "started_at", "duration_ms", "response_status", "lag_ms"):
+        outcomes[column] = msgspec.json.encode(list(map(attrgetter(column), delivered))).decode()[1:-1]
+    text = msgspec.json.encode(outcomes).decode()
     # An answer's text that the database can't hold would fail the whole batch.
     return text if speaks_unicode(connection) else text.encode("ascii", "replace").decode()
 

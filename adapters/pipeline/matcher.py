@@ -1,6 +1,5 @@
 """Moves the inbox into the log, a batch in each transaction, and adds the deliveries that it owes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -76,20 +75,18 @@ async def _save(connection: Connection, plan: BatchPlan) -> None:
 
 
 async def add_deliveries(connection: Connection, deliveries: Sequence[NewDelivery]) -> None:
-    # Postgres splits a list of ids four times faster than it reads an object for each.
-    groups = defaultdict(list)
-    for delivery in deliveries:
-        groups[delivery.subscriber_id, delivery.store_id, delivery.event_type].append(delivery)
-    rows = [
-        {
-            "subscriber_id": subscriber_id,
-            "store_id": store_id,
-            "event_type": event_type,
-            "ids": ",".join([delivery.id for delivery in group]),
-            "event_ids": ",".join([delivery.event_id for delivery in group]),
-            "ordering_keys": ",".join([delivery.ordering_key or "" for delivery in group]),
-        }
-        for (subscriber_id, store_id, event_type), group in groups.items()
-    ]
-    if rows:
-        await connection.execute(QUERIES["add_deliveries"], {"groups": msgspec.json.encode(rows).decode()})
+    if not deliveries:
+        return
+    # A list for each column: Postgres reads these several times faster than an object for each row.
+    ids, subscriber_ids, store_ids, event_ids, types, keys = zip(
+        *map(msgspec.structs.astuple, deliveries), strict=True
+    )
+    parameters = {
+        "ids": ",".join(ids),
+        "subscriber_ids": ",".join(subscriber_ids),
+        "store_ids": msgspec.json.encode(store_ids).decode(),
+        "event_ids": ",".join(event_ids),
+        "event_types": msgspec.json.encode(types).decode(),
+        "ordering_keys": ",".join([key or "" for key in keys]),
+    }
+    await connection.execute(QUERIES["add_deliveries"], parameters)

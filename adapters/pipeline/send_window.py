@@ -103,8 +103,8 @@ class SendWindow:
                 delivery = self._next() if len(self._lanes) <= self._width else None
         finally:
             self._lanes.discard(asyncio.current_task())
-        # An ordered delivery holds up the next one until it has been written down.
-        if self.subscriber.ordered:
+        # An ordered delivery holds up the next until it is written down. Nor should a backlog's end wait.
+        if self.subscriber.ordered or (not self._lanes and len(self.records) > self._width):
             self._attention.set()
 
     async def _attempt(self, delivery: DueDelivery) -> None:

@@ -1,20 +1,41 @@
 """Filters: predicates over an event, written as an expression or as an object. See docs/filters.md."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from rowcast.core.filters.compiler import Predicate, compile_test
 from rowcast.core.filters.objects import object_text, parse_object
 from rowcast.core.filters.parser import parse_expression
 from rowcast.core.filters.subject import Subject, subject_from, subject_of
-from rowcast.core.filters.syntax import All, filter_error
+from rowcast.core.filters.syntax import All, Node, filter_error
 from rowcast.core.filters.tokens import leading_space
 
-__all__ = ["FilterSource", "Predicate", "Subject", "compile_filter", "subject_from", "subject_of"]
+__all__ = [
+    "FilterSource",
+    "Predicate",
+    "Subject",
+    "compile_filter",
+    "compile_stages",
+    "subject_from",
+    "subject_of",
+]
 
 FilterSource = str | dict[str, Any]
 
-_EVERYTHING = compile_test(All(()))
+
+class Stages(NamedTuple):
+    """`first_clause` holds whenever `whole` does. Many filters share it, so it is the cheaper one to ask."""
+
+    first_clause: Predicate
+    whole: Predicate
+
+
+def _stages(node: Node) -> Stages:
+    first = node.operands[0] if isinstance(node, All) and node.operands else node
+    return Stages(compile_test(first), compile_test(node))
+
+
+_EVERYTHING = _stages(All(()))
 
 
 def compile_filter(source: FilterSource | None) -> Predicate:
@@ -23,6 +44,10 @@ def compile_filter(source: FilterSource | None) -> Predicate:
     None, blank text and `{}` match every event. Text that opens with `{` is an object filter as JSON, which
     is how one arrives in a query string, a form or a command line.
     """
+    return compile_stages(source).whole
+
+
+def compile_stages(source: FilterSource | None) -> Stages:
     if source is None:
         return _EVERYTHING
     if isinstance(source, str):
@@ -35,13 +60,13 @@ def compile_filter(source: FilterSource | None) -> Predicate:
 
 
 @lru_cache(maxsize=4096)
-def _compile_text(text: str) -> Predicate:
+def _compile_text(text: str) -> Stages:
     start = leading_space(text)
     if text.startswith("{", start):
-        return compile_test(parse_object(text, start))
-    return compile_test(parse_expression(text))
+        return _stages(parse_object(text, start))
+    return _stages(parse_expression(text))
 
 
 @lru_cache(maxsize=4096)
-def _compile_object(text: str) -> Predicate:
-    return compile_test(parse_object(text, None))
+def _compile_object(text: str) -> Stages:
+    return _stages(parse_object(text, None))

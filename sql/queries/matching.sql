@@ -56,11 +56,10 @@ select rowcast.append_to_log(
 
 -- name: add_deliveries
 insert into rowcast.pending_deliveries (id, subscriber_id, store_id, event_id, event_type, ordering_key, next_attempt_at)
-select d.id, g.subscriber_id, g.store_id, d.event_id, g.event_type, d.ordering_key, statement_timestamp()
-from json_to_recordset(%(groups)s::json)
-         g (subscriber_id text, store_id text, event_type text, ids text, event_ids text, ordering_keys text),
-     rows from (string_to_table(g.ids, ','), string_to_table(g.event_ids, ','), string_to_table(g.ordering_keys, ',', ''))
-         d (id, event_id, ordering_key)
+select d.*, statement_timestamp() from rows from (
+    string_to_table(%(ids)s, ','), string_to_table(%(subscriber_ids)s, ','),
+    json_array_elements_text(%(store_ids)s::json), string_to_table(%(event_ids)s, ','),
+    json_array_elements_text(%(event_types)s::json), string_to_table(%(ordering_keys)s, ',', '')) d
 
 -- name: disable_subscriber
 update rowcast.subscribers

@@ -1,6 +1,7 @@
 -- record_outcomes(subscriber_id, outcomes) -> void
 -- Writes down a batch of attempts, and moves the deliveries that have ended out of the pending table.
---   outcomes  rowcast.core.deliveries.AttemptRecord, in the order in which the attempts ended
+--   outcomes  rowcast.core.deliveries.AttemptRecord: a comma-separated list for each field of the successes,
+--             and the other records whole under `others`
 -- Recording a batch twice does no harm, and a failure never undoes a manual retry made meanwhile.
 create or replace function rowcast.record_outcomes(subscriber_id text, outcomes json) returns void
 language plpgsql set search_path = pg_catalog, pg_temp
@@ -10,11 +11,26 @@ set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     dead_letters text[];
     freed_keys text[];
+    given record;
 begin
+    select * into given from json_to_record(outcomes) o (
+        ids text, attempt text, started_at text, duration_ms text, response_status text, lag_ms text, others json);
+
     with outcome as (
-        select o.*, to_timestamp(o.started_at) as at from json_to_recordset(outcomes) o (
+        select o.id, 'delivered' as status, o.attempt::integer, to_timestamp(o.started_at::float8) as at,
+               o.duration_ms::integer, o.response_status::integer, null as error, null as error_detail,
+               null as response_body, null::float8 as due_in, o.lag_ms::float8
+        from rows from (
+            string_to_table(given.ids, ','), string_to_table(given.attempt, ','),
+            string_to_table(given.started_at, ','), string_to_table(given.duration_ms, ','),
+            string_to_table(given.response_status, ',', 'null'), string_to_table(given.lag_ms, ',')
+        ) o (id, attempt, started_at, duration_ms, response_status, lag_ms)
+        union all
+        select id, status, attempt, to_timestamp(started_at), duration_ms, response_status, error, error_detail,
+               response_body, due_in, null
+        from json_to_recordset(given.others) o (
             id text, status text, attempt integer, started_at float8, duration_ms integer, response_status integer,
-            error text, error_detail text, response_body text, due_in float8, lag_ms float8)
+            error text, error_detail text, response_body text, due_in float8)
     ), paused as (
         -- A run that waits has not failed, and spends no attempt. One woken meanwhile goes on at once.
         update rowcast.pending_deliveries p
@@ -66,7 +82,7 @@ begin
             dead_letter_count = s.dead_letter_count + total.dead,
             last_delivery_at = latest.at, last_status = latest.response_status, last_error = latest.error
         from (select sum(delivered) as delivered, sum(failed) as failed, sum(dead) as dead from tally) total,
-             (select * from outcome where status <> 'waiting' order by started_at desc limit 1) latest
+             (select * from outcome where status <> 'waiting' order by at desc limit 1) latest
         where s.subscriber_id = $1 and total.delivered is not null
     )
     select array_agg(id) filter (where status = 'failed'), array_agg(ordering_key) filter (where ordering_key is not null)
