@@ -64,19 +64,18 @@ def shapes(rig: Rig, plan: Plan, results: Results) -> None:
 def waiting(rig: Rig, plan: Plan, results: Results) -> None:
     """Deliveries beside flow runs that wait with a `cancelOn`, which each new event is checked against."""
     rowcast = Rowcast()
-
-    def drain_rounds(name: str) -> None:
-        for _ in range(plan.side_rounds):
-            rig.add_orders(plan.side_backlog)
-            time_drain(rig, results, f"waiting.{name}", rowcast, plan.side_backlog)
-
     rig.reset()
     rowcast.follow_writes(rig)
-    drain_rounds("without_waiting_runs")
     rig.run("rowcast.add_waiting_flow")
     rig.run("rowcast.start_runs", count=plan.waiting_runs)
     with rowcast.start(rig):
         wait_until(
             lambda: rig.run("rowcast.waiting_runs") == plan.waiting_runs, "the runs to wait", 600, poll=1
         )
-    drain_rounds("with_waiting_runs")
+    # Taking the runs out and putting them back lets the two cases alternate.
+    rig.run("rowcast.copy_waiting_runs")
+    for _ in range(plan.rounds):
+        for name, change in (("without_waiting_runs", "remove"), ("with_waiting_runs", "restore")):
+            rig.run(f"rowcast.{change}_waiting_runs")
+            rig.add_orders(plan.side_backlog)
+            time_drain(rig, results, f"waiting.{name}", rowcast, plan.side_backlog)

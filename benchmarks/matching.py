@@ -20,7 +20,7 @@ def _subscribe(rig: Rig, shops: int) -> None:
 
 def matching(rig: Rig, plan: Plan, results: Results) -> None:
     """Matching alone: sending is held, and the filters are compiled before the clock starts."""
-    events = plan.backlog // 2
+    events = plan.side_backlog
 
     def wait_until_matched() -> None:
         wait_until(lambda: rig.run("rowcast.is_matched"), "the inbox to empty")

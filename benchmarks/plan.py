@@ -15,6 +15,7 @@ class Plan:
     waiting_runs: int
     write_seconds: int
     idle_writes: int
+    other_triggers: tuple[str, ...]
 
 
 FULL = Plan(
@@ -26,5 +27,13 @@ FULL = Plan(
     waiting_runs=100_000,
     write_seconds=4,
     idle_writes=8,
+    other_triggers=("audit_trigger", "guarded_audit_trigger", "notify_trigger", "no_trigger"),
 )
-QUICK = replace(FULL, rounds=3, side_rounds=1, side_backlog=20_000, write_seconds=3)
+QUICK = replace(
+    FULL,
+    rounds=3,
+    side_rounds=1,
+    side_backlog=30_000,
+    write_seconds=3,
+    other_triggers=("audit_trigger", "notify_trigger"),
+)

@@ -11,7 +11,7 @@ from benchmarks.rig import Rig
 ORDERS = 20_000
 
 
-def _each_trigger(rig: Rig, rounds: int) -> Iterator[str]:
+def _each_trigger(rig: Rig, plan: Plan, rounds: int) -> Iterator[str]:
     """Puts the triggers on one table in turn, and gives the name of each while it is there."""
     rig.reset()
     rig.add_orders(ORDERS)
@@ -22,7 +22,7 @@ def _each_trigger(rig: Rig, rounds: int) -> Iterator[str]:
         yield "rowcast"
         rig.run("rowcast.untrack")
         rig.run("rowcast.empty_inbox")
-        for name in ("audit_trigger", "guarded_audit_trigger", "notify_trigger", "no_trigger"):
+        for name in plan.other_triggers:
             if name != "no_trigger":
                 rig.run(f"peers.attach_{name}")
             rig.settle()
@@ -32,7 +32,7 @@ def _each_trigger(rig: Rig, rounds: int) -> Iterator[str]:
 
 
 def writes(rig: Rig, plan: Plan, results: Results) -> None:
-    for name in _each_trigger(rig, plan.rounds):
+    for name in _each_trigger(rig, plan, plan.rounds):
         _, rate = rig.pgbench(
             "update_one", "-c", "32", "-T", str(plan.write_seconds), "-D", f"orders={ORDERS}"
         )
@@ -40,7 +40,7 @@ def writes(rig: Rig, plan: Plan, results: Results) -> None:
 
 
 def bulk(rig: Rig, plan: Plan, results: Results) -> None:
-    for name in _each_trigger(rig, plan.side_rounds):
+    for name in _each_trigger(rig, plan, plan.side_rounds):
         started_at = time.monotonic()
         rig.run("peers.update_all")
         results.add(f"bulk.{name}", "µs/row", (time.monotonic() - started_at) / ORDERS * 1e6)

@@ -55,3 +55,12 @@ select count(rowcast.append_event('default', 'reminder.set', n::text, '{}')) fro
 
 -- name: waiting_runs
 select count(*) from rowcast.pending_deliveries where next_attempt_at > now() + interval '1 hour'
+
+-- name: copy_waiting_runs
+create table bench.waiting_runs as select * from rowcast.pending_deliveries
+
+-- name: remove_waiting_runs
+truncate rowcast.pending_deliveries
+
+-- name: restore_waiting_runs
+insert into rowcast.pending_deliveries select * from bench.waiting_runs
