@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Iterable
 from typing import Any
 
 import procrastinate
+from procrastinate.jobs import Job
+from procrastinate.manager import JobManager
 from procrastinate.worker import Worker
 from psycopg_pool import AsyncConnectionPool
 
@@ -43,6 +45,14 @@ async def connect_directly(settings: Settings) -> Connection:
     return connection
 
 
+class _JobManager(JobManager):
+    async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
+        """procrastinate's own query walks every waiting job if it was planned while there were none."""
+        query: Any = QUERIES["fetch_job"].decode()
+        rows = await self.connector.execute_query_all_async(query, queues=queues, worker_id=worker_id)
+        return Job.from_row(rows[0]) if rows else None
+
+
 @contextlib.asynccontextmanager
 async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]:
     connector = procrastinate.PsycopgConnector(
@@ -56,7 +66,9 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]
         timeout=3,
         reconnect_timeout=3,
     )
-    async with procrastinate.App(connector=connector).open_async() as app:
+    app = procrastinate.App(connector=connector)
+    app.job_manager = _JobManager(connector)
+    async with app.open_async():
         yield app
 
 

@@ -110,8 +110,11 @@ create table rowcast.pending_deliveries (
     -- A manual retry waits for no earlier delivery.
     out_of_order boolean not null default false
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
-create index pending_deliveries_due on rowcast.pending_deliveries (subscriber_id, next_attempt_at, id);
-create index pending_deliveries_by_event on rowcast.pending_deliveries (event_id);
+-- To a planner that last saw the table empty, walking a whole index costs no more than a probe of the right one.
+-- A condition that every row meets keeps an index from queries that don't compare its first column.
+create index pending_deliveries_due on rowcast.pending_deliveries (subscriber_id, next_attempt_at, id)
+    where subscriber_id is not null;
+create index pending_deliveries_by_event on rowcast.pending_deliveries (event_id) where event_id is not null;
 create index pending_deliveries_in_order on rowcast.pending_deliveries (subscriber_id, ordering_key, event_id)
     where ordering_key is not null;
 
@@ -135,9 +138,11 @@ create table rowcast.finished_deliveries (
     progress jsonb
 );
 -- A store's deliveries are read by merging one range for each of its subscribers.
-create index finished_deliveries_by_subscriber on rowcast.finished_deliveries (subscriber_id, id);
+create index finished_deliveries_by_subscriber on rowcast.finished_deliveries (subscriber_id, id)
+    where subscriber_id is not null;
 create index finished_deliveries_by_event on rowcast.finished_deliveries (event_id);
-create index finished_deliveries_dead on rowcast.finished_deliveries (subscriber_id, id) where status = 'failed';
+create index finished_deliveries_dead on rowcast.finished_deliveries (subscriber_id, id)
+    where subscriber_id is not null and status = 'failed';
 
 create table rowcast.delivery_activity (
     subscriber_id text collate "C" not null,

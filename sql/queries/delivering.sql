@@ -16,13 +16,14 @@ left join lateral (select * from rowcast.event_rows where id = d.event_id and d.
 
 -- name: take_probe
 select d.id, d.event_type, d.attempt, d.progress::text, d.next_attempt_at, e.*
-from rowcast.take_due_probe(%(subscriber_id)s) d left join rowcast.event_rows e on e.id = d.event_id
+from rowcast.take_due_probe(%(subscriber_id)s) d
+left join lateral (select * from rowcast.event_rows where id = d.event_id offset 0) e on true
 
 -- name: abandon
 -- Looks again, as the queries above read the log in an older snapshot than the deliveries: an event may just be new.
 select rowcast.abandon_deliveries(array(
     select id from rowcast.pending_deliveries p
-    where id = any (%(ids)s) and not exists (select from rowcast.event_log where id = p.event_id)), 'missing')
+    where id = any (%(ids)s) and (select id from rowcast.event_log where id = p.event_id) is null), 'missing')
 
 -- name: wake
 select rowcast.wake_subscribers(%(ids)s)

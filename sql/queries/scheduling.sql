@@ -17,6 +17,13 @@ set jit = off;
 set search_path = rowcast;
 set synchronous_commit = off;
 
+-- name: fetch_job
+-- Rowcast's jobs have no locks and are never scheduled for later.
+update procrastinate_jobs set status = 'doing', worker_id = %(worker_id)s
+where id = (select id from procrastinate_jobs where status = 'todo' and queue_name = any (%(queues)s)
+            order by priority desc, id limit 1 for update skip locked)
+returning *
+
 -- name: stand_for_election
 -- The timeout makes a frozen listener give up its locks.
 select pg_try_advisory_lock(1919907683, 2), set_config('idle_session_timeout', '10s', false)

@@ -1,7 +1,9 @@
 -- abandon_deliveries(ids, error) -> integer
 -- Turns pending deliveries into dead letters without another attempt, and says how many there were.
 create or replace function rowcast.abandon_deliveries(ids text[], error text) returns integer
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql set search_path = pg_catalog, pg_temp
+-- A queue's statistics are always stale, so the plans are pinned to its index.
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     batch record;
     total integer := 0;

@@ -2,15 +2,15 @@
 -- Records `delivery.failed` for these finished deliveries, where the store listens for it.
 -- The failure of such an event records none, and the chain's depth is passed on, so that this can't loop.
 create or replace function rowcast.announce_dead_letters(ids text[]) returns void
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql set search_path = pg_catalog, pg_temp
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     letter record;
 begin
     for letter in
-        select d.*, s.kind, e.depth
-        from rowcast.finished_deliveries d
-        join rowcast.subscribers s on s.id = d.subscriber_id and s.deleted_at is null
-        left join rowcast.event_log e on e.id = d.event_id
+        select d.*, s.kind, (select depth from rowcast.event_log where id = d.event_id) as depth
+        from rowcast.finished_deliveries d,
+        lateral (select kind from rowcast.subscribers where id = d.subscriber_id and deleted_at is null offset 0) s
         where d.id = any (ids) and d.event_type <> 'delivery.failed'
           and rowcast.listens_for(d.store_id, 'delivery.failed')
         order by d.id

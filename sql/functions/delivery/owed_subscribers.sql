@@ -6,7 +6,7 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
 begin
     return query
     with recursive owed (id) as (
-        (select subscriber_id from rowcast.pending_deliveries order by subscriber_id limit 1)
+        (select subscriber_id from rowcast.pending_deliveries where subscriber_id > '' order by subscriber_id limit 1)
         union all
         select (select subscriber_id from rowcast.pending_deliveries where subscriber_id > owed.id
                 order by subscriber_id limit 1)

@@ -6,7 +6,8 @@
 create or replace function rowcast.record_outcomes(subscriber_id text, outcomes json) returns void
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
-set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
+-- Each change names its rows by id and only then joins them, or the join may be planned as a walk of the queue.
+set enable_seqscan = off set enable_bitmapscan = off set enable_nestloop = off set enable_mergejoin = off
 set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     dead_letters text[];
@@ -36,18 +37,21 @@ begin
         update rowcast.pending_deliveries p
         set next_attempt_at = clock_timestamp()
             + make_interval(secs => case when p.progress ? 'woken' then 0 else o.due_in end)
-        from outcome o where p.id = o.id and o.status = 'waiting'
+        from outcome o where p.id = any (array(select id from outcome where status = 'waiting')) and p.id = o.id
     ), retried as (
         update rowcast.pending_deliveries p
         set attempt = o.attempt, next_attempt_at = clock_timestamp() + make_interval(secs => o.due_in),
             earlier_attempts = rowcast.attempts_so_far(p), last_attempt_at = o.at, duration_ms = o.duration_ms,
             response_status = o.response_status, error = o.error, error_detail = o.error_detail,
             response_body = o.response_body
-        from outcome o where p.id = o.id and o.status = 'pending' and p.attempt = o.attempt - 1
+        from outcome o
+        where p.id = any (array(select id from outcome where status = 'pending'))
+          and p.id = o.id and p.attempt = o.attempt - 1
         returning p.store_id
     ), ended as (
         delete from rowcast.pending_deliveries p using outcome o
-        where p.id = o.id and (o.status = 'delivered' or (o.status = 'failed' and p.attempt = o.attempt - 1))
+        where p.id = any (array(select id from outcome where status in ('delivered', 'failed')))
+          and p.id = o.id and (o.status = 'delivered' or p.attempt = o.attempt - 1)
         returning o.*, p.store_id, p.event_id, p.event_type, p.created_at, p.progress, p.ordering_key,
                   case when p.last_attempt_at is not null then rowcast.attempts_so_far(p) end as earlier_attempts
     ), finished as (

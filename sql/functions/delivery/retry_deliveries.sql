@@ -2,7 +2,9 @@
 -- Restarts pending and failed deliveries at attempt 0, due at once, and says how many there were.
 -- They keep their ids, their attempt log and the actions that a run has finished.
 create or replace function rowcast.retry_deliveries(ids text[]) returns integer
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql set search_path = pg_catalog, pg_temp
+-- A queue's statistics are always stale, so the plans are pinned to its index.
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     subscribers text[];
 begin

@@ -6,8 +6,7 @@
 create or replace function rowcast.append_to_log(positions bigint[], ids text[], aliases json, tallies json, last_id text)
 returns void language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
-set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
-set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
     insert into rowcast.event_log (
         id, transaction_id, occurred_at, store_id, type, resource, resource_id, actor, data, changed, previous,
@@ -20,8 +19,9 @@ begin
         select *, null, null from unnest(positions, ids)
         union all
         select * from json_to_recordset(aliases) a ("position" bigint, id text, alias text, alias_of text)
-    ) e ("position", id, alias, alias_of)
-    join rowcast.inbox i on i.position = e.position;
+    ) e ("position", id, alias, alias_of),
+    -- As a join, this may be planned as a walk of the whole inbox.
+    lateral (select * from rowcast.inbox where position = e.position offset 0) i;
 
     delete from rowcast.inbox where position <= (select positions[cardinality(positions)]);
     perform rowcast.advance_log(tallies, last_id);

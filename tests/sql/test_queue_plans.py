@@ -1,0 +1,135 @@
+"""A queue is usually empty when its statistics are taken, and then a burst comes.
+
+A small step must stay small whatever the planner believes. Its cost is counted in pages, not timed.
+"""
+
+import uuid
+
+import pytest
+from psycopg.rows import tuple_row
+
+from rowcast.adapters.pipeline.lease import encode_records
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.deliveries import AttemptRecord
+
+BURST = 30_000
+# Any one index of a burst has more.
+FEW_PAGES = 80
+TABLES = ["inbox", "event_log", "pending_deliveries", "finished_deliveries", "procrastinate_jobs"]
+PAGES_SO_FAR = f"""select relname, pg_stat_get_xact_blocks_fetched(oid) from pg_class
+                   where relnamespace = 'rowcast'::regnamespace and relname ~ '^({"|".join(TABLES)})'"""
+FILL = f"""
+    delete from rowcast.inbox;
+    insert into rowcast.inbox (position, store_id, type, resource, actor, data) overriding system value
+    select n - {BURST}, 'default', 'a.b', 'a', 'me', '{{}}' from generate_series(1, {BURST}) n;
+    insert into rowcast.event_log (
+        id, transaction_id, occurred_at, store_id, type, resource, actor, data, changed, previous, truncated)
+    select lpad(n::text, 26, '0'), '1', now(), 'default', 'a.b', 'a', 'me', lpad('{{}}', 200), '{{}}', '{{}}',
+           false
+    from generate_series(1, {BURST}) n;
+    insert into rowcast.pending_deliveries (id, subscriber_id, store_id, event_id, event_type, ordering_key)
+    select id, case when id < lpad('{BURST - 9}', 26, '0') then 'busy' else 'quiet' end,
+           store_id, id, type, id
+    from rowcast.event_log;
+    insert into rowcast.finished_deliveries (
+        id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt)
+    select 'F' || id, 'busy', store_id, id, type, now(), 'failed', 1 from rowcast.event_log;
+    insert into rowcast.procrastinate_jobs (queue_name, task_name, queueing_lock)
+    select 'rowcast', 'rowcast.deliver', id from rowcast.event_log limit {BURST // 3}"""
+
+
+def id_of(number):
+    return f"{number:026}"
+
+
+def steps(db):
+    """The queries that a worker repeats, each with work for a row or two."""
+    delivering, matching, scheduling, runs = map(
+        load_queries, ["delivering", "matching", "scheduling", "runs"]
+    )
+    first, second, last = id_of(BURST - 9), id_of(BURST - 8), id_of(BURST)
+    lease = {"subscriber_id": "quiet", "lease": uuid.uuid4(), "lease_seconds": 15}
+    report = {**lease, "resets": None, "health": None, "in_backlog": False}
+    take = {"after_due_at": None, "after_id": "", "in_hand": first, "limit": 2}
+    append = {
+        "positions": f"{1 - BURST},{2 - BURST}",
+        "ids": "X1,X2",
+        "aliases": "[]",
+        "tallies": "[]",
+        "last_id": "X2",
+    }
+    run = {"id": last, "read_version": 0, "progress": "{}", "depth": 1, "run_events": "[]"}
+
+    yield "look for work", scheduling["what_to_match"], {}
+    yield "append", matching["append_to_log"], append
+    yield "wake all", scheduling["wake_all"], {}
+    yield "abandon orphans", scheduling["abandon_orphans"], {}
+    yield "fetch a job", scheduling["fetch_job"], {"queues": ["rowcast"], "worker_id": None}
+    for subscriber in ("quiet", "busy"):
+        yield f"take for {subscriber}", delivering["take_due"], {**take, "subscriber_id": subscriber}
+    yield "probe", delivering["take_probe"], lease
+    for status in ("delivered", "pending", "failed", "waiting"):
+        records = [AttemptRecord(id, status, 1, 0, 1, 500, lag_ms=1, due_in=1) for id in (first, second)]
+        outcomes = encode_records(db, records)
+        yield f"record {status}", delivering["report_progress"], {**report, "outcomes": outcomes}
+    yield "abandon", delivering["abandon"], {"ids": [last]}
+    yield "give up", "select rowcast.abandon_deliveries(%(ids)s, 'missing')", {"ids": [last]}
+    yield "retry", "select rowcast.retry_deliveries(%(ids)s)", {"ids": [last, f"F{last}"]}
+    yield "save a run", runs["save"], run
+    yield "wake runs", runs["wake_runs"], {"ids": [last]}
+    yield "watched prefixes", runs["watched_prefixes"], {"prefixes": ["a"]}
+    yield "watching runs", runs["watching_runs"], {"keys": "a"}
+
+
+def pages_read(db, name, query, parameters):
+    with db.transaction(force_rollback=True):
+        if name == "fetch a job":
+            db.execute(load_queries("scheduling")["prepare_job_connection"])
+        before = dict(db.execute(PAGES_SO_FAR).fetchall())
+        db.cursor(row_factory=tuple_row).execute(query, parameters, prepare=False)
+        return {name: count - before[name] for name, count in db.execute(PAGES_SO_FAR)}
+
+
+def leave_empty(db):
+    """Plans that a connection has made by its sixth call are kept."""
+    for step in list(steps(db)) * 6:
+        pages_read(db, *step)
+
+
+def empty_again(db, keep=0):
+    db.execute(FILL)
+    for table in TABLES:
+        db.execute(f"delete from rowcast.{table} where ctid > '(0,{keep})'")
+        db.execute(f"vacuum (analyze, truncate false) rowcast.{table}")
+        db.execute(f"delete from rowcast.{table}")
+
+
+HISTORIES = {
+    "always empty": leave_empty,
+    "emptied": empty_again,
+    "nearly emptied": lambda db: empty_again(db, keep=2),
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+def test_a_small_step_reads_few_pages_after_a_burst(db, history):
+    db.execute("""
+        insert into rowcast.subscribers (id, kind, store_id, name, topics, target_kind, url)
+        select id, 'subscription', 'default', id, '{delivery.failed}', 'webhook', 'https://crm.example.com'
+        from unnest('{busy,quiet}'::text[]) id""")
+    for table in TABLES:
+        db.execute(f"alter table rowcast.{table} set (autovacuum_enabled = false)")
+    db.execute("vacuum analyze")
+    db.execute("set search_path = rowcast")
+    HISTORIES[history](db)
+    db.execute(FILL)
+
+    costs = {step[0]: pages_read(db, *step) for step in steps(db)}
+    assert all(any(pages.values()) for name, pages in costs.items() if name != "abandon orphans")
+    too_many = [
+        f"{name}: {count} of {relation}"
+        for name, pages in costs.items()
+        for relation, count in pages.items()
+        if count > FEW_PAGES
+    ]
+    assert not too_many, "\n".join(too_many)
