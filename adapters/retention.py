@@ -5,7 +5,13 @@ from collections import deque
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from rowcast.adapters.postgres.database import Connection, Database, fetch_all, fetch_value
+from rowcast.adapters.postgres.database import (
+    Connection,
+    Database,
+    fetch_all,
+    fetch_value,
+    indexed_transaction,
+)
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events import LONGEST_HOLD
 from rowcast.core.ids import BEFORE_ALL_IDS, lowest_id_at
@@ -51,7 +57,7 @@ async def _expire_events(connection: Connection, before: datetime) -> None:
 
 async def expire_oldest_events(connection: Connection, store_id: str, before: datetime) -> int:
     """One step. Gives the number of events that it removed."""
-    async with connection.transaction():
+    async with indexed_transaction(connection):
         selection = {
             "store_id": store_id,
             "after": await fetch_value(connection, _QUERIES["lock_store"], {"store_id": store_id}),

@@ -1,6 +1,6 @@
 """Small chores that keep the queue and the routes lean. Each is safe to run at any time, on any worker."""
 
-from rowcast.adapters.postgres.database import Database, fetch_value
+from rowcast.adapters.postgres.database import Database, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.queries import load_queries
 
 QUERIES = load_queries("housekeeping")
@@ -10,7 +10,8 @@ async def tidy(database: Database) -> None:
     async with database.connection() as connection:
         await connection.execute(QUERIES["forget_dead_workers"])
         await connection.execute(QUERIES["create_missing_stores"])
-        await connection.execute(QUERIES["release_stranded_deliveries"])
+        async with indexed_transaction(connection):
+            await connection.execute(QUERIES["release_stranded_deliveries"])
         await connection.execute(QUERIES["refresh_captures"])
         if oldest := await fetch_value(connection, QUERIES["oldest_unmatched_transaction"]):
             await connection.execute(QUERIES["drop_passed_subscriber_snapshots"], {"oldest": oldest})

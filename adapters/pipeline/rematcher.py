@@ -7,7 +7,7 @@ import msgspec
 from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
 from rowcast.adapters.pipeline.matcher import add_deliveries
 from rowcast.adapters.pipeline.route_cache import RouteCache
-from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, rising_ids
 from rowcast.core.matching import deliveries_for
@@ -32,13 +32,13 @@ class _Stretch(msgspec.Struct):
 
 async def rematch_batch(connection: Connection, routes: RouteCache) -> set[str]:
     """One step of a catch-up and one of a replay. Gives the subscribers that may have new deliveries."""
-    async with connection.transaction():
+    async with indexed_transaction(connection):
         # With the log still, a subscriber that has reached its end can go live without a gap or a repeat.
         await connection.execute(load_queries("matching")["lock_log"])
         catch_up = await fetch_one(connection, _Stretch, QUERIES["next_catch_up"])
         if catch_up:
             await _catch_up(connection, routes, catch_up)
-    async with connection.transaction():
+    async with indexed_transaction(connection):
         replay = await fetch_one(connection, _Stretch, QUERIES["next_replay"])
         if replay:
             await _replay(connection, routes, replay)

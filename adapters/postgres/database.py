@@ -104,6 +104,14 @@ async def _take_connection(database: Database, deadline: float) -> Connection:
                 raise
 
 
+@asynccontextmanager
+async def indexed_transaction(connection: Connection) -> AsyncIterator[None]:
+    """For looking up many rows in a queue, which the planner would scan for each if it last saw few."""
+    async with connection.transaction():
+        await connection.execute(load_queries("sessions")["prefer_indexes"])
+        yield
+
+
 def speaks_unicode(connection: Connection) -> bool:
     return connection.info.parameter_status("server_encoding") == "UTF8"
 

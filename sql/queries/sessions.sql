@@ -3,3 +3,7 @@
 select set_config('default_transaction_isolation', 'read committed', false),
        set_config('idle_session_timeout', '0', false)
 where pg_backend_pid() = %(backend_pid)s
+
+-- name: prefer_indexes
+-- A plan that can't avoid a table scan then looks dear enough to compile.
+select set_config(name, 'off', true) from unnest('{enable_seqscan,jit}'::text[]) name

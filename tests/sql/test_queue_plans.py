@@ -59,6 +59,10 @@ def steps(db):
         "last_id": "X2",
     }
     run = {"id": last, "read_version": 0, "progress": "{}", "depth": 1, "run_events": "[]"}
+    replay = dict.fromkeys(["snapshot", "log_through", "occurred_from", "occurred_before"])
+    replay |= {"ids": [first, last], "skip": ["pending", "delivered"], "subscriber_id": "busy"}
+    rare = {"store_ids": ["default"], "types": ["a.a"], "after_id": "0", "before_id": last, "limit": 2}
+    expire = {"store_id": "default", "after": "0", "before": last, "held_from": last, "step": 2}
 
     yield "look for work", scheduling["what_to_match"], {}
     yield "append", matching["append_to_log"], append
@@ -75,6 +79,10 @@ def steps(db):
     yield "abandon", delivering["abandon"], {"ids": [last]}
     yield "give up", "select rowcast.abandon_deliveries(%(ids)s, 'missing')", {"ids": [last]}
     yield "retry", "select rowcast.retry_deliveries(%(ids)s)", {"ids": [last, f"F{last}"]}
+    yield "find a rare type", load_queries("rematching")["next_event_ids"], rare
+    yield "replay", load_queries("rematching")["candidates"], replay
+    yield "release", load_queries("housekeeping")["release_stranded_deliveries"], {}
+    yield "expire", load_queries("retention")["next_expired_events"], expire
     yield "save a run", runs["save"], run
     yield "wake runs", runs["wake_runs"], {"ids": [last]}
     yield "watched prefixes", runs["watched_prefixes"], {"prefixes": ["a"]}
@@ -85,6 +93,8 @@ def pages_read(db, name, query, parameters):
     with db.transaction(force_rollback=True):
         if name == "fetch a job":
             db.execute(load_queries("scheduling")["prepare_job_connection"])
+        if name in ("find a rare type", "replay", "release", "expire"):
+            db.execute(load_queries("sessions")["prefer_indexes"])
         before = dict(db.execute(PAGES_SO_FAR).fetchall())
         db.cursor(row_factory=tuple_row).execute(query, parameters, prepare=False)
         return {name: count - before[name] for name, count in db.execute(PAGES_SO_FAR)}
@@ -116,7 +126,8 @@ def test_a_small_step_reads_few_pages_after_a_burst(db, history):
     db.execute("""
         insert into rowcast.subscribers (id, kind, store_id, name, topics, target_kind, url)
         select id, 'subscription', 'default', id, '{delivery.failed}', 'webhook', 'https://crm.example.com'
-        from unnest('{busy,quiet}'::text[]) id""")
+        from unnest('{busy,quiet}'::text[]) id;
+        insert into rowcast.event_types values ('default', 'a.b', 1, 0, '', now())""")
     for table in TABLES:
         db.execute(f"alter table rowcast.{table} set (autovacuum_enabled = false)")
     db.execute("vacuum analyze")
