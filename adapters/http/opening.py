@@ -55,7 +55,7 @@ def _prepare_connections(settings: Settings) -> Connections:
 
 def _native_wire() -> type[Wire]:
     if find_spec("httptools") is None:
-        message = "ROWCAST_SENDER=native needs an extra package: pip install 'rowcast[fast]'"
+        message = "ROWCAST_SENDER=native needs the extra `fast`. In a clone: pip install '.[fast]'"
         raise InvalidInput(message, field="ROWCAST_SENDER")
     from rowcast.adapters.http.native_wire import NativeWire
 

@@ -61,8 +61,11 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         if self._unsent:
-            # Building a round of requests and then sending them is faster than alternating the two.
-            self._loop.call_soon(self._flush)
+            # Whatever the peer said before it hung up is no answer to a request that never left.
+            if self._transport.is_closing():
+                raise ConnectionResetError
+            self._transport.write(b"".join(self._unsent))
+            self._unsent.clear()
         if self.bytes_read >= MAX_READ_BYTES:
             raise ConnectionAbortedError
         while not self._unread and not self._closed:
@@ -84,11 +87,6 @@ class Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         # A graceful close would wait on a peer that has stopped reading.
         self._closed = True
         self._transport.abort()
-
-    def _flush(self) -> None:
-        if not self._transport.is_closing():
-            self._transport.write(b"".join(self._unsent))
-        self._unsent.clear()
 
     def _ring(self) -> None:
         self._alarm = None

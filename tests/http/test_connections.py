@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import time
+from unittest import mock
 
 import pytest
 
@@ -43,6 +44,32 @@ async def test_connections_that_all_prove_stale_cost_no_attempt(sender, serve):
     peer = await serve(answer_once)
     await asyncio.gather(*(sender.post(peer.url, {}, b"", 30) for _ in range(4)))
     assert [await sender.post(peer.url, {}, b"", 30) for _ in range(6)] == [Answer(200)] * 6
+
+
+@pytest.mark.parametrize("half_closes", [False, True])
+async def test_an_early_answer_counts_only_if_the_request_has_left(sender, half_closes):
+    heard = []
+
+    async def speak_first(reader, writer):
+        writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+        if half_closes:
+            writer.write_eof()
+        heard.append(await reader.read(4))
+        writer.close()
+
+    async with await asyncio.start_server(speak_first, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+        connect = connections.Connections._connect
+
+        async def connect_and_hear(self, hop):
+            stream = await connect(self, hop)
+            await until(lambda: stream._closed if half_closes else not stream.is_reusable)
+            return stream
+
+        with mock.patch.object(connections.Connections, "_connect", connect_and_hear):
+            result = await sender.post(url, {}, b"", 30)
+        await until(lambda: heard)
+    assert (result, heard) == ((Answer(None, "network"), [b""]) if half_closes else (Answer(200), [b"POST"]))
 
 
 async def test_a_request_is_sent_again_only_once(sender, serve):

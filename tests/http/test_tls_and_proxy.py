@@ -135,4 +135,4 @@ async def test_an_unusable_proxy_is_named_without_its_password():
 
 async def test_the_native_sender_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "httptools", None)
-    assert "pip install 'rowcast[fast]'" in await refusal(sender="native")
+    assert "pip install '.[fast]'" in await refusal(sender="native")
