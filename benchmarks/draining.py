@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from benchmarks.contenders import Contender, Graphile, JobPerDelivery, Rowcast
-from benchmarks.plan import Plan
+from benchmarks.plan import Plan, in_turns
 from benchmarks.processes import wait_until
 from benchmarks.results import Results
 from benchmarks.rig import Rig
@@ -40,11 +40,14 @@ def load_and_drain(rig: Rig, results: Results, name: str, contender: Contender, 
 
 
 def drain(rig: Rig, plan: Plan, results: Results) -> None:
-    for _ in range(plan.rounds):
-        load_and_drain(rig, results, "drain.native", Rowcast(), plan.backlog)
-        load_and_drain(rig, results, "drain.graphile", Graphile(), plan.backlog)
-        load_and_drain(rig, results, "drain.httpx", Rowcast(sender="httpx"), plan.backlog // 10)
-        load_and_drain(rig, results, "drain.job_per_delivery", JobPerDelivery(), plan.backlog // 50)
+    contenders: list[tuple[str, Contender, int]] = [
+        ("native", Rowcast(), plan.backlog),
+        ("graphile", Graphile(), plan.backlog),
+        ("httpx", Rowcast(sender="httpx"), plan.backlog // 10),
+        ("job_per_delivery", JobPerDelivery(), plan.backlog // 50),
+    ]
+    for name, contender, events in in_turns(contenders, plan.rounds):
+        load_and_drain(rig, results, f"drain.{name}", contender, events)
 
 
 def shapes(rig: Rig, plan: Plan, results: Results) -> None:

@@ -11,6 +11,7 @@ from benchmarks.processes import wait_until
 from benchmarks.results import Results
 from benchmarks.rig import Rig
 from benchmarks.writing import ORDERS
+from rowcast.core.errors import Unavailable
 
 # Longer than any of Rowcast's jobs lingers, so that each write finds everything asleep.
 IDLE_SECONDS = 1.5
@@ -70,6 +71,8 @@ def sustained(rig: Rig, plan: Plan, results: Results) -> None:
                     break
                 # Aim between what was written and what was delivered, and a little lower.
                 throttle = ["-R", str(0.9 * (rate - backlog / seconds / 2))]
+            else:
+                raise Unavailable("The workers kept up with none of eight rates of writing.")
 
 
 def idle(rig: Rig, plan: Plan, results: Results) -> None:

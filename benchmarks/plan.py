@@ -1,6 +1,10 @@
 """How much work a run does."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
+
+Turn = TypeVar("Turn")
 
 
 @dataclass(frozen=True)
@@ -37,3 +41,9 @@ QUICK = replace(
     write_seconds=3,
     other_triggers=("audit_trigger", "notify_trigger"),
 )
+
+
+def in_turns(turns: Sequence[Turn], rounds: int) -> Iterator[Turn]:
+    """Every other round is in reverse, so that a drifting machine favours nobody."""
+    for number in range(rounds):
+        yield from reversed(turns) if number % 2 else turns

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.contenders import install_rowcast
-from benchmarks.plan import Plan
+from benchmarks.plan import Plan, in_turns
 from benchmarks.results import Results
 from benchmarks.rig import Rig
 
@@ -17,18 +17,16 @@ def _each_trigger(rig: Rig, plan: Plan, rounds: int) -> Iterator[str]:
     rig.add_orders(ORDERS)
     rig.run("peers.create_trigger_peers")
     install_rowcast(rig)
-    for _ in range(rounds):
-        rig.settle()
-        yield "rowcast"
+    for name in in_turns(("rowcast", *plan.other_triggers), rounds):
         rig.run("rowcast.untrack")
         rig.run("rowcast.empty_inbox")
-        for name in plan.other_triggers:
-            if name != "no_trigger":
-                rig.run(f"peers.attach_{name}")
-            rig.settle()
-            yield name
-            rig.run("peers.detach_trigger")
-        rig.run("rowcast.track", store_column=None)
+        rig.run("peers.detach_trigger")
+        if name == "rowcast":
+            rig.run("rowcast.track", store_column=None)
+        elif name != "no_trigger":
+            rig.run(f"peers.attach_{name}")
+        rig.settle()
+        yield name
 
 
 def writes(rig: Rig, plan: Plan, results: Results) -> None:
