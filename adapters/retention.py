@@ -85,7 +85,10 @@ async def _expire_deliveries(connection: Connection, before: datetime) -> None:
     selection = {"before": lowest_id_at(before), "finished_before": before, "step": STEP}
     after: str | None = BEFORE_ALL_IDS
     while after and time.monotonic() < deadline:
-        after = await fetch_value(connection, _QUERIES["expire_deliveries"], {**selection, "after": after})
+        async with indexed_transaction(connection):
+            after = await fetch_value(
+                connection, _QUERIES["expire_deliveries"], {**selection, "after": after}
+            )
 
 
 async def _sweep(connection: Connection, events_before: datetime | None, deliveries_before: datetime) -> None:
@@ -93,4 +96,5 @@ async def _sweep(connection: Connection, events_before: datetime | None, deliver
     for name, query in _QUERIES.items():
         more = name.startswith("sweep_")
         while more:
-            more = (await connection.execute(query, limits)).rowcount >= STEP
+            async with indexed_transaction(connection):
+                more = (await connection.execute(query, limits)).rowcount >= STEP

@@ -12,7 +12,8 @@ async def tidy(database: Database) -> None:
         await connection.execute(QUERIES["create_missing_stores"])
         async with indexed_transaction(connection):
             await connection.execute(QUERIES["release_stranded_deliveries"])
+            oldest = await fetch_value(connection, QUERIES["oldest_unmatched_transaction"])
         await connection.execute(QUERIES["refresh_captures"])
-        if oldest := await fetch_value(connection, QUERIES["oldest_unmatched_transaction"]):
+        if oldest:
             await connection.execute(QUERIES["drop_passed_subscriber_snapshots"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_alias_snapshots"], {"oldest": oldest})

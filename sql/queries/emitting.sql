@@ -10,12 +10,10 @@ select rowcast.event_json(e) from rowcast.event_log e where receipt = %(receipt)
 -- name: runs_queued
 -- An event's aliases come right after it in the log.
 select count(*)
-from rowcast.deliveries d
-join rowcast.subscribers s on s.id = d.flow_id and s.kind = 'flow'
-where d.event_id = any (array(
-    select id
-    from (
-        select id, alias_of from rowcast.event_log
-        where id >= %(id)s order by id limit (select count(*) + 1 from rowcast.aliases)
-    ) following
-    where %(id)s in (id, alias_of)));
+from (select id, alias_of from rowcast.event_log
+      where id >= %(id)s order by id limit (select count(*) + 1 from rowcast.aliases)) following,
+lateral (select subscriber_id from rowcast.pending_deliveries where event_id = following.id
+         union all
+         select subscriber_id from rowcast.finished_deliveries where event_id = following.id offset 0) d
+where %(id)s in (following.id, following.alias_of)
+  and (select kind from rowcast.subscribers where id = d.subscriber_id) = 'flow';

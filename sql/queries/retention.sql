@@ -115,7 +115,7 @@ where id = any(array(
     select s.id from rowcast.subscribers s
     where s.deleted_at < now() - interval '1 hour'
       and (select true from rowcast.pending_deliveries d where d.subscriber_id = s.id limit 1) is null
-      and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id order by d.id limit 1) is null
+      and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id limit 1) is null
     limit %(step)s))
 
 -- name: sweep_bus_keys

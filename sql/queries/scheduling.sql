@@ -60,8 +60,4 @@ select * from rowcast.what_to_match()
 select rowcast.wake_subscribers(array(select rowcast.owed_subscribers())) where not rowcast.is_restored()
 
 -- name: abandon_orphans
--- What a deleted subscriber was still owed, a step at a time.
-select rowcast.abandon_deliveries(array(
-    select p.id from rowcast.subscribers s,
-    lateral (select id from rowcast.pending_deliveries where subscriber_id = s.id limit 2000) p
-    where s.deleted_at is not null limit 2000), 'missing')
+select rowcast.abandon_orphans()

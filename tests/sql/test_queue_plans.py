@@ -15,7 +15,17 @@ from rowcast.core.deliveries import AttemptRecord
 BURST = 30_000
 # Any one index of a burst has more.
 FEW_PAGES = 80
+JIT_ABOVE_COST = 100_000
 TABLES = ["inbox", "event_log", "pending_deliveries", "finished_deliveries", "procrastinate_jobs"]
+IN_INDEXED_TRANSACTIONS = (
+    "find a rare type",
+    "replay",
+    "release",
+    "expire",
+    "expire deliveries",
+    "sweep",
+    "oldest",
+)
 PAGES_SO_FAR = f"""select relname, pg_stat_get_xact_blocks_fetched(oid) from pg_class
                    where relnamespace = 'rowcast'::regnamespace and relname ~ '^({"|".join(TABLES)})'"""
 FILL = f"""
@@ -63,6 +73,7 @@ def steps(db):
     replay |= {"ids": [first, last], "skip": ["pending", "delivered"], "subscriber_id": "busy"}
     rare = {"store_ids": ["default"], "types": ["a.a"], "after_id": "0", "before_id": last, "limit": 2}
     expire = {"store_id": "default", "after": "0", "before": last, "held_from": last, "step": 2}
+    expire |= {"finished_before": "infinity"}
 
     yield "look for work", scheduling["what_to_match"], {}
     yield "append", matching["append_to_log"], append
@@ -83,6 +94,9 @@ def steps(db):
     yield "replay", load_queries("rematching")["candidates"], replay
     yield "release", load_queries("housekeeping")["release_stranded_deliveries"], {}
     yield "expire", load_queries("retention")["next_expired_events"], expire
+    yield "expire deliveries", load_queries("retention")["expire_deliveries"], expire
+    yield "sweep", load_queries("retention")["sweep_deleted_subscribers"], expire
+    yield "oldest", load_queries("housekeeping")["oldest_unmatched_transaction"], {}
     yield "save a run", runs["save"], run
     yield "wake runs", runs["wake_runs"], {"ids": [last]}
     yield "watched prefixes", runs["watched_prefixes"], {"prefixes": ["a"]}
@@ -93,7 +107,7 @@ def pages_read(db, name, query, parameters):
     with db.transaction(force_rollback=True):
         if name == "fetch a job":
             db.execute(load_queries("scheduling")["prepare_job_connection"])
-        if name in ("find a rare type", "replay", "release", "expire"):
+        if name in IN_INDEXED_TRANSACTIONS:
             db.execute(load_queries("sessions")["prefer_indexes"])
         before = dict(db.execute(PAGES_SO_FAR).fetchall())
         db.cursor(row_factory=tuple_row).execute(query, parameters, prepare=False)
@@ -114,10 +128,16 @@ def empty_again(db, keep=0):
         db.execute(f"delete from rowcast.{table}")
 
 
+def analyze_full(db):
+    db.execute(FILL)
+    db.execute("analyze")
+
+
 HISTORIES = {
     "always empty": leave_empty,
     "emptied": empty_again,
     "nearly emptied": lambda db: empty_again(db, keep=2),
+    "full": analyze_full,
 }
 
 
@@ -126,17 +146,19 @@ def test_a_small_step_reads_few_pages_after_a_burst(db, history):
     db.execute("""
         insert into rowcast.subscribers (id, kind, store_id, name, topics, target_kind, url)
         select id, 'subscription', 'default', id, '{delivery.failed}', 'webhook', 'https://crm.example.com'
-        from unnest('{busy,quiet}'::text[]) id;
+        from unnest('{busy,quiet,gone}'::text[]) id;
+        update rowcast.subscribers set deleted_at = now() - interval '1 day' where id = 'gone';
         insert into rowcast.event_types values ('default', 'a.b', 1, 0, '', now())""")
     for table in TABLES:
         db.execute(f"alter table rowcast.{table} set (autovacuum_enabled = false)")
     db.execute("vacuum analyze")
     db.execute("set search_path = rowcast")
     HISTORIES[history](db)
-    db.execute(FILL)
+    if history != "full":
+        db.execute(FILL)
 
     costs = {step[0]: pages_read(db, *step) for step in steps(db)}
-    assert all(any(pages.values()) for name, pages in costs.items() if name != "abandon orphans")
+    assert all(any(pages.values()) for pages in costs.values())
     too_many = [
         f"{name}: {count} of {relation}"
         for name, pages in costs.items()
@@ -144,3 +166,9 @@ def test_a_small_step_reads_few_pages_after_a_burst(db, history):
         if count > FEW_PAGES
     ]
     assert not too_many, "\n".join(too_many)
+
+    # Behind a pooler, no session setting keeps these from being compiled.
+    for name, query, parameters in steps(db):
+        if name.startswith(("take", "probe")):
+            ((report,),) = db.execute(b"explain (format json) " + query, parameters).fetchone()
+            assert report["Plan"]["Total Cost"] < JIT_ABOVE_COST, name

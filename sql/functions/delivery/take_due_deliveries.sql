@@ -5,7 +5,8 @@
 create or replace function rowcast.take_due_deliveries(
     subscriber_id text, after_due_at timestamptz, after_id text, in_hand text[], batch_size integer
 ) returns setof rowcast.pending_deliveries
-language plpgsql set search_path = pg_catalog, pg_temp
+-- With the default of 1,000 rows, the caller's look-ups of their events could be JIT-compiled on every call.
+language plpgsql rows 1 set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
 set plan_cache_mode = force_generic_plan as $$

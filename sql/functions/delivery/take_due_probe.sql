@@ -2,7 +2,7 @@
 -- One delivery to try a failing endpoint with: the fewest attempts, and a random one of those, so that
 -- events which the endpoint always rejects can't hold up the rest. Both ends of the backlog are sampled.
 create or replace function rowcast.take_due_probe(subscriber_id text) returns setof rowcast.pending_deliveries
-language sql set search_path = pg_catalog, pg_temp
+language sql rows 1 set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
     select * from (
