@@ -73,12 +73,12 @@ async def shares_sessions(url: str) -> bool:
         if own == first.info.backend_pid:
             return False
         async with await connect(url) as second:
-            for _ in range(POOLER_ROUNDS):
-                async with second.transaction():
-                    if await fetch_value(second, QUERIES["backend"]) == own:
-                        return True
-                    if await fetch_value(first, QUERIES["backend"]) != own:
-                        return True
+            # A pool that rotates its backends gives `first` another when it asks twice running.
+            # One that reuses the latest gives `second` the backend that `first` has just left.
+            for client in (first, first, second) * POOLER_ROUNDS:
+                has_own = await fetch_value(client, QUERIES["backend"]) == own
+                if has_own != (client is first):
+                    return True
     return False
 
 

@@ -1,7 +1,9 @@
+import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from rowcast.adapters.postgres.connection_checks import connection_faults
+from rowcast.adapters.postgres import connection_checks
+from rowcast.adapters.postgres.connection_checks import connection_faults, shares_sessions
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
@@ -19,6 +21,28 @@ async def test_a_transaction_pooler_needs_a_direct_url_for_workers(database_url,
     assert "ROWCAST_LISTEN_URL leads to a pooler" in await faults(pooled, pooled)
     assert await faults(pooled, database_url) == ""
     assert await faults(pooled, for_worker=False) == ""
+
+
+@pytest.mark.parametrize("round_robin", [False, True])
+@pytest.mark.parametrize("other_clients", [1, 2, 3])
+async def test_a_transaction_pooler_is_found_while_others_use_it(
+    database_url, pgbouncer, monkeypatch, round_robin, other_clients
+):
+    pooled = pgbouncer(database_url, round_robin=round_robin)
+    connect = connection_checks.connect
+
+    async def connect_after_other_traffic(url):
+        # Grows the pool, and leaves its backends in another order than it found them.
+        others = [psycopg.connect(url) for _ in range(other_clients)]
+        for client in others:
+            client.execute("select")
+        for client in others:
+            client.commit()
+            client.close()
+        return await connect(url)
+
+    monkeypatch.setattr(connection_checks, "connect", connect_after_other_traffic)
+    assert await shares_sessions(pooled)
 
 
 async def test_a_direct_connection_and_a_session_pooler_are_fine(database_url, pgbouncer):

@@ -20,6 +20,7 @@ unix_socket_dir =
 auth_type = any
 pool_mode = {mode}
 default_pool_size = 40
+server_round_robin = {round_robin:d}
 """
 
 
@@ -31,14 +32,13 @@ def pgbouncer(tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("pgbouncer is not installed")
     processes = []
 
-    def start(url, mode="transaction"):
+    def start(url, mode="transaction", round_robin=False):
         parts = {"host": "127.0.0.1", "port": 5432} | conninfo_to_dict(url)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         configuration, log = tmp_path / f"pgbouncer-{port}.ini", tmp_path / f"pgbouncer-{port}.log"
-        configuration.write_text(
-            CONFIGURATION.format_map(parts | {"server_port": parts["port"], "port": port, "mode": mode})
-        )
+        options = {"server_port": parts["port"], "port": port, "mode": mode, "round_robin": round_robin}
+        configuration.write_text(CONFIGURATION.format_map(parts | options))
         account = ["--user", "nobody"] if os.geteuid() == 0 else []
         with log.open("w") as file:
             processes.append(subprocess.Popen([program, *account, configuration], stderr=file))
