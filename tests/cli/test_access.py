@@ -15,6 +15,17 @@ def test_a_token_is_printed_alone_then_listed_and_revoked(cli, server):
     assert token not in listing
 
 
+def test_only_an_operator_token_reaches_another_store(cli, server):
+    cli("store", "create", "acme")
+
+    def status(*flags):
+        token = cli("token", "create", *flags).stdout.strip()
+        return server.client_with(token).get("/api/events?storeId=acme").status_code
+
+    assert (status("--operator"), status()) == (200, 404)
+    assert "not both" in cli("token", "create", "--operator", "--store", "acme", status=2).stderr
+
+
 def test_a_mistyped_scope_lists_the_scopes(cli):
     assert "events:read, events:write" in cli("token", "create", "--scopes", "event:read", status=2).stderr
 

@@ -51,6 +51,20 @@ def test_serve_answers_and_delivers_and_logs_no_urls(cli, db, subscribe, receive
     assert "hunter2" not in serve.output
 
 
+def test_serve_can_take_another_host_and_leave_sending_to_others(cli, db, subscribe, receiver):
+    subscribe(receiver.url)
+    serve = cli.start("serve", "--host", "127.0.0.2", "--port", 0, "--no-worker")
+    url = serve.wait_for_output(r'Serving on ([^"]+)')[1]
+    assert httpx.URL(url).host == "127.0.0.2"
+    db.execute("insert into orders values (1)")
+    assert httpx.get(f"{url}/readyz").status_code == 200
+    assert serve.stop() == 0
+    assert "Worker ready" not in serve.output
+    assert receiver.requests == []
+    cli("drain")
+    assert len(receiver.requests) == 1
+
+
 def test_a_busy_port_is_named(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -177,6 +177,17 @@ def test_only_prune_deletes_and_only_in_the_stores_that_the_file_names(db, apply
     assert apply(smaller, prune=True) == {}
 
 
+def test_the_command_deletes_only_with_prune(db, apply, cli, tmp_path):
+    apply(ORDERS + CRM)
+    smaller = tmp_path / "rowcast.toml"
+    smaller.write_text(ORDERS)
+    names = "select name from rowcast.subscribers where deleted_at is null"
+    cli("apply", smaller)
+    assert column(db, names) == ["crm"]
+    cli("apply", smaller, "--prune")
+    assert column(db, names) == []
+
+
 def test_prune_forgets_a_dropped_table_but_refuses_an_empty_file(db, apply):
     apply(ORDERS)
     with pytest.raises(RowcastError, match="no entries"):

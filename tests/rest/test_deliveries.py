@@ -1,4 +1,5 @@
 import time
+from datetime import datetime, timedelta
 
 from rowcast.core.ids import new_id
 from rowcast.core.signing import signing_key, webhook_signature
@@ -44,6 +45,32 @@ def test_deliveries_are_listed_and_dead_letters_retried(api, subscribe, emit, dr
     assert [each["subscriptionId"] for each in orphans] == [second] * 2
     assert api.post(f"/api/deliveries/{orphans[0]['id']}/retry").status_code == 409
     assert api.post("/api/deliveries/retry").json() == {"retried": 0}
+
+
+def test_a_delivery_shows_its_last_attempt_and_its_next(api, subscribe, emit, drain, receiver):
+    receiver.respond = lambda request: 400
+    subscription = subscribe(retryStrategy="exponential")["id"]
+    emit(n=1)
+    drain()
+    (delivery,), (request,) = listed(api), receiver.requests
+    created, tried, due = (
+        datetime.fromisoformat(delivery.pop(name)) for name in ("createdAt", "lastAttemptAt", "nextAttemptAt")
+    )
+    assert created <= tried <= due - timedelta(seconds=27)
+    assert isinstance(delivery.pop("durationMs"), int)
+    assert delivery == {
+        "id": request.headers["webhook-id"],
+        "subscriptionId": subscription,
+        "flowId": None,
+        "eventId": request.json()["id"],
+        "eventType": request.json()["type"],
+        "attempt": 1,
+        "status": "pending",
+        "responseStatus": 400,
+        "error": "http_400",
+        "errorDetail": None,
+        "responseBody": None,
+    }
 
 
 def test_a_test_ping_ignores_topics_filter_and_pause(api, subscribe, receiver):
