@@ -7,8 +7,8 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 py
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 MATRIX_VERSIONS := 14 18
-MATRIX_TESTS := tests/sql tests/install/test_migrator.py tests/install/test_uninstall.py \
-	tests/operator/test_restoring.py tests/operator/test_retention.py tests/bus/test_publishing.py
+MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapters/postgres/test_uninstall.py \
+	tests/api/operations/operator/test_restoring.py tests/adapters/jobs/test_retention.py tests/api/rest/bus/test_publishing.py
 # mypy and import-linter can't follow an editable install, so they see the four folders through links.
 LINKS := build/links
 SOURCES := core adapters api sql

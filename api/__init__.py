@@ -7,10 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rowcast.adapters.handlers.failures import Failure
     from rowcast.api.client import AsyncClient, Client
     from rowcast.api.framework.app import App
-    from rowcast.api.framework.events import Event
-    from rowcast.api.framework.failures import Failure
     from rowcast.api.framework.mounting import Embedded
     from rowcast.api.framework.testing import Harness
     from rowcast.api.framework.writing import emit, publish, set_actor, set_store
@@ -26,8 +25,9 @@ if TYPE_CHECKING:
         Unavailable,
     )
     from rowcast.core.flows import Action, CancelOn, Email, Note, Publish, Tag, Wait, WakeAgent, Webhook
+    from rowcast.core.handlers.events import Event
     from rowcast.core.settings import Settings
-    from rowcast.core.signing import VerificationError
+    from rowcast.core.webhooks.signing import VerificationError
 
 __all__ = [
     "Action",
@@ -66,8 +66,8 @@ __all__ = [
 _HOMES = {
     "api.client": ("AsyncClient", "Client"),
     "api.framework.app": ("App",),
-    "api.framework.events": ("Event",),
-    "api.framework.failures": ("Failure",),
+    "core.handlers.events": ("Event",),
+    "adapters.handlers.failures": ("Failure",),
     "api.framework.mounting": ("Embedded",),
     "api.framework.testing": ("Harness",),
     "api.framework.writing": ("emit", "publish", "set_actor", "set_store"),
@@ -84,7 +84,7 @@ _HOMES = {
     ),
     "core.flows": ("Action", "CancelOn", "Email", "Note", "Publish", "Tag", "Wait", "WakeAgent", "Webhook"),
     "core.settings": ("Settings",),
-    "core.signing": ("VerificationError",),
+    "core.webhooks.signing": ("VerificationError",),
 }
 
 # Hidden from type checkers, which would otherwise accept any name.

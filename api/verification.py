@@ -3,7 +3,8 @@
 import time
 from typing import Any
 
-from rowcast.core import exact_json, signing
+from rowcast.core import exact_json
+from rowcast.core.webhooks import signing
 
 
 def verify(body: bytes | str, headers: signing.Headers, secret: str) -> Any:

@@ -13,8 +13,8 @@ from typing import Any
 import psycopg
 
 from benchmarks.receivers import Receivers, open_receivers
-from rowcast.adapters.postgres.binaries import find_binaries
-from rowcast.adapters.postgres.private import PrivatePostgres
+from rowcast.adapters.local_postgres.binaries import find_binaries
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.queries import parse_queries
 from rowcast.core.errors import Conflict, Unavailable
 

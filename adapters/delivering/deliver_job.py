@@ -10,12 +10,12 @@ from collections.abc import Callable
 import msgspec
 import psycopg
 
-from rowcast.adapters.pipeline.lease import Lease, Report
-from rowcast.adapters.pipeline.send_window import SendWindow
-from rowcast.adapters.pipeline.services import Courier, Services
-from rowcast.core.deliveries import AttemptRecord
-from rowcast.core.endpoint_health import SavedHealth
-from rowcast.core.subscribers import Subscriber
+from rowcast.adapters.delivering.lease import Lease, Report
+from rowcast.adapters.delivering.send_window import SendWindow
+from rowcast.adapters.delivering.services import Courier, Services
+from rowcast.core.delivery.attempts import AttemptRecord
+from rowcast.core.delivery.endpoint_health import SavedHealth
+from rowcast.core.delivery.subscribers import Subscriber
 
 logger = logging.getLogger(__name__)
 # Batches grow while the endpoint keeps up, and shrink when they go stale in the queue.

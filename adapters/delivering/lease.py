@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
 from rowcast.adapters.postgres.database import Connection, Database, fetch_one, speaks_unicode
+from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.deliveries import AttemptRecord, DueDelivery
-from rowcast.core.endpoint_health import SavedHealth
-from rowcast.core.subscribers import Subscriber
+from rowcast.core.delivery.attempts import AttemptRecord, DueDelivery
+from rowcast.core.delivery.endpoint_health import SavedHealth
+from rowcast.core.delivery.subscribers import Subscriber
 
 QUERIES = load_queries("delivering")
 LEASE_SECONDS = 15

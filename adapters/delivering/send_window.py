@@ -6,12 +6,12 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from rowcast.adapters.pipeline.services import Courier
-from rowcast.core.deliveries import AttemptRecord, DueDelivery, Outcome, record_attempt
-from rowcast.core.endpoint_health import EndpointHealth
-from rowcast.core.retries import RetryPolicy
+from rowcast.adapters.delivering.services import Courier
+from rowcast.core.delivery.attempts import AttemptRecord, DueDelivery, Outcome, record_attempt
+from rowcast.core.delivery.endpoint_health import EndpointHealth
+from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.settings import Settings
-from rowcast.core.subscribers import Subscriber
 
 logger = logging.getLogger(__name__)
 # Timers fire late, so a rate limit may make up for this much lost time.

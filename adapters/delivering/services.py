@@ -6,9 +6,9 @@ from typing import Protocol
 
 from rowcast.adapters.http import Sender
 from rowcast.adapters.postgres.database import Database
-from rowcast.core.deliveries import DueDelivery, Outcome
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.settings import Settings
-from rowcast.core.subscribers import Subscriber
 
 
 @dataclass(frozen=True, slots=True)

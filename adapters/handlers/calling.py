@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from rowcast.api.framework.failures import Overdue
+from rowcast.adapters.handlers.failures import Overdue
 
 
 class Crashed(Exception):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psycopg
 
-from rowcast.api.framework.events import Undecodable
+from rowcast.core.handlers.events import Undecodable
 
 _MAX_LENGTH = 1000
 _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), str(Path(__file__).parent))

@@ -9,15 +9,15 @@ from typing import Any
 
 import psycopg
 
+from rowcast.adapters.handlers.calling import Caller, Crashed, blaming_handler
+from rowcast.adapters.handlers.failures import Failure, describe_failure
+from rowcast.adapters.handlers.transactions import Skipped, Transactions
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.framework.calling import Caller, Crashed, blaming_handler
-from rowcast.api.framework.failures import Failure, describe_failure
-from rowcast.api.framework.handlers import Projection
-from rowcast.api.framework.transactions import Skipped, Transactions
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.topics import any_topic_matches
+from rowcast.core.handlers.declarations import Projection
 from rowcast.core.settings import Settings
-from rowcast.core.topics import any_topic_matches
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("projections")

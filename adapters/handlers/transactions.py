@@ -18,10 +18,10 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 
+from rowcast.adapters.handlers.calling import Caller, is_async
+from rowcast.adapters.handlers.failures import Failure, Overdue
 from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, connect
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.framework.calling import Caller, is_async
-from rowcast.api.framework.failures import Failure, Overdue
 from rowcast.api.framework.writing import Statement
 from rowcast.core import exact_json
 

@@ -16,9 +16,9 @@ from rowcast.adapters.http.resolving import NameCache, Resolver, system_resolver
 from rowcast.adapters.http.sender import Sender
 from rowcast.adapters.http.transport import Proxy
 from rowcast.core.errors import InvalidInput
-from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
-from rowcast.core.urls import parse_url
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.urls import parse_url
 
 IDLE_SECONDS = 30.0
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.+?)-----END CERTIFICATE-----", re.DOTALL)

@@ -10,10 +10,10 @@ import msgspec
 from rowcast.adapters.http.headers import sendable
 from rowcast.adapters.http.resolving import NameCache
 from rowcast.adapters.http.transport import Hop, Reply, Request, Transport, Unreachable
-from rowcast.core.attempts import Answer, error_for_status
 from rowcast.core.errors import InvalidInput
-from rowcast.core.outbound import OutboundPolicy
-from rowcast.core.urls import Url
+from rowcast.core.webhooks.answers import Answer, error_for_status
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.urls import Url
 
 logger = logging.getLogger(__name__)
 

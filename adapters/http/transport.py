@@ -4,8 +4,8 @@ from typing import Protocol
 
 import msgspec
 
-from rowcast.core.attempts import KEPT_BODY_BYTES
-from rowcast.core.urls import Url
+from rowcast.core.webhooks.answers import KEPT_BODY_BYTES
+from rowcast.core.webhooks.urls import Url
 
 MAX_READ_BYTES = 64 * 1024
 

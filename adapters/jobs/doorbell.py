@@ -9,8 +9,8 @@ import asyncio
 import logging
 import time
 
-from rowcast.adapters.pipeline.job_queue import connect_directly
-from rowcast.adapters.pipeline.match_job import what_to_match
+from rowcast.adapters.jobs.job_queue import connect_directly
+from rowcast.adapters.matching.match_job import what_to_match
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.settings import Settings

@@ -8,14 +8,14 @@ from typing import Any
 import procrastinate
 import psycopg
 
-from rowcast.adapters.pipeline.couriers import open_courier
-from rowcast.adapters.pipeline.deliver_job import DeliverJob
-from rowcast.adapters.pipeline.housekeeping import tidy
-from rowcast.adapters.pipeline.job_queue import QUEUE, JobRunner, connect_directly, function_queue
-from rowcast.adapters.pipeline.match_job import MatchJob
-from rowcast.adapters.pipeline.services import Extension, Services
+from rowcast.adapters.delivering.deliver_job import DeliverJob
+from rowcast.adapters.delivering.services import Extension, Services
+from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.jobs.job_queue import QUEUE, JobRunner, connect_directly, function_queue
+from rowcast.adapters.jobs.retention import run_retention
+from rowcast.adapters.matching.match_job import MatchJob
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.retention import run_retention
+from rowcast.adapters.targets.couriers import open_courier
 
 logger = logging.getLogger(__name__)
 LINGER_SECONDS = 1.0

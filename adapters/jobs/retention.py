@@ -13,8 +13,8 @@ from rowcast.adapters.postgres.database import (
     indexed_transaction,
 )
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.events import LONGEST_HOLD
-from rowcast.core.ids import BEFORE_ALL_IDS, lowest_id_at
+from rowcast.core.events.event import LONGEST_HOLD
+from rowcast.core.events.ids import BEFORE_ALL_IDS, lowest_id_at
 from rowcast.core.settings import Settings
 
 STEP = 1000

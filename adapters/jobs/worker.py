@@ -10,17 +10,17 @@ from typing import Any
 import procrastinate
 import psycopg
 
+from rowcast.adapters.delivering.services import Extension, Services
 from rowcast.adapters.http import Resolver, open_sender
+from rowcast.adapters.jobs.doorbell import answer_doorbell, wake_due_subscribers
+from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.jobs.job_queue import open_job_queue
+from rowcast.adapters.jobs.jobs import Jobs
+from rowcast.adapters.jobs.retention import run_retention
+from rowcast.adapters.matching.match_job import what_to_match
 from rowcast.adapters.open_files import raise_open_file_limit
-from rowcast.adapters.pipeline.doorbell import answer_doorbell, wake_due_subscribers
-from rowcast.adapters.pipeline.housekeeping import tidy
-from rowcast.adapters.pipeline.job_queue import open_job_queue
-from rowcast.adapters.pipeline.jobs import Jobs
-from rowcast.adapters.pipeline.match_job import what_to_match
-from rowcast.adapters.pipeline.services import Extension, Services
 from rowcast.adapters.postgres.database import connect, open_database
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.retention import run_retention
 from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
 

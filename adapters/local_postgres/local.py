@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rowcast.adapters.postgres.private import PrivatePostgres, folder_lock
+from rowcast.adapters.local_postgres.private import PrivatePostgres, folder_lock
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from typing import Self
 import psycopg
 from psycopg import sql
 
-from rowcast.adapters.postgres.binaries import find_binaries, server_account
+from rowcast.adapters.local_postgres.binaries import find_binaries, server_account
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import Unavailable
 

@@ -4,16 +4,16 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from rowcast.adapters.flows.cancellation import wake_cancelled_runs
-from rowcast.adapters.pipeline.job_queue import connect_directly
-from rowcast.adapters.pipeline.lease import wake_subscribers
-from rowcast.adapters.pipeline.matcher import EVENTS_IN_A_BATCH, match_batch
-from rowcast.adapters.pipeline.rematcher import rematch_batch
-from rowcast.adapters.pipeline.route_cache import RouteCache
+from rowcast.adapters.delivering.lease import wake_subscribers
+from rowcast.adapters.jobs.job_queue import connect_directly
+from rowcast.adapters.matching.matcher import EVENTS_IN_A_BATCH, match_batch
+from rowcast.adapters.matching.rematcher import rematch_batch
+from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.outbound import OutboundPolicy
+from rowcast.adapters.targets.flow.cancellation import wake_cancelled_runs
 from rowcast.core.settings import Settings
+from rowcast.core.webhooks.outbound import OutboundPolicy
 
 QUERIES = load_queries("scheduling")
 # While the matcher lingers, writers don't notify, which spares them a server-wide lock.

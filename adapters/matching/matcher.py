@@ -5,12 +5,12 @@ from datetime import datetime
 
 import msgspec
 
-from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
-from rowcast.adapters.pipeline.route_cache import RouteCache
+from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_all, speaks_unicode
+from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.ids import rising_ids
-from rowcast.core.matching import BatchPlan, NewDelivery
+from rowcast.core.events.ids import rising_ids
+from rowcast.core.routing.batch_plan import BatchPlan, NewDelivery
 
 QUERIES = load_queries("matching")
 EVENTS_IN_A_BATCH = 2000

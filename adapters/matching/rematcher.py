@@ -4,14 +4,14 @@ from datetime import datetime
 
 import msgspec
 
-from rowcast.adapters.pipeline.event_rows import event_from, fetch_rows
-from rowcast.adapters.pipeline.matcher import add_deliveries
-from rowcast.adapters.pipeline.route_cache import RouteCache
+from rowcast.adapters.matching.matcher import add_deliveries
+from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value, indexed_transaction
+from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, rising_ids
-from rowcast.core.matching import deliveries_for
-from rowcast.core.routing import Route, RouteSource, StoreRoutes
+from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, rising_ids
+from rowcast.core.routing.batch_plan import deliveries_for
+from rowcast.core.routing.routes import Route, RouteSource, StoreRoutes
 
 QUERIES = load_queries("rematching")
 # More than the matcher appends in a batch, so that catching up gains on a busy log.

@@ -8,8 +8,8 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import InvalidInput
-from rowcast.core.outbound import OutboundPolicy
-from rowcast.core.routing import Alias, Aliases, AliasSource, Route, RouteSource, StoreRoutes
+from rowcast.core.routing.routes import Alias, Aliases, AliasSource, Route, RouteSource, StoreRoutes
+from rowcast.core.webhooks.outbound import OutboundPolicy
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("matching")

@@ -7,7 +7,7 @@ import msgspec
 from psycopg.rows import TupleRow
 
 from rowcast.adapters.postgres.database import Connection
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
 
 
 async def fetch_rows(connection: Connection, query: bytes, parameters: Mapping[str, Any]) -> list[TupleRow]:

@@ -7,10 +7,10 @@ from operator import attrgetter
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_documents, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.ids import BEFORE_ALL_IDS
+from rowcast.core.events.topics import any_topic_matches
 from rowcast.core.filters import Predicate, subject_of
-from rowcast.core.ids import BEFORE_ALL_IDS
-from rowcast.core.topics import any_topic_matches
 
 QUERIES = load_queries("log_reading")
 # A filter that matches little gets a short page and a cursor, instead of a scan of the whole log.

@@ -1,9 +1,9 @@
 """Picks the courier for each kind of subscriber."""
 
-from rowcast.adapters.flows.runner import ActionRunner
-from rowcast.adapters.pipeline.services import Courier, Extension, Services
-from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
-from rowcast.core.subscribers import Subscriber
+from rowcast.adapters.delivering.services import Courier, Extension, Services
+from rowcast.adapters.targets.flow.runner import ActionRunner
+from rowcast.adapters.targets.webhook.courier import WebhookCourier
+from rowcast.core.delivery.subscribers import Subscriber
 
 
 def open_courier(subscriber: Subscriber, services: Services, extension: Extension | None) -> Courier:

@@ -21,9 +21,9 @@ import click
 import uvloop
 from msgspec.structs import replace
 
+from rowcast.adapters.local_postgres.local import local_database
 from rowcast.adapters.logs import configure_logging
 from rowcast.adapters.postgres.database import open_database
-from rowcast.adapters.postgres.local import local_database
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.starting import check_schema
 from rowcast.adapters.postgres.urls import checked_url

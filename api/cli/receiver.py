@@ -10,7 +10,8 @@ from rich.text import Text
 
 from rowcast.api.cli.event_lines import diff_lines, json_line, type_label
 from rowcast.api.cli.output import console, plain, remarks
-from rowcast.core import exact_json, signing
+from rowcast.core import exact_json
+from rowcast.core.webhooks import signing
 
 MAX_BODY_BYTES = 1_000_000
 

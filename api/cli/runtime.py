@@ -6,7 +6,7 @@ from typing import Any
 
 from rowcast.adapters.postgres.starting import check_schema
 from rowcast.api.cli.database import with_settings
-from rowcast.api.operations.context import open_runtime
+from rowcast.api.operations.base.context import open_runtime
 from rowcast.core.settings import Settings
 
 

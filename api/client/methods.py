@@ -12,21 +12,22 @@ import msgspec
 
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
-from rowcast.api.framework.events import Event, decode_event
-from rowcast.api.operations.deliveries import (
+from rowcast.api.operations.automation.flow_shapes import Flow, FlowList
+from rowcast.api.operations.log.events import EventPage
+from rowcast.api.operations.subscriptions.deliveries import (
     Delivery,
     DeliveryPage,
     DeliveryWithAttempts,
     PingResult,
     Retried,
 )
-from rowcast.api.operations.events import EventPage
-from rowcast.api.operations.flow_shapes import Flow, FlowList
-from rowcast.api.operations.subscription_shapes import Subscription, SubscriptionList
-from rowcast.core import events, exact_json
+from rowcast.api.operations.subscriptions.shapes import Subscription, SubscriptionList
+from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events import event as events
 from rowcast.core.filters import FilterSource
 from rowcast.core.flows import Action
+from rowcast.core.handlers.events import Event, decode_event
 
 Shape = TypeVar("Shape")
 

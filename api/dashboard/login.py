@@ -5,14 +5,14 @@ from datetime import timedelta
 from litestar import Response, delete, get, post
 from litestar.exceptions import TooManyRequestsException
 
-from rowcast.api.operations import logins, tokens
-from rowcast.api.operations.context import enter_store
-from rowcast.api.operations.inputs import Input, Output, parse
+from rowcast.api.operations.access import logins, tokens
+from rowcast.api.operations.base.context import enter_store
+from rowcast.api.operations.base.inputs import Input, Output, parse
 from rowcast.api.rest.authentication import LOGIN_COOKIE, require_own_page, session_of
 from rowcast.api.rest.requests import HttpRequest, read_fields, runtime_of
 from rowcast.api.rest.routing import json_response
 from rowcast.core.errors import NotAuthenticated
-from rowcast.core.outbound import ECHO_PATH
+from rowcast.core.webhooks.outbound import ECHO_PATH
 
 PATH = "/api/login"
 

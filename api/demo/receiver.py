@@ -7,7 +7,7 @@ from typing import Any
 from litestar import Litestar, Request, Response, post
 
 from rowcast.api.verification import verify
-from rowcast.core.signing import VerificationError
+from rowcast.core.webhooks.signing import VerificationError
 
 
 class Receiver:

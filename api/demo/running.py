@@ -13,9 +13,10 @@ from rowcast.adapters.postgres.database import connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.demo.mail_sink import MailSink
 from rowcast.api.demo.receiver import Receiver
-from rowcast.api.operations import named_secrets, tokens
-from rowcast.api.operations.apply.applying import apply
-from rowcast.api.operations.context import Runtime, local_operator
+from rowcast.api.operations.access import tokens
+from rowcast.api.operations.base.context import Runtime, local_operator
+from rowcast.api.operations.operator.apply.applying import apply
+from rowcast.api.operations.subscriptions import named_secrets
 from rowcast.api.rest import create_app
 from rowcast.api.rest.server import serving
 from rowcast.core.errors import Conflict

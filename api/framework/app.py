@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from rowcast.api.framework.handlers import Function, Hook, Projection, as_topics
-from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events.bus_topics import check_bus_topic
+from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import FilterSource, compile_filter
-from rowcast.core.topics import check_topics
+from rowcast.core.handlers.declarations import Function, Hook, Projection, as_topics
 
 _LIMITS: dict[str, tuple[Any, str]] = {
     "name": (Annotated[str, Meta(pattern=r"^\w[\w.:-]{0,79}\Z")], "1 to 80 letters, digits, _ . : and -"),

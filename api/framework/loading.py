@@ -5,8 +5,8 @@ import sys
 import traceback
 from pathlib import Path
 
+from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.framework.app import App
-from rowcast.api.framework.extension import AppExtension
 from rowcast.core.errors import InvalidInput
 
 

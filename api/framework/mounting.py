@@ -10,10 +10,10 @@ from litestar import asgi
 from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
-from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
+from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.framework.app import App
-from rowcast.api.framework.extension import AppExtension
 from rowcast.api.rest import create_app
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import Settings

@@ -9,18 +9,18 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from rowcast.adapters.pipeline.worker import drain
+from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.database import connect, fetch_documents, fetch_value, open_database
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.framework.app import App
-from rowcast.api.framework.events import Event, decode_event
-from rowcast.api.framework.extension import AppExtension
 from rowcast.core.errors import Conflict
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.topics import any_topic_matches, check_topics
 from rowcast.core.filters import FilterSource, compile_filter, subject_of
+from rowcast.core.handlers.events import Event, decode_event
 from rowcast.core.settings import Settings
-from rowcast.core.topics import any_topic_matches, check_topics
 
 QUERIES = load_queries("harness")
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from psycopg.pq import TransactionStatus
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.topics import check_type
+from rowcast.core.events.topics import check_type
 
 Sync = psycopg.Connection[Any]
 Async = psycopg.AsyncConnection[Any]

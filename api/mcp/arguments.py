@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from rowcast.api.operations.inputs import decode_object
+from rowcast.api.operations.base.inputs import decode_object
 from rowcast.core.errors import InvalidInput
 
 MAX_ARGUMENT_BYTES = 1024 * 1024

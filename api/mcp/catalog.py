@@ -1,16 +1,9 @@
 """Every tool."""
 
 from rowcast.api.mcp.tools import Tool
-from rowcast.api.operations import (
-    deliveries,
-    events,
-    filter_checks,
-    flows,
-    replays,
-    subscriptions,
-    vocabulary,
-    webhooks,
-)
+from rowcast.api.operations.automation import flows
+from rowcast.api.operations.log import events, filter_checks, vocabulary
+from rowcast.api.operations.subscriptions import deliveries, replays, subscriptions, webhooks
 
 INSTRUCTIONS = (
     "Rowcast records every write to tracked Postgres tables as an event, and delivers events as signed "

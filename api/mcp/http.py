@@ -8,7 +8,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from rowcast.api.mcp.arguments import seal
 from rowcast.api.mcp.server import create_server
-from rowcast.api.operations.context import Caller, Runtime
+from rowcast.api.operations.base.context import Caller, Runtime
 from rowcast.core.settings import Settings
 
 LOOPBACK_ORIGINS = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"]

@@ -15,7 +15,7 @@ from rowcast.api.mcp import results
 from rowcast.api.mcp.arguments import unseal
 from rowcast.api.mcp.catalog import INSTRUCTIONS, TOOLS
 from rowcast.api.mcp.tools import Json, Tool
-from rowcast.api.operations.context import Caller, Runtime
+from rowcast.api.operations.base.context import Caller, Runtime
 from rowcast.core import exact_json
 from rowcast.core.errors import RowcastError
 from rowcast.core.version import VERSION

@@ -13,8 +13,8 @@ from mcp.server.stdio import stdio_server
 
 from rowcast.api.mcp.arguments import seal
 from rowcast.api.mcp.server import create_server
-from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.tokens import authenticate
+from rowcast.api.operations.access.tokens import authenticate
+from rowcast.api.operations.base.context import Runtime
 
 
 async def serve_stdio(runtime: Runtime, token: str) -> None:

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_type_hints
 
 import msgspec
 
-from rowcast.api.operations.context import Caller, Context, Runtime, Scope, enter_store
-from rowcast.api.operations.inputs import Input, parse, without_read_only
+from rowcast.api.operations.base.context import Caller, Context, Runtime, Scope, enter_store
+from rowcast.api.operations.base.inputs import Input, parse, without_read_only
 from rowcast.core.errors import InvalidInput
 
 Json = dict[str, Any]

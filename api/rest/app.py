@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from litestar import Litestar
 
 from rowcast.adapters.http import Resolver
-from rowcast.api.operations.context import open_runtime
+from rowcast.api.operations.base.context import open_runtime
 from rowcast.api.rest import routes
 from rowcast.api.rest.errors import answer_error
 from rowcast.api.rest.requests import MAX_BODY_BYTES

@@ -1,7 +1,7 @@
 """Who sent a request. The only place that reads credentials."""
 
-from rowcast.api.operations import logins, tokens
-from rowcast.api.operations.context import Caller
+from rowcast.api.operations.access import logins, tokens
+from rowcast.api.operations.base.context import Caller
 from rowcast.api.rest.requests import HttpRequest, runtime_of
 from rowcast.core.errors import Forbidden, NotAuthenticated
 

@@ -7,7 +7,7 @@ import msgspec
 from litestar import Litestar
 from litestar.routes import HTTPRoute
 
-from rowcast.api.operations.inputs import Input
+from rowcast.api.operations.base.inputs import Input
 from rowcast.api.rest.errors import Error
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY
 from rowcast.api.rest.routing import Endpoint

@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 from litestar import Request
 from litestar.exceptions import InternalServerException
 
-from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.inputs import decode_object
-from rowcast.api.operations.storable import check_storable
+from rowcast.api.operations.base.context import Runtime
+from rowcast.api.operations.base.inputs import decode_object
+from rowcast.api.operations.base.storable import check_storable
 from rowcast.core.errors import InvalidInput
 
 HttpRequest = Request[Any, Any, Any]

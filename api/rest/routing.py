@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from litestar import Response
 from litestar.handlers import HTTPRouteHandler
 
-from rowcast.api.operations.context import Context, Scope, enter_store
-from rowcast.api.operations.inputs import Input, parse, without_read_only
-from rowcast.api.operations.storable import check_storable
+from rowcast.api.operations.base.context import Context, Scope, enter_store
+from rowcast.api.operations.base.inputs import Input, parse, without_read_only
+from rowcast.api.operations.base.storable import check_storable
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
 from rowcast.api.rest.v1.ids import WEBHOOK

@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 import msgspec
 from litestar.response import Stream
 
-from rowcast.api.operations.events import Stretch
+from rowcast.api.operations.log.events import Stretch
 from rowcast.api.rest.routing import ANSWER_HEADERS
 from rowcast.core.errors import RowcastError
 

@@ -9,7 +9,7 @@ import msgspec
 import procrastinate
 import uvloop
 
-from rowcast.core.signing import new_secret, signing_key, webhook_signature
+from rowcast.core.webhooks.signing import new_secret, signing_key, webhook_signature
 
 CONCURRENCY = 16
 

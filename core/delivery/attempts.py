@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from rowcast.core.events import LoggedEvent
-from rowcast.core.retries import RetryPolicy
+from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.events.event import LoggedEvent
 
 
 class DueDelivery(msgspec.Struct, gc=False):

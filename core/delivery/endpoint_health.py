@@ -2,8 +2,8 @@
 
 import msgspec
 
-from rowcast.core.deliveries import Outcome
-from rowcast.core.retries import retry_after_seconds
+from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.delivery.retries import retry_after_seconds
 
 EVENTS_IN_AN_OUTAGE = 5
 FAILURES_TO_DISABLE = 20

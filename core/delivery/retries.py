@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from rowcast.core.events import LONGEST_HOLD
-from rowcast.core.subscribers import RetryStrategy, Subscriber
+from rowcast.core.delivery.subscribers import RetryStrategy, Subscriber
+from rowcast.core.events.event import LONGEST_HOLD
 
 JITTER = 0.1
 LONGEST_RETRY_AFTER = 3600.0

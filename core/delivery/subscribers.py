@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from rowcast.core.events import Store
+from rowcast.core.events.event import Store
 
 EnvelopeFormat = Literal["cloudevents", "changes"]
 RetryStrategy = Literal["schedule", "exponential"]

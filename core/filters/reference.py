@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
+from rowcast.core.events.topics import EXACT_ONLY_TYPES, MAX_TOPICS
 from rowcast.core.filters.objects import OPERATORS
 from rowcast.core.filters.syntax import MAX_CHARACTERS, MAX_LEVELS, MAX_TOKENS
-from rowcast.core.topics import EXACT_ONLY_TYPES, MAX_TOPICS
 
 
 class Example(msgspec.Struct, frozen=True):

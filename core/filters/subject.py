@@ -7,7 +7,7 @@ import msgspec
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
 from rowcast.core.filters.syntax import ROOTS
 
 

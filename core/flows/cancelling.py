@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from hashlib import blake2b
 
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.topics import any_topic_matches
 from rowcast.core.filters import compile_filter, subject_of
 from rowcast.core.flows.shapes import CancelOn
-from rowcast.core.topics import any_topic_matches
 
 
 def watch_prefix(store_id: str, resource: str) -> str:

@@ -8,9 +8,10 @@ from typing import Any, get_args
 import msgspec
 
 from rowcast.core import exact_json
-from rowcast.core.bus_topics import check_bus_topic
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import LONGEST_HOLD
+from rowcast.core.events.bus_topics import check_bus_topic
+from rowcast.core.events.event import LONGEST_HOLD
+from rowcast.core.events.topics import check_pattern, check_topics, check_type
 from rowcast.core.filters import compile_filter
 from rowcast.core.flows.mail import read_address, split_recipients
 from rowcast.core.flows.shapes import (
@@ -28,10 +29,9 @@ from rowcast.core.flows.shapes import (
 )
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import MAX_PATHS, Parser, Template, literal, map_texts, one_line
-from rowcast.core.outbound import OutboundPolicy
-from rowcast.core.request_headers import check_bearer
 from rowcast.core.settings import Settings
-from rowcast.core.topics import check_pattern, check_topics, check_type
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.request_headers import check_bearer
 
 LONGEST_TAG = 100
 # An event holds no more.

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from rowcast.core.selectors import Filter, Topics
+from rowcast.core.routing.selectors import Filter, Topics
 
 # How many runs may cause one another in a chain.
 MAX_DEPTH = 10

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
 from rowcast.core.filters import subject_of
 from rowcast.core.filters.compiler import compile_reader
 from rowcast.core.filters.parser import parse_expression

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args, get_origin
 
-from rowcast.api.framework.events import decoder_for
-from rowcast.core import events
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events import event as events
 from rowcast.core.filters import FilterSource
+from rowcast.core.handlers.events import decoder_for
 
 Hook = TypeVar("Hook", bound=Callable[..., Any])
 

@@ -9,7 +9,8 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 import msgspec
 import msgspec.inspect
 
-from rowcast.core import events, exact_json
+from rowcast.core import exact_json
+from rowcast.core.events import event as events
 
 Data = TypeVar("Data")
 # Other complaints, such as an enum's or a __post_init__'s, may quote the value.

@@ -5,9 +5,9 @@ from hashlib import blake2b
 
 import msgspec
 
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
 from rowcast.core.filters import Subject, subject_of
-from rowcast.core.routing import Aliases, StoreRoutes
+from rowcast.core.routing.routes import Aliases, StoreRoutes
 
 
 class AliasEntry(msgspec.Struct, gc=False):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from rowcast.core.events import ROW_VERBS, LoggedEvent
+from rowcast.core.events.event import ROW_VERBS, LoggedEvent
+from rowcast.core.events.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 from rowcast.core.filters import FilterSource, Predicate, compile_filter, compile_stages
-from rowcast.core.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 
 
 @dataclass(frozen=True, slots=True)

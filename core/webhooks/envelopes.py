@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from rowcast.core.events import LoggedEvent, Store
+from rowcast.core.events.event import LoggedEvent, Store
 
 _ACTOR_TYPES = {"user": "user", "shopper": "user", "token": "api_token", "flow": "workflow"}
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 import msgspec
 
-from rowcast.core.addresses import Address, Network, is_public, unmapped
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import Settings
-from rowcast.core.urls import Url, parse_authority, parse_url
+from rowcast.core.webhooks.addresses import Address, Network, is_public, unmapped
+from rowcast.core.webhooks.urls import Url, parse_authority, parse_url
 
 ECHO_PATH = "/api/events/echo"
 _ALLOW_TARGETS = "ROWCAST_ALLOW_TARGETS"

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from rowcast.core.envelopes import changes_envelope, cloud_event
-from rowcast.core.events import LoggedEvent, Store
-from rowcast.core.request_headers import is_reserved
-from rowcast.core.signing import body_signature, signing_key, webhook_signature
-from rowcast.core.subscribers import EnvelopeFormat, TargetKind
+from rowcast.core.delivery.subscribers import EnvelopeFormat, TargetKind
+from rowcast.core.events.event import LoggedEvent, Store
+from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
+from rowcast.core.webhooks.request_headers import is_reserved
+from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_signature
 
 
 class RequestBuilder:

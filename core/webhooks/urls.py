@@ -7,8 +7,8 @@ from urllib.parse import quote, urlsplit
 import idna
 import msgspec
 
-from rowcast.core.addresses import Address
 from rowcast.core.errors import InvalidInput
+from rowcast.core.webhooks.addresses import Address
 
 MAX_URL_LENGTH = 4096
 _DEFAULT_PORTS = {"http": 80, "https": 443}

@@ -25,7 +25,7 @@ from rowcast.log_head
 select rowcast.mend_unreadable_events(%(limit)s)
 
 -- name: read_inbox
--- After the position and the fault flag come the fields of rowcast.core.events.LoggedEvent, as far as routing reads them.
+-- After the position and the fault flag come the fields of rowcast.core.events.event.LoggedEvent, as far as routing reads them.
 select position, fault, '', type, resource, resource_id, '', actor, data, changed, previous, table_name,
        transaction_id::text, truncated, store_id, null, null, null, bus_topic
 from rowcast.inbox order by position limit %(limit)s

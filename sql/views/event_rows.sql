@@ -1,4 +1,4 @@
--- The log in the order of rowcast.core.events.LoggedEvent's fields, for bulk reads where building JSON costs too much.
+-- The log in the order of rowcast.core.events.event.LoggedEvent's fields, for bulk reads where building JSON costs too much.
 create or replace view rowcast.event_rows as
 select id, type, resource, resource_id,
        to_char(occurred_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as occurred_at,

@@ -1,8 +1,15 @@
 """Orders and subscriptions to them, made and read in SQL alone."""
 
+import pytest
 from psycopg.types.json import Jsonb
 
-from rowcast.core.ids import new_id
+from rowcast.core.events.ids import new_id
+
+
+@pytest.fixture(autouse=True)
+def orders(db):
+    db.execute("create table orders (id bigint primary key, status text default 'new', total numeric)")
+    db.execute("select rowcast.track('orders', resource => 'order')")
 
 
 def subscribe(db, url, topics=("order.*",), **columns):

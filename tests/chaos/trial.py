@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import psycopg
 
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.private import PrivatePostgres
+from tests.adapters.shop import subscribe
 from tests.chaos.checker import Subscription, Verdict, check, journal_faults
 from tests.chaos.receivers import SECRET, TIMEOUT_SECONDS, FlakyReceiver
 from tests.chaos.workers import Worker
 from tests.chaos.writers import SCHEMA, STORES, Writers, read_truth
-from tests.pipeline.shop import subscribe
 
 SUBSCRIPTIONS = (
     Subscription("everything", "north"),

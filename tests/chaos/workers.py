@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from rowcast.adapters.pipeline.lease import LEASE_SECONDS
+from rowcast.adapters.delivering.lease import LEASE_SECONDS
 from tests.support.cli import COMMAND
 
 FREEZE_SECONDS = LEASE_SECONDS + 2

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from tests.flows.mail_servers import MailServer
+from tests.adapters.targets.flow.mail_servers import MailServer
 
 TRUE_REVENUE = """select placed_on, count(*), sum(total) from shop.orders
                   where status in ('paid', 'shipped', 'delivered') group by 1 order by 1"""

@@ -51,5 +51,5 @@ def test_each_name_is_in_the_manual():
 def test_a_receiver_and_an_apps_declarations_load_no_server_or_driver():
     program = "import sys; from rowcast.api import verify, VerificationError, App, Event; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "rowcast.core.signing" in loaded
+    assert "rowcast.core.webhooks.signing" in loaded
     assert not {"psycopg", "litestar", "uvicorn", "procrastinate", "httpx"} & set(loaded)

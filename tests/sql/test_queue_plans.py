@@ -8,9 +8,9 @@ import uuid
 import pytest
 from psycopg.rows import tuple_row
 
-from rowcast.adapters.pipeline.lease import encode_records
+from rowcast.adapters.delivering.lease import encode_records
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.deliveries import AttemptRecord
+from rowcast.core.delivery.attempts import AttemptRecord
 
 BURST = 30_000
 # Any one index of a burst has more.

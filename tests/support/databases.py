@@ -9,9 +9,9 @@ import pytest
 from psycopg.conninfo import make_conninfo
 from psycopg.rows import namedtuple_row
 
-from rowcast.adapters.postgres.binaries import find_binaries
+from rowcast.adapters.local_postgres.binaries import find_binaries
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.private import PrivatePostgres
 from rowcast.core.settings import Settings
 
 

@@ -8,7 +8,7 @@ import pytest
 @pytest.fixture
 def operate(settings):
     """`operate(operation, *arguments, settings=)` calls it as the local operator."""
-    from rowcast.api.operations.context import local_operator, open_runtime
+    from rowcast.api.operations.base.context import local_operator, open_runtime
 
     def run(operation, *arguments, settings=settings, **options):
         async def call():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from rowcast.adapters.postgres.private import PrivatePostgres
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 
 
 @pytest.fixture

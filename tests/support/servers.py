@@ -28,7 +28,7 @@ class Server:
 
     def call(self, operation, *arguments, store="default"):
         """Runs an operation as the local operator. The store is made if it is new."""
-        from rowcast.api.operations.context import local_operator
+        from rowcast.api.operations.base.context import local_operator
 
         async def run():
             return await operation(await local_operator(self.runtime, store, create=True), *arguments)
@@ -37,7 +37,7 @@ class Server:
 
     def token(self, *scopes, store="default", operator=False):
         """A new token's text. With no scopes named, it has all four."""
-        from rowcast.api.operations.tokens import NewToken, create_token
+        from rowcast.api.operations.access.tokens import NewToken, create_token
 
         return self.call(
             create_token, NewToken(scopes=list(scopes) or None, operator=operator), store=store

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from rowcast.adapters.pipeline import worker as pipeline
+from rowcast.adapters.jobs import worker as pipeline
 
 
 class BackgroundWorker:

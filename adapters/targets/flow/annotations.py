@@ -4,8 +4,8 @@ import msgspec
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.events import LoggedEvent
-from rowcast.core.ids import new_id
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.ids import new_id
 
 QUERIES = load_queries("annotations")
 MOST_NOTES_SHOWN = 200

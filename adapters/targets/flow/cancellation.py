@@ -12,10 +12,10 @@ from collections.abc import Sequence
 import msgspec
 import psycopg
 
-from rowcast.adapters.pipeline.lease import wake_subscribers
+from rowcast.adapters.delivering.lease import wake_subscribers
 from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
 from rowcast.core.flows import CancelOn
 from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_prefix
 

@@ -5,24 +5,24 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from rowcast.adapters.flows.annotations import add_note, change_tags
-from rowcast.adapters.flows.publishing import publish
-from rowcast.adapters.flows.run import QUERIES, Run
-from rowcast.adapters.flows.smtp import send_mail
-from rowcast.adapters.flows.waits import wait
-from rowcast.adapters.pipeline.services import Services
+from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.postgres.database import fetch_all
-from rowcast.core.deliveries import Outcome
+from rowcast.adapters.targets.flow.annotations import add_note, change_tags
+from rowcast.adapters.targets.flow.publishing import publish
+from rowcast.adapters.targets.flow.run import QUERIES, Run
+from rowcast.adapters.targets.flow.smtp import send_mail
+from rowcast.adapters.targets.flow.waits import wait
+from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Store
+from rowcast.core.events.event import Store
 from rowcast.core.flows import Action, Email, Note, Publish, Request, Tag, Wait, WakeAgent
 from rowcast.core.flows.checks import blaming, read_tag
 from rowcast.core.flows.mail import build_mail
 from rowcast.core.flows.shapes import listed
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import Parser
-from rowcast.core.subscribers import Subscriber
-from rowcast.core.webhook_requests import RequestBuilder
+from rowcast.core.webhooks.requests import RequestBuilder
 
 # SMTP servers allow a client far fewer connections than web servers do.
 MAILS_AT_ONCE = 8

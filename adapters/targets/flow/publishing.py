@@ -3,10 +3,10 @@
 import psycopg
 from psycopg.types.json import Jsonb
 
-from rowcast.adapters.flows.run import QUERIES, Run
 from rowcast.adapters.postgres.database import Connection
-from rowcast.core.bus_topics import check_bus_topic
+from rowcast.adapters.targets.flow.run import QUERIES, Run
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.flows import Publish
 from rowcast.core.flows.checks import blaming
 from rowcast.core.flows.templates import Parser, map_texts

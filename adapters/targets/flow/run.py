@@ -9,11 +9,11 @@ from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import Connection, Database, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.deliveries import DueDelivery
+from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.events.topics import EXACT_ONLY_TYPES
 from rowcast.core.flows.progress import Progress, format_time
 from rowcast.core.flows.templates import Values
-from rowcast.core.subscribers import Subscriber
-from rowcast.core.topics import EXACT_ONLY_TYPES
 
 QUERIES = load_queries("runs")
 

@@ -4,20 +4,20 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
 
-from rowcast.adapters.flows.effects import Effects
-from rowcast.adapters.flows.run import Overtaken, Run
-from rowcast.adapters.pipeline.services import Services
+from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.targets.flow.effects import Effects
+from rowcast.adapters.targets.flow.run import Overtaken, Run
 from rowcast.core import exact_json
-from rowcast.core.deliveries import DueDelivery, Outcome
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
+from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import LoggedEvent
+from rowcast.core.events.event import LoggedEvent
 from rowcast.core.flows import MAX_DEPTH, Action
 from rowcast.core.flows.checks import ActionChecker, read_actions
 from rowcast.core.flows.edits import still_to_do
 from rowcast.core.flows.templates import literal, parse_template
-from rowcast.core.outbound import OutboundPolicy
-from rowcast.core.retries import RetryPolicy
-from rowcast.core.subscribers import Subscriber
+from rowcast.core.webhooks.outbound import OutboundPolicy
 
 Decide = Callable[[], Awaitable[Sequence[object]]]
 

@@ -10,7 +10,7 @@ from functools import cache
 import aiosmtplib
 
 from rowcast.adapters.http.opening import read_certificates
-from rowcast.core.deliveries import Outcome
+from rowcast.core.delivery.attempts import Outcome
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
 

@@ -3,10 +3,10 @@
 import asyncio
 from datetime import datetime, timedelta
 
-from rowcast.adapters.flows.run import QUERIES, Run
 from rowcast.adapters.postgres.database import fetch_documents, fetch_value
-from rowcast.core.deliveries import Outcome
-from rowcast.core.events import LoggedEvent
+from rowcast.adapters.targets.flow.run import QUERIES, Run
+from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.events.event import LoggedEvent
 from rowcast.core.flows import CancelOn, Wait
 from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_prefix
 from rowcast.core.flows.progress import Waiting, format_time

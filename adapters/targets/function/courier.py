@@ -4,17 +4,17 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rowcast.adapters.flows.runner import ActionRunner
-from rowcast.adapters.pipeline.services import Services
-from rowcast.api.framework.calling import Caller, Crashed, blaming_handler, is_async
-from rowcast.api.framework.events import Undecodable
-from rowcast.api.framework.failures import Failure, Overdue, describe_failure
-from rowcast.api.framework.handlers import Function
-from rowcast.api.framework.transactions import Transactions
+from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.handlers.calling import Caller, Crashed, blaming_handler, is_async
+from rowcast.adapters.handlers.failures import Failure, Overdue, describe_failure
+from rowcast.adapters.handlers.transactions import Transactions
+from rowcast.adapters.targets.flow.runner import ActionRunner
 from rowcast.api.framework.writing import acting_as_function
-from rowcast.core.deliveries import DueDelivery, Outcome
-from rowcast.core.events import LoggedEvent
-from rowcast.core.subscribers import Subscriber
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
+from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.handlers.declarations import Function
+from rowcast.core.handlers.events import Undecodable
 
 logger = logging.getLogger(__name__)
 _ERRORS: dict[type[BaseException], str] = {Overdue: "timeout", Undecodable: "undecodable"}

@@ -6,16 +6,16 @@ from collections.abc import Callable, Collection
 
 from psycopg.types.json import Jsonb
 
-from rowcast.adapters.pipeline.services import Courier, Services
+from rowcast.adapters.delivering.services import Courier, Services
+from rowcast.adapters.handlers.calling import Caller
+from rowcast.adapters.handlers.projections import ProjectionRunner
+from rowcast.adapters.handlers.transactions import Transactions
 from rowcast.adapters.postgres.database import Connection, Database, connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.targets.function.courier import FunctionCourier
 from rowcast.api.framework.app import App
-from rowcast.api.framework.calling import Caller
-from rowcast.api.framework.function_runs import FunctionCourier
-from rowcast.api.framework.handlers import Function
-from rowcast.api.framework.projection_runs import ProjectionRunner
-from rowcast.api.framework.transactions import Transactions
-from rowcast.core.subscribers import Subscriber
+from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.handlers.declarations import Function
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("functions")

@@ -2,12 +2,12 @@
 
 import time
 
-from rowcast.adapters.pipeline.services import Services
-from rowcast.core.deliveries import DueDelivery, Outcome
+from rowcast.adapters.delivering.services import Services
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
-from rowcast.core.request_headers import fill_secrets
-from rowcast.core.subscribers import Subscriber
-from rowcast.core.webhook_requests import RequestBuilder
+from rowcast.core.webhooks.request_headers import fill_secrets
+from rowcast.core.webhooks.requests import RequestBuilder
 
 
 class WebhookCourier:

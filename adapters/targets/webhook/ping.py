@@ -4,20 +4,20 @@ import time
 
 import msgspec
 
+from rowcast.adapters.delivering.lease import encode_records
+from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import Sender
-from rowcast.adapters.pipeline.lease import encode_records
-from rowcast.adapters.pipeline.services import Services
-from rowcast.adapters.pipeline.webhook_courier import WebhookCourier
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.deliveries import DueDelivery, record_attempt
+from rowcast.adapters.targets.webhook.courier import WebhookCourier
+from rowcast.core.delivery.attempts import DueDelivery, record_attempt
+from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events import LoggedEvent
-from rowcast.core.ids import rising_ids
-from rowcast.core.matching import Tally
-from rowcast.core.retries import RetryPolicy
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.ids import rising_ids
+from rowcast.core.routing.batch_plan import Tally
 from rowcast.core.settings import Settings
-from rowcast.core.subscribers import Subscriber
 
 QUERIES = load_queries("ping")
 PING_TYPE = "test.ping"

@@ -8,9 +8,9 @@ import click
 
 from rowcast.api.cli.output import say
 from rowcast.api.cli.runtime import with_runtime
-from rowcast.api.operations.apply.applying import apply
-from rowcast.api.operations.apply.plan import Change
-from rowcast.api.operations.context import Runtime, local_operator
+from rowcast.api.operations.base.context import Runtime, local_operator
+from rowcast.api.operations.operator.apply.applying import apply
+from rowcast.api.operations.operator.apply.plan import Change
 from rowcast.core.manifest import MAX_BYTES
 
 MARKS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "red")}

@@ -5,8 +5,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from rowcast.api.cli.output import remarks, say
 from rowcast.api.cli.runtime import with_runtime
-from rowcast.api.operations.backfill import BackfillProgress, backfill
-from rowcast.api.operations.context import Context, Runtime, local_operator
+from rowcast.api.operations.base.context import Context, Runtime, local_operator
+from rowcast.api.operations.operator.backfill import BackfillProgress, backfill
 from rowcast.core.terminal_text import printable
 
 

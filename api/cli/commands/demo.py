@@ -11,7 +11,8 @@ from contextlib import closing
 import click
 import uvloop
 
-from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.jobs.worker import run_worker
+from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.cli.database import open_settings
 from rowcast.api.cli.output import remark, say
 from rowcast.api.cli.ports import bind
@@ -19,8 +20,7 @@ from rowcast.api.cli.stopping import stop_on_signals
 from rowcast.api.demo.running import LOOPBACK, Demo, open_demo
 from rowcast.api.demo.shop.app import app
 from rowcast.api.demo.traffic import Traffic
-from rowcast.api.framework.extension import AppExtension
-from rowcast.api.operations.logins import login_link
+from rowcast.api.operations.access.logins import login_link
 from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
 

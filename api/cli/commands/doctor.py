@@ -6,8 +6,8 @@ from rowcast.adapters.postgres.database import connect
 from rowcast.adapters.postgres.schema import require_current_schema
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.output import say
-from rowcast.api.operations import doctor
-from rowcast.api.operations.context import local_operator, open_runtime
+from rowcast.api.operations.base.context import local_operator, open_runtime
+from rowcast.api.operations.operator import doctor
 from rowcast.core.settings import Settings
 
 STYLES = {"ok": "", "warning": "yellow", "fault": "red"}

@@ -3,8 +3,8 @@
 import click
 import uvloop
 
-from rowcast.adapters.pipeline.services import Extension
-from rowcast.adapters.pipeline.worker import drain
+from rowcast.adapters.delivering.services import Extension
+from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings

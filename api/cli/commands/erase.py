@@ -4,9 +4,9 @@ import click
 
 from rowcast.api.cli.output import remark, say
 from rowcast.api.cli.runtime import with_runtime
-from rowcast.api.operations.context import Runtime, local_operator
-from rowcast.api.operations.erase import erase
-from rowcast.core.events import DEFAULT_STORE
+from rowcast.api.operations.base.context import Runtime, local_operator
+from rowcast.api.operations.operator.erase import erase
+from rowcast.core.events.event import DEFAULT_STORE
 
 
 @click.command()

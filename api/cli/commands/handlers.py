@@ -5,7 +5,7 @@ import click
 from rowcast.adapters.postgres.database import Database
 from rowcast.api.cli.database import with_database
 from rowcast.api.cli.output import print_table, remark, say
-from rowcast.api.framework import registry
+from rowcast.api.operations.automation import handlers as registry
 from rowcast.core.settings import Settings
 
 

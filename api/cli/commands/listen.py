@@ -9,7 +9,7 @@ from rowcast.api.cli.output import remark
 from rowcast.api.cli.ports import address_options, bind, url_of
 from rowcast.api.cli.receiver import create_receiver
 from rowcast.api.cli.stopping import interrupt_on_signals
-from rowcast.core.signing import signing_key
+from rowcast.core.webhooks.signing import signing_key
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
-from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.tokens import authenticate
+from rowcast.api.operations.access.tokens import authenticate
+from rowcast.api.operations.base.context import Runtime
 from rowcast.core.errors import NotAuthenticated
 from rowcast.core.settings import unquoted
 

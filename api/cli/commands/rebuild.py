@@ -9,10 +9,10 @@ from rich.progress import MofNCompleteColumn, Progress
 from rowcast.adapters.postgres.database import Database
 from rowcast.api.cli.database import with_database
 from rowcast.api.cli.output import remark, remarks, say
-from rowcast.api.framework import registry
 from rowcast.api.framework.loading import load_extension
+from rowcast.api.operations.automation import handlers as registry
 from rowcast.core.errors import NotFound, Unavailable
-from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.events.ids import BEFORE_ALL_IDS
 from rowcast.core.settings import Settings
 
 POLL_SECONDS = 0.1

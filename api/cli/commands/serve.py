@@ -6,8 +6,8 @@ import click
 import uvloop
 from msgspec.structs import replace
 
-from rowcast.adapters.pipeline.services import Extension
-from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.delivering.services import Extension
+from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings

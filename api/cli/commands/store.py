@@ -7,10 +7,10 @@ import click
 
 from rowcast.api.cli.output import print_table
 from rowcast.api.cli.runtime import with_runtime
-from rowcast.api.operations import stores
-from rowcast.api.operations.context import Runtime, local_operator
-from rowcast.api.operations.inputs import parse
-from rowcast.core.events import Store
+from rowcast.api.operations.access import stores
+from rowcast.api.operations.base.context import Runtime, local_operator
+from rowcast.api.operations.base.inputs import parse
+from rowcast.core.events.event import Store
 
 
 @click.group()

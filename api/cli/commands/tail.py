@@ -13,8 +13,9 @@ from rowcast.api.cli.event_lines import diff_lines, json_line, type_label
 from rowcast.api.cli.output import console, plain, remark
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
-from rowcast.api.operations.context import Context, Runtime, local_operator
-from rowcast.api.operations.events import (
+from rowcast.api.operations.base.context import Context, Runtime, local_operator
+from rowcast.api.operations.base.inputs import parse
+from rowcast.api.operations.log.events import (
     FOLLOW_BATCH,
     QUIET_SECONDS,
     EventQuery,
@@ -22,11 +23,10 @@ from rowcast.api.operations.events import (
     select_events,
     wait_after,
 )
-from rowcast.api.operations.inputs import parse
-from rowcast.api.operations.vitals import read_vitals
+from rowcast.api.operations.operator.vitals import read_vitals
 from rowcast.core import exact_json
 from rowcast.core.errors import Unavailable
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
 
 RETRY_SECONDS = 1
 

@@ -5,9 +5,9 @@ import click
 from rowcast.api.cli.options import Names
 from rowcast.api.cli.output import print_table, remark, say
 from rowcast.api.cli.runtime import with_runtime
-from rowcast.api.operations import tokens
-from rowcast.api.operations.context import ALL_SCOPES, Runtime, local_operator
-from rowcast.api.operations.inputs import parse
+from rowcast.api.operations.access import tokens
+from rowcast.api.operations.base.context import ALL_SCOPES, Runtime, local_operator
+from rowcast.api.operations.base.inputs import parse
 
 
 @click.group()

@@ -3,9 +3,9 @@
 import click
 import uvloop
 
+from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.http import open_sender
-from rowcast.adapters.pipeline.services import Extension
-from rowcast.adapters.pipeline.worker import run_worker
+from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings

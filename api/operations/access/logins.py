@@ -9,8 +9,8 @@ from typing import Literal
 
 from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations import tokens
-from rowcast.api.operations.context import Caller, Runtime
+from rowcast.api.operations.access import tokens
+from rowcast.api.operations.base.context import Caller, Runtime
 from rowcast.core.errors import NotAuthenticated, RowcastError
 
 QUERIES = load_queries("logins")

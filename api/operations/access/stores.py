@@ -6,10 +6,10 @@ from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, StoreId, check_store_id, operation
-from rowcast.api.operations.inputs import Input, Output
+from rowcast.api.operations.base.context import Context, StoreId, check_store_id, operation
+from rowcast.api.operations.base.inputs import Input, Output
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events import Store
+from rowcast.core.events.event import Store
 
 QUERIES = load_queries("stores")
 

@@ -8,10 +8,10 @@ from msgspec import Meta, structs
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import ALL_SCOPES, Caller, Context, Runtime, Scope, operation
-from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
+from rowcast.api.operations.base.context import ALL_SCOPES, Caller, Context, Runtime, Scope, operation
+from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.core.errors import Forbidden, NotAuthenticated, NotFound
-from rowcast.core.ids import new_id
+from rowcast.core.events.ids import new_id
 
 QUERIES = load_queries("tokens")
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType
 
-from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
+from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.core.flows import Action, Trigger
 from rowcast.core.flows.shapes import MAX_ACTIONS
 

@@ -4,23 +4,30 @@ import msgspec
 from msgspec import UNSET
 from psycopg.types.json import Jsonb
 
-from rowcast.adapters.flows.publishing import check_publishable
 from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations import subscribers
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.flow_shapes import Flow, FlowChanges, FlowGuide, FlowList, FlowReplay, NewFlow
-from rowcast.api.operations.replays import ReplayRange, queue_replay
-from rowcast.api.operations.subscribers import Columns
-from rowcast.api.operations.subscription_shapes import Rotation
+from rowcast.adapters.targets.flow.publishing import check_publishable
+from rowcast.api.operations.automation.flow_shapes import (
+    Flow,
+    FlowChanges,
+    FlowGuide,
+    FlowList,
+    FlowReplay,
+    NewFlow,
+)
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.subscriptions import subscribers
+from rowcast.api.operations.subscriptions.replays import ReplayRange, queue_replay
+from rowcast.api.operations.subscriptions.shapes import Rotation
+from rowcast.api.operations.subscriptions.subscribers import Columns
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events.ids import new_id
 from rowcast.core.flows import Action, BusTrigger, EventTrigger, Publish, Trigger, reference
 from rowcast.core.flows.checks import ActionChecker, blaming, check_trigger
 from rowcast.core.flows.edits import as_shown, tidied, with_kept_bearers
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import parse_template
-from rowcast.core.ids import new_id
-from rowcast.core.signing import new_secret, signing_key, standard_secret
+from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret
 
 QUERIES = load_queries("flows")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 FUNCTIONS, PROJECTIONS = load_queries("functions"), load_queries("projections")
 

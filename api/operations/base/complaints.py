@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from rowcast.api.operations.storable import field_path
+from rowcast.api.operations.base.storable import field_path
 from rowcast.core.errors import InvalidInput
 
 _COMPLAINT = re.compile(r"(?P<text>.*?)(?: - at (?:`key` in )?`\$\.?(?P<path>.*)`)?", re.DOTALL)

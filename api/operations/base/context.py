@@ -21,12 +21,12 @@ from rowcast.adapters.postgres.database import (
 from rowcast.adapters.postgres.log_watcher import LogWatcher, open_log_watcher
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import NOT_INSTALLED
-from rowcast.api.operations.inputs import Input, checked
-from rowcast.api.operations.storable import check_storable
+from rowcast.api.operations.base.inputs import Input, checked
+from rowcast.api.operations.base.storable import check_storable
 from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
-from rowcast.core.events import DEFAULT_STORE
-from rowcast.core.outbound import OutboundPolicy
+from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.settings import Settings
+from rowcast.core.webhooks.outbound import OutboundPolicy
 
 QUERIES = load_queries("context")
 

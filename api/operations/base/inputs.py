@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from rowcast.api.operations.complaints import explain
-from rowcast.api.operations.storable import MAX_NESTING, check_storable
+from rowcast.api.operations.base.complaints import explain
+from rowcast.api.operations.base.storable import MAX_NESTING, check_storable
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from rowcast.core.errors import Expired, InvalidInput
-from rowcast.core.ids import BEFORE_ALL_IDS, is_id
+from rowcast.core.events.ids import BEFORE_ALL_IDS, is_id
 
 Cursor = Annotated[str, msgspec.Meta(description="An id, which is itself left out.")]
 Position = Annotated[str, msgspec.Meta(description="An id, which is itself left out, or an RFC 3339 time.")]

@@ -10,15 +10,15 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import Selection
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.emitting import Logged, ResourceId, wait_for_receipt
-from rowcast.api.operations.events import EventLimit, Stretch, wait_after
-from rowcast.api.operations.inputs import Input
-from rowcast.api.operations.positions import check_cursor
-from rowcast.core.bus_topics import check_bus_topic
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input
+from rowcast.api.operations.base.positions import check_cursor
+from rowcast.api.operations.log.emitting import Logged, ResourceId, wait_for_receipt
+from rowcast.api.operations.log.events import EventLimit, Stretch, wait_after
 from rowcast.core.errors import Expired
-from rowcast.core.ids import BEFORE_ALL_IDS
-from rowcast.core.topics import check_type
+from rowcast.core.events.bus_topics import check_bus_topic
+from rowcast.core.events.ids import BEFORE_ALL_IDS
+from rowcast.core.events.topics import check_type
 
 QUERIES = load_queries("bus")
 

@@ -10,11 +10,11 @@ from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import fetch_documents, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input
 from rowcast.core.errors import Unavailable
-from rowcast.core.events import LoggedEvent
-from rowcast.core.topics import check_type
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.topics import check_type
 
 QUERIES = load_queries("emitting")
 RECEIPT_SECONDS = 5

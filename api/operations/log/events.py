@@ -13,16 +13,16 @@ from rowcast.adapters.postgres.log_reader import (
     read_head,
     read_page,
 )
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Output
-from rowcast.api.operations.positions import Cursor, check_cursor, check_not_expired
-from rowcast.api.operations.subscription_shapes import BusTopic
-from rowcast.api.operations.tokens import caller_with_token_id
+from rowcast.api.operations.access.tokens import caller_with_token_id
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
+from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import NotFound
-from rowcast.core.events import Event, LoggedEvent
+from rowcast.core.events.event import Event, LoggedEvent
+from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
-from rowcast.core.selectors import Filter
-from rowcast.core.topics import check_topics
+from rowcast.core.routing.selectors import Filter
 
 QUIET_SECONDS = 10
 FOLLOW_BATCH = 200

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.adapters.postgres.log_reader import Selection, read_page
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Limit, Output
-from rowcast.api.operations.subscription_shapes import BusTopic
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Limit, Output
+from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
+from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter, subject_from
-from rowcast.core.selectors import Filter, Topics
-from rowcast.core.topics import check_topics
+from rowcast.core.routing.selectors import Filter, Topics
 
 EVENT_FIELDS = frozenset(Event.__struct_encode_fields__)
 

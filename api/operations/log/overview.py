@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Output, Timestamp
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output, Timestamp
 
 QUERIES = load_queries("overview")
 MOST_COUNTED = 1000

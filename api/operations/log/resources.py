@@ -7,17 +7,17 @@ import msgspec
 import psycopg
 from msgspec import UNSET, Meta, UnsetType
 
-from rowcast.adapters.flows.annotations import NoteRecord, read_notes, read_tags
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.log_reader import Selection, read_page
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.events import EventLimit
-from rowcast.api.operations.inputs import Input, Output, Timestamp
-from rowcast.api.operations.positions import Cursor, check_cursor, read_time
+from rowcast.adapters.targets.flow.annotations import NoteRecord, read_notes, read_tags
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output, Timestamp
+from rowcast.api.operations.base.positions import Cursor, check_cursor, read_time
+from rowcast.api.operations.log.events import EventLimit
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events import Event
-from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.events.event import Event
+from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 QUERIES = load_queries("resources")
 

@@ -7,14 +7,14 @@ from msgspec import Meta
 
 from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Output, Timestamp
-from rowcast.api.operations.stores import get_store
-from rowcast.core.envelopes import changes_envelope, cloud_event
-from rowcast.core.events import LoggedEvent, Store
+from rowcast.api.operations.access.stores import get_store
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Output, Timestamp
+from rowcast.core.delivery.subscribers import EnvelopeFormat
+from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.filters import reference
-from rowcast.core.selectors import Filter
-from rowcast.core.subscribers import EnvelopeFormat
+from rowcast.core.routing.selectors import Filter
+from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
 
 QUERIES = load_queries("vocabulary")
 

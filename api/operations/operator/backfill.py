@@ -9,8 +9,8 @@ import psycopg
 from rowcast.adapters.postgres.database import fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.table_names import find_table
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.vitals import read_vitals
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.operator.vitals import read_vitals
 
 QUERIES = load_queries("backfill")
 

@@ -8,8 +8,8 @@ from rowcast.adapters.postgres.connection_checks import connection_faults
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import schema_fault
-from rowcast.api.operations import vitals
-from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.operator import vitals
 from rowcast.core.settings import Settings
 
 QUERIES = load_queries("doctor")

@@ -6,7 +6,7 @@ import psycopg
 
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.base.context import Context, operation
 from rowcast.core.errors import Conflict, NotFound
 
 QUERIES = load_queries("erase")

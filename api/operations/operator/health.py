@@ -4,8 +4,8 @@ import asyncio
 from typing import Literal
 
 from rowcast.adapters.postgres.schema import require_current_schema
-from rowcast.api.operations.context import Runtime
-from rowcast.api.operations.inputs import Output
+from rowcast.api.operations.base.context import Runtime
+from rowcast.api.operations.base.inputs import Output
 from rowcast.core.errors import Unavailable
 
 PATIENCE_SECONDS = 3

@@ -9,8 +9,8 @@ from prometheus_client.core import CounterMetricFamily as Counter
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
-from rowcast.api.operations import vitals
-from rowcast.api.operations.context import Context, operation
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.operator import vitals
 
 # The metric's class and name, the field that holds its value, and its description.
 Definition = tuple[type[Counter] | type[Gauge], str, str, str]

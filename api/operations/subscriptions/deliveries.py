@@ -5,19 +5,19 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from rowcast.adapters.pipeline.lease import wake_subscribers
-from rowcast.adapters.pipeline.ping import send_test
+from rowcast.adapters.delivering.lease import wake_subscribers
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, database_errors_explained, operation
-from rowcast.api.operations.inputs import Input, Limit, Output, Timestamp
-from rowcast.api.operations.positions import Cursor, check_cursor
-from rowcast.api.operations.subscriptions import find_subscription
+from rowcast.adapters.targets.webhook.ping import send_test
+from rowcast.api.operations.base.context import Context, database_errors_explained, operation
+from rowcast.api.operations.base.inputs import Input, Limit, Output, Timestamp
+from rowcast.api.operations.base.positions import Cursor, check_cursor
+from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
+from rowcast.core.events.ids import AFTER_ALL_IDS
 from rowcast.core.flows.progress import ActionReport, report_actions
-from rowcast.core.ids import AFTER_ALL_IDS
 
 QUERIES = load_queries("delivery_log")
 RETRY_BATCH = 1000

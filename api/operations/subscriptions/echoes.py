@@ -10,12 +10,12 @@ from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import fetch_one
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, Runtime, operation
-from rowcast.api.operations.inputs import Output, Timestamp
+from rowcast.api.operations.base.context import Context, Runtime, operation
+from rowcast.api.operations.base.inputs import Output, Timestamp
 from rowcast.core.errors import InvalidInput, NotAuthenticated
-from rowcast.core.ids import is_id
-from rowcast.core.request_headers import is_reserved
-from rowcast.core.signing import VerificationError, verify
+from rowcast.core.events.ids import is_id
+from rowcast.core.webhooks.request_headers import is_reserved
+from rowcast.core.webhooks.signing import VerificationError, verify
 
 QUERIES = load_queries("echoes")
 KEPT = 20

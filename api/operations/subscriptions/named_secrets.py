@@ -7,10 +7,10 @@ from msgspec import Meta
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Output, Timestamp
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output, Timestamp
 from rowcast.core.errors import InvalidInput, NotFound
-from rowcast.core.request_headers import LONGEST_VALUE, check_header_value
+from rowcast.core.webhooks.request_headers import LONGEST_VALUE, check_header_value
 
 QUERIES = load_queries("named_secrets")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from rowcast.adapters.pipeline.lease import wake_subscribers
+from rowcast.adapters.delivering.lease import wake_subscribers
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.deliveries import Delivery, get_delivery, retry_delivery
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.subscriptions.deliveries import Delivery, get_delivery, retry_delivery
 from rowcast.core.errors import NotFound
-from rowcast.core.ids import new_id
+from rowcast.core.events.ids import new_id
 
 QUERIES = load_queries("redelivery")
 

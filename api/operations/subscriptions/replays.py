@@ -7,12 +7,12 @@ from msgspec import Meta
 
 from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Output
-from rowcast.api.operations.positions import Position, check_not_expired, read_position
-from rowcast.api.operations.subscriptions import find_subscription
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.base.positions import Position, check_not_expired, read_position
+from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Expired, InvalidInput
-from rowcast.core.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, lowest_id_at
+from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, lowest_id_at
 
 QUERIES = load_queries("replay_requests")
 EPOCH = datetime.fromtimestamp(0, UTC)

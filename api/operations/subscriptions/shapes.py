@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
-from rowcast.api.operations.inputs import Input, Name, Output, Timestamp
+from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
+from rowcast.core.delivery.subscribers import EnvelopeFormat, RetryStrategy, TargetKind
 from rowcast.core.errors import InvalidInput
-from rowcast.core.selectors import Filter, Topics
-from rowcast.core.subscribers import EnvelopeFormat, RetryStrategy, TargetKind
+from rowcast.core.routing.selectors import Filter, Topics
 
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
 Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.context import Context
+from rowcast.api.operations.base.context import Context
 from rowcast.core.errors import Conflict, NotFound
 
 QUERIES = load_queries("subscribers")

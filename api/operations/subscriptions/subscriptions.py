@@ -5,11 +5,10 @@ from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations import subscribers
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input
-from rowcast.api.operations.subscribers import Columns
-from rowcast.api.operations.subscription_shapes import (
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input
+from rowcast.api.operations.subscriptions import subscribers
+from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     Rotation,
     Subscription,
@@ -18,13 +17,14 @@ from rowcast.api.operations.subscription_shapes import (
     Target,
     TargetChanges,
 )
-from rowcast.core.bus_topics import check_bus_topic
+from rowcast.api.operations.subscriptions.subscribers import Columns
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events.bus_topics import check_bus_topic
+from rowcast.core.events.ids import new_id
+from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
-from rowcast.core.ids import new_id
-from rowcast.core.request_headers import check_bearer, check_headers
-from rowcast.core.signing import new_secret, signing_key, standard_secret
-from rowcast.core.topics import check_topics
+from rowcast.core.webhooks.request_headers import check_bearer, check_headers
+from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret
 
 QUERIES = load_queries("subscriptions")
 HIDDEN = "[redacted]"

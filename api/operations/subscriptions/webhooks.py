@@ -1,9 +1,9 @@
 """A minimal view of subscriptions: `{url, events}`, keyed by URL."""
 
-from rowcast.api.operations import subscribers, subscriptions
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Input, Output
-from rowcast.api.operations.subscription_shapes import (
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.subscriptions import subscribers, subscriptions
+from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     NewTarget,
     Subscription,
@@ -11,8 +11,8 @@ from rowcast.api.operations.subscription_shapes import (
     TargetUrl,
 )
 from rowcast.core.errors import Conflict, InvalidInput
-from rowcast.core.selectors import Topics
-from rowcast.core.topics import MAX_TOPICS, check_topics
+from rowcast.core.events.topics import MAX_TOPICS, check_topics
+from rowcast.core.routing.selectors import Topics
 
 
 class WebhookSettings(Input):

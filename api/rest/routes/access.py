@@ -1,6 +1,6 @@
 """Tokens and stores."""
 
-from rowcast.api.operations import stores, tokens
+from rowcast.api.operations.access import stores, tokens
 from rowcast.api.rest.routing import route
 
 handlers = [

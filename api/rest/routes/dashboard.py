@@ -1,7 +1,7 @@
 """The dashboard, its login, and what its overview shows."""
 
 from rowcast.api.dashboard import login, pages
-from rowcast.api.operations import overview
+from rowcast.api.operations.log import overview
 from rowcast.api.rest.routing import route
 
 handlers = [

@@ -1,9 +1,9 @@
 """Deliveries, test pings and the echo sink."""
 
-from rowcast.api.operations import deliveries, echoes
+from rowcast.api.operations.subscriptions import deliveries, echoes
 from rowcast.api.rest.requests import HttpRequest, read_body, runtime_of
 from rowcast.api.rest.routing import route
-from rowcast.core.outbound import ECHO_PATH
+from rowcast.core.webhooks.outbound import ECHO_PATH
 
 
 async def receive_echo(request: HttpRequest) -> echoes.EchoReceipt:

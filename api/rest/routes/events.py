@@ -4,14 +4,14 @@ from litestar import Response
 from litestar.response import Stream
 from msgspec import structs
 
-from rowcast.api.operations import emitting, events, filter_checks, vocabulary
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Output
-from rowcast.api.operations.positions import check_cursor
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Output
+from rowcast.api.operations.base.positions import check_cursor
+from rowcast.api.operations.log import emitting, events, filter_checks, vocabulary
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.api.rest.routing import json_response, route
 from rowcast.api.rest.streams import event_stream
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
 
 
 class AcceptedEvent(Output):

@@ -1,6 +1,6 @@
 """Flows. Their runs are among the deliveries."""
 
-from rowcast.api.operations import flows
+from rowcast.api.operations.automation import flows
 from rowcast.api.rest.routing import route
 
 handlers = [

@@ -4,7 +4,7 @@ from typing import Any
 
 from litestar import head
 
-from rowcast.api.operations.health import Health, check_readiness
+from rowcast.api.operations.operator.health import Health, check_readiness
 from rowcast.api.rest.openapi import describe_api
 from rowcast.api.rest.requests import HttpRequest, runtime_of
 from rowcast.api.rest.routing import route

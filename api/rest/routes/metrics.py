@@ -2,8 +2,8 @@
 
 from litestar import Response
 
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.metrics import render_metrics
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.operator.metrics import render_metrics
 from rowcast.api.rest.routing import ANSWER_HEADERS, route
 
 TEXT_FORMAT = "text/plain; version=0.0.4"

@@ -1,7 +1,7 @@
 """Subscriptions, their minimal view, and the secrets that their headers name."""
 
-from rowcast.api.operations import named_secrets, replays, subscriptions, webhooks
-from rowcast.api.operations.subscription_shapes import NamedSubscription
+from rowcast.api.operations.subscriptions import named_secrets, replays, subscriptions, webhooks
+from rowcast.api.operations.subscriptions.shapes import NamedSubscription
 from rowcast.api.rest.routing import route
 
 handlers = [

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field
 
-from rowcast.api.operations.inputs import Input, Limit, Name, Output, Timestamp
-from rowcast.api.operations.positions import Cursor
-from rowcast.api.operations.subscription_shapes import (
+from rowcast.api.operations.base.inputs import Input, Limit, Name, Output, Timestamp
+from rowcast.api.operations.base.positions import Cursor
+from rowcast.api.operations.subscriptions.shapes import (
     BusTopic,
     Headers,
     Retries,
@@ -15,8 +15,8 @@ from rowcast.api.operations.subscription_shapes import (
     TargetUrl,
     Timeout,
 )
-from rowcast.core.selectors import Filter
-from rowcast.core.subscribers import EnvelopeFormat, RetryStrategy
+from rowcast.core.delivery.subscribers import EnvelopeFormat, RetryStrategy
+from rowcast.core.routing.selectors import Filter
 
 Events = Annotated[
     list[str],

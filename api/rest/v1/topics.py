@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from litestar import Response
 from msgspec import Meta, structs
 
-from rowcast.api.operations import bus
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.inputs import Output
-from rowcast.api.operations.stores import get_store
+from rowcast.api.operations.access.stores import get_store
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.inputs import Output
+from rowcast.api.operations.log import bus
 from rowcast.api.rest.routes.events import deliveries_due
 from rowcast.api.rest.routing import json_response
 from rowcast.api.rest.v1 import ids
-from rowcast.core.envelopes import changes_envelope
-from rowcast.core.ids import BEFORE_ALL_IDS
+from rowcast.core.events.ids import BEFORE_ALL_IDS
+from rowcast.core.webhooks.envelopes import changes_envelope
 
 
 class PublishedEvent(Output):

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from msgspec import UNSET, structs
 
-from rowcast.api.operations import deliveries, redelivery, subscriptions
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.subscription_shapes import (
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.subscriptions import deliveries, redelivery, subscriptions
+from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     NewTarget,
     Subscription,

@@ -1,5 +1,5 @@
 -- event_json(event) -> text
--- A row of the log as the JSON that rowcast.core.events.LoggedEvent decodes.
+-- A row of the log as the JSON that rowcast.core.events.event.LoggedEvent decodes.
 -- `data` and `previous` are spliced in as they are, which saves parsing them.
 create or replace function rowcast.event_json(event rowcast.event_log) returns text
 language sql stable parallel safe as $$

@@ -1,6 +1,6 @@
 -- record_outcomes(subscriber_id, outcomes) -> void
 -- Writes down a batch of attempts, and moves the deliveries that have ended out of the pending table.
---   outcomes  rowcast.core.deliveries.AttemptRecord: a comma-separated list for each field of the successes,
+--   outcomes  rowcast.core.delivery.attempts.AttemptRecord: a comma-separated list for each field of the successes,
 --             and the other records whole under `others`
 -- Recording a batch twice does no harm, and a failure never undoes a manual retry made meanwhile.
 create or replace function rowcast.record_outcomes(subscriber_id text, outcomes json) returns void

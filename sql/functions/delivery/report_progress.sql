@@ -3,7 +3,7 @@
 -- A deliver job's regular call: it records outcomes, extends the lease, and learns of edits and what is due next.
 -- The first call, with a null `reset_count`, takes the lease if it is free.
 -- The lease is the fence: a job that has lost it writes nothing and gets no row.
---   health  rowcast.core.endpoint_health.SavedHealth, or null if unchanged. A reset since `reset_count` overrules it.
+--   health  rowcast.core.delivery.endpoint_health.SavedHealth, or null if unchanged. A reset since `reset_count` overrules it.
 --   in_backlog  the job knows that more is due, which saves stepping over the index entries of all it has sent
 create or replace function rowcast.report_progress(
     subscriber_id text, lease uuid, lease_seconds float8, outcomes json, reset_count bigint, health jsonb,

@@ -1,5 +1,5 @@
 -- subscriber_json(subscriber) -> text
--- All that sending needs, as the JSON that rowcast.core.subscribers.Subscriber decodes.
+-- All that sending needs, as the JSON that rowcast.core.delivery.subscribers.Subscriber decodes.
 create or replace function rowcast.subscriber_json(s rowcast.subscribers) returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 begin

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from tests.pipeline.shop import add_orders, deliveries, order_ids, order_of, subscribe
+from tests.adapters.shop import add_orders, deliveries, order_ids, order_of, subscribe
 from tests.support.waiting import wait_for
 
 

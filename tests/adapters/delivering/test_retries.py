@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
-from rowcast.adapters.pipeline.lease import Lease
-from tests.pipeline.shop import add_orders, deliveries, edit, logged, order_ids, order_of, state, subscribe
+from rowcast.adapters.delivering.lease import Lease
+from tests.adapters.shop import add_orders, deliveries, edit, logged, order_ids, order_of, state, subscribe
 from tests.support.waiting import wait_for
 
 

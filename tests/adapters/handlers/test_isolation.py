@@ -8,8 +8,8 @@ import threading
 import msgspec
 import pytest
 
+from rowcast.adapters.targets.function.extension import MOST_OVERDUE_CALLS
 from rowcast.api import Event
-from rowcast.api.framework.extension import MOST_OVERDUE_CALLS
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")

@@ -153,7 +153,7 @@ def test_workers_take_turns(app, db, start_worker, total):
 
 
 def test_a_notification_wakes_it_with_no_poll(app, db, start_worker, monkeypatch):
-    monkeypatch.setattr("rowcast.api.framework.projection_runs.POLL_SECONDS", 3600)
+    monkeypatch.setattr("rowcast.adapters.handlers.projections.POLL_SECONDS", 3600)
     seen = []
     app.projection("sums", "order.created")(lambda events, connection: seen.extend(events))
     start_worker()

@@ -5,7 +5,7 @@ import pytest
 
 from rowcast.adapters.http import open_sender
 from rowcast.core.settings import Settings
-from tests.http.peers import Peer, resolve_to
+from tests.adapters.http.peers import Peer, resolve_to
 
 
 @pytest.fixture(params=["uvloop", "asyncio"])

@@ -10,10 +10,10 @@ from rowcast.adapters.http import resolving
 from rowcast.adapters.http.resolving import NameCache, system_resolver
 from rowcast.adapters.http.sender import Sender
 from rowcast.adapters.http.transport import Unreachable
-from rowcast.core.attempts import Answer
-from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
-from tests.http.peers import resolve_to
+from rowcast.core.webhooks.answers import Answer
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from tests.adapters.http.peers import resolve_to
 
 pytestmark = pytest.mark.anyio
 

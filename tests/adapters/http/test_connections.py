@@ -8,8 +8,8 @@ from unittest import mock
 import pytest
 
 from rowcast.adapters.http import connections, opening, resolving
-from rowcast.core.attempts import Answer
-from tests.http.peers import answer, hang_up, resolve_to, stall, until
+from rowcast.core.webhooks.answers import Answer
+from tests.adapters.http.peers import answer, hang_up, resolve_to, stall, until
 
 pytestmark = pytest.mark.anyio
 

@@ -6,8 +6,8 @@ import logging
 
 import pytest
 
-from rowcast.core.attempts import Answer
-from tests.http.peers import answer, hang_up, stall, until
+from rowcast.core.webhooks.answers import Answer
+from tests.adapters.http.peers import answer, hang_up, stall, until
 
 pytestmark = pytest.mark.anyio
 

@@ -8,10 +8,10 @@ import pytest
 import trustme
 
 from rowcast.adapters.http import open_sender
-from rowcast.core.attempts import Answer
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import Settings
-from tests.http.peers import answer, resolve_to
+from rowcast.core.webhooks.answers import Answer
+from tests.adapters.http.peers import answer, resolve_to
 
 pytestmark = pytest.mark.anyio
 

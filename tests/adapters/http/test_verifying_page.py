@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from rowcast.core.signing import new_secret, signing_key, standard_secret, webhook_signature
+from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret, webhook_signature
 
-PAGE = Path(__file__).parents[2] / "docs" / "verifying.md"
+PAGE = Path(__file__).parents[3] / "docs" / "verifying.md"
 BODY = '{"type": "order.updated", "data": {"object": {"name": "Zoë 日本"}}}'
 NODE_DRIVER = """
 for (const [body, headers, secret] of JSON.parse(process.argv[1])) {

@@ -5,8 +5,8 @@ import asyncio
 import procrastinate
 from procrastinate.schema import SchemaManager
 
-from tests.operator.aged_log import column
-from tests.pipeline.shop import add_orders, order_ids, subscribe
+from tests.adapters.shop import add_orders, order_ids, subscribe
+from tests.api.operations.operator.aged_log import column
 
 HOST_JOBS = "select id, status::text, attempts from public.procrastinate_jobs order by id"
 

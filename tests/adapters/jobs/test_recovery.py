@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from psycopg.rows import namedtuple_row
 
 from rowcast.adapters.postgres.migrator import migrate
-from tests.pipeline.shop import add_orders, deliveries, logged, order_ids, order_of, state, subscribe
+from tests.adapters.shop import add_orders, deliveries, logged, order_ids, order_of, state, subscribe
 from tests.support.waiting import wait_for
 
 

@@ -3,12 +3,19 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from rowcast.adapters.jobs.retention import STEP, run_retention
 from rowcast.adapters.postgres.database import open_database
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.retention import STEP, run_retention
-from rowcast.core.ids import lowest_id_at
-from tests.operator.aged_log import add_events, add_finished, add_pending, add_subscription, column, days_ago
-from tests.operator.plans import pages_read
+from rowcast.core.events.ids import lowest_id_at
+from tests.api.operations.operator.aged_log import (
+    add_events,
+    add_finished,
+    add_pending,
+    add_subscription,
+    column,
+    days_ago,
+)
+from tests.api.operations.operator.plans import pages_read
 
 
 @pytest.fixture

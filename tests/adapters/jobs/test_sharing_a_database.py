@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from rowcast.adapters.pipeline.housekeeping import tidy
-from rowcast.adapters.pipeline.lease import Lease
+from rowcast.adapters.delivering.lease import Lease
+from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.postgres.database import open_database
-from rowcast.core.ids import new_id
-from tests.pipeline.shop import add_orders, deliveries, order_ids, subscribe
+from rowcast.core.events.ids import new_id
+from tests.adapters.shop import add_orders, deliveries, order_ids, subscribe
 from tests.support.waiting import wait_for
 
 BLOCKED = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"

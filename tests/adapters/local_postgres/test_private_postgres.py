@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from rowcast.adapters.postgres.private import PrivatePostgres
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.core.errors import Unavailable
 
 

@@ -8,9 +8,9 @@ import pytest
 import standardwebhooks
 from cloudevents.core.bindings.http import HTTPMessage, from_structured_event
 
-from rowcast.core.signing import standard_secret
+from rowcast.core.webhooks.signing import standard_secret
 
-BESIDE_THE_CHECKOUT = Path(__file__).parents[3] / "shared" / "data" / "chinook.sql"
+BESIDE_THE_CHECKOUT = Path(__file__).parents[4] / "shared" / "data" / "chinook.sql"
 CHINOOK = Path(os.environ.get("ROWCAST_TEST_CHINOOK", BESIDE_THE_CHECKOUT))
 
 

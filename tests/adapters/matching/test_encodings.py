@@ -7,7 +7,7 @@ from psycopg.conninfo import make_conninfo
 from psycopg.rows import namedtuple_row
 
 from rowcast.adapters.postgres.migrator import migrate
-from tests.pipeline.shop import deliveries, subscribe
+from tests.adapters.shop import deliveries, subscribe
 
 
 @pytest.mark.parametrize(("encoding", "stray_byte"), [("SQL_ASCII", "e9"), ("WIN1252", "81")])

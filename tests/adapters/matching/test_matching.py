@@ -3,9 +3,9 @@ import asyncio
 import psycopg
 import pytest
 
-from rowcast.adapters.pipeline.housekeeping import tidy
+from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.postgres.database import open_database
-from tests.pipeline.shop import add_orders, deliveries, edit, logged, order_ids, state, subscribe
+from tests.adapters.shop import add_orders, deliveries, edit, logged, order_ids, state, subscribe
 from tests.support.waiting import wait_for
 
 

@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from rowcast.adapters.pipeline import rematcher
-from tests.pipeline.shop import add_orders, deliveries, edit, logged, order_ids, order_of, state, subscribe
+from rowcast.adapters.matching import rematcher
+from tests.adapters.shop import add_orders, deliveries, edit, logged, order_ids, order_of, state, subscribe
 
 
 @pytest.fixture(autouse=True)

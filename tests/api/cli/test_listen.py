@@ -3,7 +3,7 @@ import time
 
 import httpx
 
-from rowcast.core.signing import signing_key, webhook_signature
+from rowcast.core.webhooks.signing import signing_key, webhook_signature
 
 
 def test_deliveries_are_verified_and_shown_as_diffs(cli, db, subscribe, drain):

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rowcast.adapters.postgres.private import PrivatePostgres
+from rowcast.adapters.local_postgres.private import PrivatePostgres
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from rowcast.api.operations.logins import login_link
+from rowcast.api.operations.access.logins import login_link
 
 
 def test_logging_in_leads_to_the_asked_page_and_logging_out_ends_it(dashboard, server):

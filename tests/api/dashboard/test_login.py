@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rowcast.api.operations.logins import MOST_GUESSES, login_link
+from rowcast.api.operations.access.logins import MOST_GUESSES, login_link
 
 OWN_PAGE = {"X-Requested-With": "rowcast"}
 

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api import InvalidInput
-from rowcast.api.framework.extension import AppExtension
 from rowcast.api.framework.loading import load_app
 
 

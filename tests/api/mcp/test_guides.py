@@ -7,8 +7,8 @@ import pytest
 from jsonschema import validate
 from msgspec.structs import replace
 
-from tests.flows.mail_servers import MailServer
-from tests.flows.making import end_waits
+from tests.adapters.targets.flow.mail_servers import MailServer
+from tests.adapters.targets.flow.making import end_waits
 from tests.support.waiting import wait_for
 
 

@@ -5,7 +5,7 @@ from jsonschema import Draft202012Validator
 
 from rowcast.api.mcp.catalog import TOOLS
 from rowcast.api.mcp.results import MAX_RESULT_BYTES
-from rowcast.api.operations.context import ALL_SCOPES
+from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries

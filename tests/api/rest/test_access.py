@@ -5,7 +5,7 @@ import re
 import pytest
 from litestar.routes import HTTPRoute
 
-from rowcast.api.operations.context import ALL_SCOPES
+from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 # All else under /api must refuse a request with no token.

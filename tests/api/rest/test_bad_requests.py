@@ -1,6 +1,6 @@
 import socket
 
-from rowcast.api.operations import stores
+from rowcast.api.operations.access import stores
 
 
 def event(data):

@@ -1,8 +1,8 @@
 import time
 from datetime import datetime, timedelta
 
-from rowcast.core.ids import new_id
-from rowcast.core.signing import signing_key, webhook_signature
+from rowcast.core.events.ids import new_id
+from rowcast.core.webhooks.signing import signing_key, webhook_signature
 
 
 def listed(api, **query):

@@ -6,8 +6,8 @@ from psycopg.types.json import Jsonb
 from standardwebhooks import Webhook
 
 from rowcast.adapters.postgres import log_reader
-from rowcast.api.operations import emitting
-from rowcast.core.ids import new_id
+from rowcast.api.operations.log import emitting
+from rowcast.core.events.ids import new_id
 
 EXACT = '{"id": 9007199254740993, "amount": 12345678901234567890.123456789}'
 

@@ -1,7 +1,7 @@
 """A list's cost is counted in rows and index entries read, which is the same on any machine."""
 
-from rowcast.api.operations.deliveries import DeliveryQuery, list_deliveries
-from rowcast.api.operations.events import EventQuery, list_events
+from rowcast.api.operations.log.events import EventQuery, list_events
+from rowcast.api.operations.subscriptions.deliveries import DeliveryQuery, list_deliveries
 
 READ_SO_FAR = """select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class
                  where relnamespace = 'rowcast'::regnamespace

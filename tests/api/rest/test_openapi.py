@@ -10,9 +10,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from rowcast.api.operations import emitting
+from rowcast.api.operations.log import emitting
 from rowcast.api.rest.openapi import endpoints_of
-from tests.flows.making import make_flow, note
+from tests.adapters.targets.flow.making import make_flow, note
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 EXAMPLES = 6

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from msgspec.structs import replace
 
 from rowcast.adapters.postgres import log_watcher
-from rowcast.api.operations import events
+from rowcast.api.operations.log import events
 from tests.support.waiting import wait_for
 
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook
 
-from rowcast.api.operations import subscriptions
-from rowcast.api.operations.subscription_shapes import NewSubscription, NewTarget
+from rowcast.api.operations.subscriptions import subscriptions
+from rowcast.api.operations.subscriptions.shapes import NewSubscription, NewTarget
 from rowcast.core.errors import InvalidInput
 
 URL = "https://crm.example.com/hook"

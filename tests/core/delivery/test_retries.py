@@ -1,8 +1,8 @@
 import pytest
 
-from rowcast.core.deliveries import Outcome
-from rowcast.core.endpoint_health import EndpointHealth
-from rowcast.core.retries import RetryPolicy, retry_after_seconds
+from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.delivery.endpoint_health import EndpointHealth
+from rowcast.core.delivery.retries import RetryPolicy, retry_after_seconds
 from rowcast.core.settings import Settings
 
 OUTAGE = Outcome("http_503", 503)

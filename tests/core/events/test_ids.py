@@ -3,7 +3,7 @@ from itertools import islice, pairwise
 
 from ulid import ULID
 
-from rowcast.core.ids import BEFORE_ALL_IDS, is_id, lowest_id_at, rising_ids
+from rowcast.core.events.ids import BEFORE_ALL_IDS, is_id, lowest_id_at, rising_ids
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -3,7 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.topics import any_topic_matches, check_pattern, check_topics, check_type, topic_matches
+from rowcast.core.events.topics import (
+    any_topic_matches,
+    check_pattern,
+    check_topics,
+    check_type,
+    topic_matches,
+)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
+from rowcast.core.events.topics import check_pattern
 from rowcast.core.filters import compile_filter, reference, subject_from, subject_of
-from rowcast.core.topics import check_pattern
 
 ORDER = r"""{
     "id": 9007199254740993, "amount": 12345678901234567890.123456789, "total": 100.50,

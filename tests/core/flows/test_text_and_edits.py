@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import Event
+from rowcast.core.events.event import Event
 from rowcast.core.flows import Email, Note, Tag, Wait, Webhook
 from rowcast.core.flows.checks import read_actions
 from rowcast.core.flows.edits import still_to_do, with_kept_bearers

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rowcast.core.addresses import is_public
 from rowcast.core.errors import InvalidInput
-from rowcast.core.outbound import OutboundPolicy
 from rowcast.core.settings import Settings
-from rowcast.core.urls import parse_url
+from rowcast.core.webhooks.addresses import is_public
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.urls import parse_url
 
 REFUSALS = {
     "HTTPS": ["http://example.com"],

@@ -1,7 +1,7 @@
 import pytest
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.request_headers import check_headers, fill_secrets
+from rowcast.core.webhooks.request_headers import check_headers, fill_secrets
 
 
 @pytest.mark.parametrize(

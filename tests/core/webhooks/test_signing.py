@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 
 from rowcast import api
 from rowcast.core.errors import InvalidInput
-from rowcast.core.signing import (
+from rowcast.core.webhooks.signing import (
     VerificationError,
     body_signature,
     new_secret,

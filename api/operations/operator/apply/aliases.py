@@ -6,12 +6,12 @@ from msgspec import structs
 
 from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.context import Context
-from rowcast.api.operations.inputs import Input, parse
+from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.inputs import Input, parse
+from rowcast.api.operations.operator.apply.kind import Kind, State
 from rowcast.core import exact_json
+from rowcast.core.events.topics import check_pattern, check_type
 from rowcast.core.filters import compile_filter
-from rowcast.core.topics import check_pattern, check_type
 
 QUERIES = load_queries("apply")
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 import psycopg
 
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.apply.aliases import Aliases
-from rowcast.api.operations.apply.flows import Flows
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.apply.plan import Change, describe_differences, describe_new
-from rowcast.api.operations.apply.stores import Stores
-from rowcast.api.operations.apply.subscriptions import Subscriptions
-from rowcast.api.operations.apply.tables import Tables
-from rowcast.api.operations.context import Context, operation
-from rowcast.api.operations.storable import check_storable
-from rowcast.api.operations.stores import get_store
+from rowcast.api.operations.access.stores import get_store
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.storable import check_storable
+from rowcast.api.operations.operator.apply.aliases import Aliases
+from rowcast.api.operations.operator.apply.flows import Flows
+from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.plan import Change, describe_differences, describe_new
+from rowcast.api.operations.operator.apply.stores import Stores
+from rowcast.api.operations.operator.apply.subscriptions import Subscriptions
+from rowcast.api.operations.operator.apply.tables import Tables
 from rowcast.core.errors import Conflict, InvalidInput, RowcastError
-from rowcast.core.events import DEFAULT_STORE
+from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.manifest import Entry, read_manifest, snake_case
 
 QUERIES = load_queries("apply")

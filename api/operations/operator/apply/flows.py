@@ -4,11 +4,17 @@ from typing import Any
 
 from msgspec import UNSET, structs
 
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.context import Context
-from rowcast.api.operations.flow_shapes import FlowChanges, NewFlow
-from rowcast.api.operations.flows import create_flow, delete_flow, find_flow, list_flows, update_flow
-from rowcast.api.operations.inputs import parse
+from rowcast.api.operations.automation.flow_shapes import FlowChanges, NewFlow
+from rowcast.api.operations.automation.flows import (
+    create_flow,
+    delete_flow,
+    find_flow,
+    list_flows,
+    update_flow,
+)
+from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.inputs import parse
+from rowcast.api.operations.operator.apply.kind import Kind, State
 from rowcast.core import exact_json
 from rowcast.core.flows import Action, Trigger
 from rowcast.core.flows.edits import tidied

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from rowcast.api.operations.context import Context
+from rowcast.api.operations.base.context import Context
 
 # An object's settings, by the names that the plan shows.
 State = dict[str, Any]

@@ -4,10 +4,16 @@ from typing import Any
 
 from msgspec import structs
 
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.context import Context
-from rowcast.api.operations.inputs import parse
-from rowcast.api.operations.stores import NewStore, StoreChanges, create_store, list_stores, update_store
+from rowcast.api.operations.access.stores import (
+    NewStore,
+    StoreChanges,
+    create_store,
+    list_stores,
+    update_store,
+)
+from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.inputs import parse
+from rowcast.api.operations.operator.apply.kind import Kind, State
 
 
 class Stores(Kind):

@@ -6,16 +6,20 @@ from msgspec import structs
 
 from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.context import Context
-from rowcast.api.operations.inputs import parse
-from rowcast.api.operations.subscription_shapes import (
+from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.inputs import parse
+from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.subscriptions.shapes import (
     NamedSubscription,
     NewTarget,
     SubscriptionChanges,
     TargetChanges,
 )
-from rowcast.api.operations.subscriptions import create_subscription, delete_subscription, update_subscription
+from rowcast.api.operations.subscriptions.subscriptions import (
+    create_subscription,
+    delete_subscription,
+    update_subscription,
+)
 
 QUERIES = load_queries("apply")
 

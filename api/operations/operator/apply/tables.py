@@ -7,9 +7,9 @@ from msgspec import structs
 from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.table_names import find_table
-from rowcast.api.operations.apply.kind import Kind, State
-from rowcast.api.operations.context import Context
-from rowcast.api.operations.inputs import Input, parse
+from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.inputs import Input, parse
+from rowcast.api.operations.operator.apply.kind import Kind, State
 
 QUERIES = load_queries("apply")
 

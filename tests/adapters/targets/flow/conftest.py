@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.flows.mail_servers import MailServer
+from tests.adapters.targets.flow.mail_servers import MailServer
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 import standardwebhooks
 
-from tests.flows.making import make_flow, note, notes, runs, statuses, webhook
+from tests.adapters.targets.flow.making import make_flow, note, notes, runs, statuses, webhook
 
 pytestmark = pytest.mark.usefixtures("orders")
 AWKWARD = "Ada\r\nBcc: eve@example.com\r\n\r\n.\r\n<script>\"&'</script> {{data.email}} =?utf-8?q?=0AX:_y?= é"

@@ -2,7 +2,7 @@ import pytest
 import standardwebhooks
 from msgspec.structs import replace
 
-from tests.flows.making import edit, end_waits, flow_of, make_flow, note, notes, runs, webhook
+from tests.adapters.targets.flow.making import edit, end_waits, flow_of, make_flow, note, notes, runs, webhook
 
 HOOK = {"type": "webhook", "url": "https://crm.example.com/hook"}
 MAIL = {"type": "email", "to": "ada@example.com", "subject": "s", "text": "t"}

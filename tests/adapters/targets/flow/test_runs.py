@@ -7,14 +7,23 @@ import threading
 import msgspec
 import pytest
 
-from rowcast.adapters.flows.runner import ActionRunner
+from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import open_sender
-from rowcast.adapters.pipeline.services import Services
 from rowcast.adapters.postgres.database import open_database
-from rowcast.core.deliveries import DueDelivery
-from rowcast.core.events import LoggedEvent
-from rowcast.core.subscribers import Subscriber
-from tests.flows.making import edit, end_waits, make_flow, note, notes, runs, statuses, webhook
+from rowcast.adapters.targets.flow.runner import ActionRunner
+from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.events.event import LoggedEvent
+from tests.adapters.targets.flow.making import (
+    edit,
+    end_waits,
+    make_flow,
+    note,
+    notes,
+    runs,
+    statuses,
+    webhook,
+)
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")

@@ -4,12 +4,12 @@ import ssl
 import pytest
 import trustme
 
-from rowcast.adapters.flows.smtp import send_mail
+from rowcast.adapters.targets.flow.smtp import send_mail
 from rowcast.core.errors import InvalidInput
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.settings import Settings
-from tests.flows.making import make_flow, runs
+from tests.adapters.targets.flow.making import make_flow, runs
 
 MAIL = Mail("shop@example.com", ["ada@example.com", "bob@example.com"], b"Subject: s\r\n\r\ntext\r\n")
 LOGIN = ("shop@example.com", "p@ss/w:rd")

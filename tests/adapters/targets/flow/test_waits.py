@@ -3,7 +3,7 @@ from datetime import datetime
 import psycopg
 import pytest
 
-from tests.flows.making import end_waits, make_flow, note, notes, runs, statuses
+from tests.adapters.targets.flow.making import end_waits, make_flow, note, notes, runs, statuses
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")

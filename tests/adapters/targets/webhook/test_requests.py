@@ -6,8 +6,8 @@ import pytest
 import standardwebhooks
 from msgspec.structs import replace
 
-from rowcast.core.signing import standard_secret
-from tests.pipeline.shop import add_orders, deliveries, edit, order_ids, subscribe
+from rowcast.core.webhooks.signing import standard_secret
+from tests.adapters.shop import add_orders, deliveries, edit, order_ids, subscribe
 from tests.support.waiting import wait_for
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from rowcast.core.ids import BEFORE_ALL_IDS, new_id, rising_ids
+from rowcast.core.events.ids import BEFORE_ALL_IDS, new_id, rising_ids
 
 
 def days_ago(days):

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from rowcast.api.operations.apply.applying import apply as apply_operation
+from rowcast.api.operations.operator.apply.applying import apply as apply_operation
 from rowcast.core.errors import RowcastError
-from tests.operator.aged_log import column
+from tests.api.operations.operator.aged_log import column
 
-SAMPLE = Path(__file__).parents[2] / "examples" / "rowcast.toml"
+SAMPLE = Path(__file__).parents[4] / "examples" / "rowcast.toml"
 CRM = """
 [[subscriptions]]
 name = "crm"

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from rowcast.api.operations import backfill as backfilling
-from rowcast.api.operations.backfill import LARGEST_BATCH, backfill
+from rowcast.api.operations.operator import backfill as backfilling
+from rowcast.api.operations.operator.backfill import LARGEST_BATCH, backfill
 from rowcast.core.errors import InvalidInput
-from tests.operator.aged_log import column
+from tests.api.operations.operator.aged_log import column
 from tests.support.waiting import wait_for
 
 ROWS = 2 * LARGEST_BATCH + 7

@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from rowcast.api.operations.doctor import diagnose
-from tests.operator.aged_log import add_events, add_pending, add_subscription
+from rowcast.api.operations.operator.doctor import diagnose
+from tests.api.operations.operator.aged_log import add_events, add_pending, add_subscription
 from tests.support.waiting import wait_for
 
 

@@ -4,10 +4,10 @@ import psycopg
 import pytest
 from msgspec.structs import replace
 
-from rowcast.api.operations.erase import erase
+from rowcast.api.operations.operator.erase import erase
 from rowcast.core.errors import NotFound
-from tests.operator.aged_log import column
-from tests.pipeline.shop import subscribe
+from tests.adapters.shop import subscribe
+from tests.api.operations.operator.aged_log import column
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")

@@ -5,10 +5,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.vitals import COUNTED_EXACTLY
-from tests.operator.aged_log import add_events, add_pending, add_subscription
-from tests.operator.plans import pages_read
-from tests.pipeline.shop import add_orders, subscribe
+from rowcast.api.operations.operator.vitals import COUNTED_EXACTLY
+from tests.adapters.shop import add_orders, subscribe
+from tests.api.operations.operator.aged_log import add_events, add_pending, add_subscription
+from tests.api.operations.operator.plans import pages_read
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.usefixtures("orders")
@@ -92,5 +92,5 @@ def test_a_huge_backlog_is_estimated_from_a_few_pages(db, scrape):
 
 def test_the_manual_lists_exactly_the_metrics_that_exist(server):
     served = re.findall(r"# TYPE (\w+)", server.client(operator=True).get("/metrics").text)
-    manual = (Path(__file__).parents[2] / "docs" / "operations.md").read_text()
+    manual = (Path(__file__).parents[4] / "docs" / "operations.md").read_text()
     assert set(re.findall(r"\browcast_\w+", manual)) == set(served)

@@ -8,9 +8,9 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from rowcast.adapters.postgres.migrator import migrate, migration_script
 from rowcast.adapters.postgres.schema import shipped_schema
-from rowcast.api.operations.doctor import adopt, diagnose
-from tests.operator.aged_log import column
-from tests.pipeline.shop import add_orders, order_ids, subscribe
+from rowcast.api.operations.operator.doctor import adopt, diagnose
+from tests.adapters.shop import add_orders, order_ids, subscribe
+from tests.api.operations.operator.aged_log import column
 
 IS_RESTORED = "select rowcast.is_restored()"
 

@@ -5,8 +5,8 @@ import msgspec
 import pytest
 from standardwebhooks import Webhook
 
-from rowcast.core.envelopes import changes_envelope
-from rowcast.core.events import LoggedEvent, Store
+from rowcast.core.events.event import LoggedEvent, Store
+from rowcast.core.webhooks.envelopes import changes_envelope
 
 ROW = {"id": 7, "number": "INC-7", "title": "Slow gateway", "severity": "P2"}
 INSERT = "insert into desk.incidents values (7, 'INC-7', 'Slow gateway', 'P2')"

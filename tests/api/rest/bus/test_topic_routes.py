@@ -7,9 +7,9 @@ from http.client import HTTPResponse
 
 import pytest
 
-from rowcast.adapters.retention import run_retention
-from rowcast.api.operations import emitting
-from rowcast.api.operations.erase import erase
+from rowcast.adapters.jobs.retention import run_retention
+from rowcast.api.operations.log import emitting
+from rowcast.api.operations.operator.erase import erase
 from tests.support.waiting import wait_for
 
 TOPIC = "/api/v1/events/topics/infra.alerts"

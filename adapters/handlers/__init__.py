@@ -1,0 +1,1 @@
+"""Runs an application's own code: calls, their transactions, and projections."""

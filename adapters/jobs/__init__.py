@@ -1,0 +1,1 @@
+"""The worker process: it runs the match, deliver and housekeeping jobs when they are due."""

@@ -1,0 +1,1 @@
+"""A private Postgres server, for `--local`, the demo and the tests."""

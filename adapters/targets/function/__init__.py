@@ -1,0 +1,1 @@
+"""Function targets, which call an application's Python code."""

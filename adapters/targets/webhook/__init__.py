@@ -1,0 +1,1 @@
+"""Webhook and agent targets, which get signed HTTP requests."""

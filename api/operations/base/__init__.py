@@ -1,0 +1,1 @@
+"""What every operation is built from: its context, and the reading of its input."""

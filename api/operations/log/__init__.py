@@ -1,0 +1,1 @@
+"""Operations on events: recording, reading, following and summing them up."""

@@ -1,0 +1,1 @@
+"""The rules of delivering to any target: attempts, retries and endpoint health."""

@@ -1,0 +1,1 @@
+"""Events, their ids, and the names of their types and topics."""

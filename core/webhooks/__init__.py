@@ -1,0 +1,1 @@
+"""What a webhook request holds, how it is signed, and where it may be sent."""

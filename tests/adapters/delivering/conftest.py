@@ -1,0 +1,3 @@
+from tests.adapters.shop import orders
+
+__all__ = ["orders"]
