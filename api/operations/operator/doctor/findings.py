@@ -1,0 +1,37 @@
+"""What a check is given, and what it reports."""
+
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from rowcast.adapters.postgres.database import Connection
+from rowcast.api.operations.operator.vitals import Vitals
+from rowcast.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Installation:
+    """What is being checked. Its schema is known to be up to date."""
+
+    connection: Connection
+    settings: Settings
+    vitals: Vitals
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault loses or holds up events. A warning is a risk, or trouble at a receiver's end."""
+
+    level: Literal["ok", "warning", "fault"]
+    text: str
+    cure: str | None = None
+
+
+Check = Callable[[Installation], AsyncIterator[Finding]]
+
+
+def format_duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{seconds:.0f} s"
