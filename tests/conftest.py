@@ -1,6 +1,13 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
+
+# Container images often turn bytecode files off. Each of the hundreds of processes that the tests start
+# would then compile Rowcast again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
