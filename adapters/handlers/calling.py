@@ -47,7 +47,7 @@ def is_async(call: Callable[..., Any]) -> bool:
     return any(map(inspect.iscoroutinefunction, (call, inspect.unwrap(call), type(call).__call__)))
 
 
-class Caller:
+class Invoker:
     """Makes one handler's calls. While `most_overdue` are running past their time, it starts no more."""
 
     def __init__(self, timeout: float, most_overdue: int, loop: asyncio.AbstractEventLoop | None) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import psycopg
 
-from rowcast.adapters.handlers.calling import Caller, Crashed, blaming_handler
+from rowcast.adapters.handlers.calling import Crashed, Invoker, blaming_handler
 from rowcast.adapters.handlers.failures import Failure, describe_failure
 from rowcast.adapters.handlers.transactions import Skipped, Transactions
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
@@ -42,12 +42,12 @@ class ProjectionRunner:
     def __init__(
         self,
         projection: Projection,
-        caller: Caller,
+        invoker: Invoker,
         transactions: Transactions,
         on_failure: Callable[[BaseException], None],
     ) -> None:
         self._projection = projection
-        self._caller = caller
+        self._invoker = invoker
         self._transactions = transactions
         self._on_failure = on_failure
 
@@ -94,7 +94,7 @@ class ProjectionRunner:
         try:
             with blaming_handler():
                 call = self._call_for(step)
-                result = await self._transactions.call(settings.database_url, self._caller, advance, *call)
+                result = await self._transactions.call(settings.database_url, self._invoker, advance, *call)
         except Crashed as crash:
             failure = self._explain(step, crash.error)
             async with database.connection() as connection:

@@ -18,11 +18,11 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 
-from rowcast.adapters.handlers.calling import Caller, is_async
+from rowcast.adapters.handlers.calling import Invoker, is_async
 from rowcast.adapters.handlers.failures import Failure, Overdue
+from rowcast.adapters.handlers.running_function import Statement
 from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, connect
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.framework.writing import Statement
 from rowcast.core import exact_json
 
 _MOST_IDLE = 4
@@ -72,10 +72,10 @@ class Transactions:
         self._idle_async: deque[psycopg.AsyncConnection[Any]] = deque()
 
     async def call(
-        self, url: str, caller: Caller, opening: Statement, handler: Callable[..., Any], *arguments: Any
+        self, url: str, invoker: Invoker, opening: Statement, handler: Callable[..., Any], *arguments: Any
     ) -> Any:
         """Gives `handler(*arguments, connection)`, and commits only if that returned in time."""
-        limit = {"timeout_ms": str(round((caller.timeout + _GRACE_SECONDS) * 1000))}
+        limit = {"timeout_ms": str(round((invoker.timeout + _GRACE_SECONDS) * 1000))}
         cord = _Cord()
         limits = (load_queries("functions")["limit_transaction"], limit)
 
@@ -108,7 +108,7 @@ class Transactions:
                 _put_back(connection, self._idle_async)
 
         try:
-            return await (caller.on_loop(run_async) if is_async(handler) else caller.in_thread(run))
+            return await (invoker.on_loop(run_async) if is_async(handler) else invoker.in_thread(run))
         finally:
             cord.cut()
 

@@ -21,7 +21,7 @@ def open_extension(app: str | None) -> Iterator[Extension | None]:
     if not app:
         yield None
         return
-    from rowcast.api.framework.loading import load_extension
+    from rowcast.api.cli.app_loading import load_extension
 
     with closing(load_extension(app)) as extension:
         yield extension

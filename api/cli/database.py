@@ -18,9 +18,9 @@ from functools import wraps
 from typing import Any
 
 import click
-import uvloop
 from msgspec.structs import replace
 
+from rowcast.adapters import event_loop
 from rowcast.adapters.local_postgres.local import local_database
 from rowcast.adapters.logs import configure_logging
 from rowcast.adapters.postgres.database import open_database
@@ -74,7 +74,7 @@ def with_settings(function: Callable[..., Any]) -> Callable[..., None]:
     def run(database_url: str | None, local: bool, **arguments: Any) -> None:
         with open_settings(database_url, local) as settings:
             if inspect.iscoroutinefunction(function):
-                uvloop.run(function(settings, **arguments))
+                event_loop.run(function(settings, **arguments))
             else:
                 function(settings, **arguments)
 

@@ -24,7 +24,7 @@ from rowcast.api.operations.subscriptions.deliveries import (
 from rowcast.api.operations.subscriptions.shapes import Subscription, SubscriptionList
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import event as events
+from rowcast.core.events.event import RawEvent
 from rowcast.core.filters import FilterSource
 from rowcast.core.flows import Action
 from rowcast.core.handlers.events import Event, decode_event
@@ -202,7 +202,7 @@ def _reader(shape: type[Shape]) -> Callable[[bytes], Shape]:
 
 
 def _read_event(body: bytes) -> Event[Any]:
-    return decode_event(_reader(events.Event)(body))
+    return decode_event(_reader(RawEvent)(body))
 
 
 def _path(collection: str, id: str) -> str:

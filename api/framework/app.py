@@ -10,7 +10,7 @@ from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import FilterSource, compile_filter
-from rowcast.core.handlers.declarations import Function, Hook, Projection, as_topics
+from rowcast.core.handlers.declarations import Declarations, Function, Hook, Projection, as_topics
 
 _LIMITS: dict[str, tuple[Any, str]] = {
     "name": (Annotated[str, Meta(pattern=r"^\w[\w.:-]{0,79}\Z")], "1 to 80 letters, digits, _ . : and -"),
@@ -23,7 +23,7 @@ _LIMITS: dict[str, tuple[Any, str]] = {
 }
 
 
-class App:
+class App(Declarations):
     """Run it with `rowcast worker --app module:app`.
 
     `name` goes before its functions' names, which keeps apart applications that share a database.
@@ -31,9 +31,7 @@ class App:
 
     def __init__(self, name: str = "app") -> None:
         _check(name=name)
-        self.name = name
-        self.functions: dict[str, Function] = {}
-        self.projections: dict[str, Projection] = {}
+        super().__init__(name)
 
     def on(
         self,

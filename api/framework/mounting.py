@@ -10,9 +10,9 @@ from litestar import asgi
 from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
+from rowcast.adapters.apps.extension import AppExtension
 from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
-from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.framework.app import App
 from rowcast.api.rest import create_app
 from rowcast.core.errors import InvalidInput

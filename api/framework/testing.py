@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from rowcast.adapters.apps.extension import AppExtension
 from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.database import connect, fetch_documents, fetch_value, open_database
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.framework.app import App
 from rowcast.core.errors import Conflict
 from rowcast.core.events.event import LoggedEvent

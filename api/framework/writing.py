@@ -1,13 +1,13 @@
 """Helpers that work inside the caller's own psycopg transaction. On an async connection, await them."""
 
-from collections.abc import Awaitable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
+from collections.abc import Awaitable
+from contextlib import nullcontext
 from typing import Any, overload
 
 import psycopg
 from psycopg.pq import TransactionStatus
 
+from rowcast.adapters.handlers.running_function import Statement, running_function
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
@@ -15,10 +15,8 @@ from rowcast.core.events.topics import check_type
 
 Sync = psycopg.Connection[Any]
 Async = psycopg.AsyncConnection[Any]
-Statement = tuple[bytes, Mapping[str, Any]]
 
 _QUERIES = load_queries("writing")
-_running_function: ContextVar[Mapping[str, str] | None] = ContextVar("running_function", default=None)
 
 
 @overload
@@ -33,8 +31,8 @@ def set_actor(
     With no actor it is the running function, or outside one the default actor.
     """
     _require_transaction(connection, "set_actor")
-    if actor is None and (function := _running_function.get()):
-        return _execute(connection, _claim(function, keeps_actor=False))
+    if actor is None and (function := running_function()):
+        return _execute(connection, function.attribution())
     return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}))
 
 
@@ -116,21 +114,6 @@ def publish(
     return _execute(connection, (_QUERIES["publish"], values))
 
 
-@contextmanager
-def acting_as_function(subscriber_id: str, name: str, store: str, depth: int) -> Iterator[Statement]:
-    """Within the block these helpers write as that function. Gives the statement that makes the claim."""
-    values = {"actor": f"flow:{subscriber_id}", "name": name, "store": store, "depth": str(depth)}
-    token = _running_function.set(values)
-    try:
-        yield _claim(values, keeps_actor=False)
-    finally:
-        _running_function.reset(token)
-
-
-def _claim(function: Mapping[str, str], *, keeps_actor: bool) -> Statement:
-    return _QUERIES["act_as_function"], {**function, "keeps_actor": keeps_actor}
-
-
 def _json_object(value: object, field: str) -> str:
     try:
         document = exact_json.encode({} if value is None else value)
@@ -157,8 +140,8 @@ def _require_transaction(connection: Sync | Async, helper: str) -> None:
 
 def _execute(connection: Sync | Async, statement: Statement) -> Awaitable[None] | None:
     """Inside a function it first ties the transaction to the run, so that the depth limit sees its writes."""
-    function = _running_function.get()
-    statements = [_claim(function, keeps_actor=True), statement] if function else [statement]
+    function = running_function()
+    statements = [function.attribution(keeps_actor=True), statement] if function else [statement]
     needs_transaction = _commits_each_statement(connection) and function is not None
 
     # The cursors are made here, as the connection's own factory may take another style of parameters.

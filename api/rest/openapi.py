@@ -1,6 +1,7 @@
 """The OpenAPI document, built from the same types that parse requests and encode answers."""
 
 import inspect
+import re
 from typing import Any
 
 import msgspec
@@ -15,6 +16,8 @@ from rowcast.core.version import VERSION
 
 Json = dict[str, Any]
 REFERENCE = "#/components/schemas/"
+# A schema is named after its class, except for these. Generated clients depend on the names.
+PUBLISHED_NAMES = {"RawEvent": "Event"}
 STORE_ID = {"type": "string", "description": "The store, for an operator token. By default `default`."}
 SUCCESSES = {200: "Done.", 201: "Created.", 202: "Accepted, and not finished yet.", 204: "Done."}
 ERRORS = {
@@ -42,7 +45,7 @@ def endpoints_of(app: Litestar) -> list[Endpoint]:
 def describe_api(app: Litestar) -> Json:
     endpoints = endpoints_of(app)
     used = [Error, *(shape for each in endpoints for shape in (each.input, *each.answers.values()))]
-    schemas, components = msgspec.json.schema_components(used, ref_template=REFERENCE + "{name}")
+    schemas, components = _schemas(used)
     schema_of = dict(zip(used, schemas, strict=True))
 
     def fields_of(shape: type[Input]) -> Json:
@@ -61,6 +64,14 @@ def describe_api(app: Litestar) -> Json:
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _schemas(shapes: list[Any]) -> tuple[list[Json], Json]:
+    """Each shape's schema, and the components that those refer to, under their published names."""
+    text = msgspec.json.encode(msgspec.json.schema_components(shapes, ref_template=REFERENCE + "{name}"))
+    for class_name, published in PUBLISHED_NAMES.items():
+        text = re.sub(rb'(?<=["/])%s(?=")' % class_name.encode(), published.encode(), text)
+    return msgspec.json.decode(text, type=tuple[list[Json], Json])
 
 
 def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> Json:

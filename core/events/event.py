@@ -18,7 +18,7 @@ class Store(msgspec.Struct, frozen=True):
     mode: Literal["live", "test"]
 
 
-class Event(msgspec.Struct, rename="camel", gc=False):
+class RawEvent(msgspec.Struct, rename="camel", gc=False):
     """The public shape. `data` and `previous` stay undecoded, so that no digit passes through a float."""
 
     id: str
@@ -35,7 +35,7 @@ class Event(msgspec.Struct, rename="camel", gc=False):
     truncated: bool
 
 
-class LoggedEvent(Event):
+class LoggedEvent(RawEvent):
     """An event with what routing and the envelopes need besides. Decodes `rowcast.event_json`."""
 
     store_id: str
@@ -48,5 +48,5 @@ class LoggedEvent(Event):
     # For an alias, the type of the event that it renames.
     aliased_type: str | None = None
 
-    def public(self) -> Event:
-        return Event(*(getattr(self, name) for name in Event.__struct_fields__))
+    def public(self) -> RawEvent:
+        return RawEvent(*(getattr(self, name) for name in RawEvent.__struct_fields__))

@@ -7,7 +7,7 @@ import msgspec
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.filters.syntax import ROOTS
 
 
@@ -40,7 +40,7 @@ class Subject:
         return self._previous
 
 
-def subject_of(event: Event) -> Subject:
+def subject_of(event: RawEvent) -> Subject:
     return Subject(event.type, event.actor, event.resource, event.changed, event.data, event.previous)
 
 

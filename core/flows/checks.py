@@ -19,9 +19,9 @@ from rowcast.core.flows.shapes import (
     Action,
     Email,
     EventTrigger,
+    HttpAction,
     Note,
     Publish,
-    Request,
     Tag,
     Trigger,
     Wait,
@@ -107,7 +107,7 @@ class ActionChecker:
                     self._parse(action.text, f"{at}.text")
                 case Tag():
                     self._check_tags(action, at)
-                case Request():
+                case HttpAction():
                     self._check_request(action, at)
                 case Publish():
                     self._check_publish(action, at)
@@ -150,7 +150,7 @@ class ActionChecker:
                     if (fixed := _fixed_text(self.parse(tag))) is not None and not read_tag(fixed):
                         raise InvalidInput("The tag is blank.")
 
-    def _check_request(self, action: Request, at: str) -> None:
+    def _check_request(self, action: HttpAction, at: str) -> None:
         with blaming(f"{at}.url"):
             if "{{" in action.url:
                 raise InvalidInput("A URL takes no paths. The request's body holds the event.")

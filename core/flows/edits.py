@@ -7,9 +7,9 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.flows.shapes import Action, Request, Tag, listed
+from rowcast.core.flows.shapes import Action, HttpAction, Tag, listed
 
-_LIKENESSES: tuple[Callable[[int, Request], object], ...] = (
+_LIKENESSES: tuple[Callable[[int, HttpAction], object], ...] = (
     lambda index, action: (index, action.url),
     lambda index, action: action.url,
     lambda index, action: (action.type, _host(action)),
@@ -18,13 +18,13 @@ _LIKENESSES: tuple[Callable[[int, Request], object], ...] = (
 
 
 def without_bearer(action: Action) -> Action:
-    return replace(action, bearer=UNSET, bearer_set=UNSET) if isinstance(action, Request) else action
+    return replace(action, bearer=UNSET, bearer_set=UNSET) if isinstance(action, HttpAction) else action
 
 
 def as_shown(action: Action) -> Action:
     return (
         replace(action, bearer=UNSET, bearer_set=bool(action.bearer))
-        if isinstance(action, Request)
+        if isinstance(action, HttpAction)
         else action
     )
 
@@ -33,7 +33,7 @@ def tidied(action: Action) -> Action:
     """As it is saved: tags in lists, and no space or line break that was pasted around a URL or a bearer."""
     if isinstance(action, Tag):
         return Tag(listed(action.add), listed(action.remove))
-    if not isinstance(action, Request):
+    if not isinstance(action, HttpAction):
         return action
     return replace(action, url=action.url.strip(), bearer=action.bearer and action.bearer.strip())
 
@@ -43,7 +43,7 @@ def with_kept_bearers(new: Sequence[Action], old: Sequence[Action]) -> list[Acti
     origins = _origins(new, old)
     kept: list[Action] = []
     for index, action in enumerate(new):
-        if isinstance(action, Request):
+        if isinstance(action, HttpAction):
             bearer, origin = action.bearer, origins.get(index)
             if bearer is UNSET and origin and origin.bearer:
                 if _host(origin) != _host(action):
@@ -56,13 +56,13 @@ def with_kept_bearers(new: Sequence[Action], old: Sequence[Action]) -> list[Acti
     return kept
 
 
-def _origins(new: Sequence[Action], old: Sequence[Action]) -> dict[int, Request]:
+def _origins(new: Sequence[Action], old: Sequence[Action]) -> dict[int, HttpAction]:
     """Pairs requests, in their order: by URL, then by host, and then those that stand in the same place."""
-    unpaired = {index: action for index, action in enumerate(old) if isinstance(action, Request)}
-    origins: dict[int, Request] = {}
+    unpaired = {index: action for index, action in enumerate(old) if isinstance(action, HttpAction)}
+    origins: dict[int, HttpAction] = {}
     for likeness in _LIKENESSES:
         for index, action in enumerate(new):
-            if isinstance(action, Request) and index not in origins:
+            if isinstance(action, HttpAction) and index not in origins:
                 wanted = likeness(index, action)
                 alike = [at for at, other in unpaired.items() if likeness(at, other) == wanted]
                 if alike:
@@ -70,7 +70,7 @@ def _origins(new: Sequence[Action], old: Sequence[Action]) -> dict[int, Request]
     return origins
 
 
-def _host(action: Request) -> str | None:
+def _host(action: HttpAction) -> str | None:
     return urlsplit(action.url).hostname
 
 

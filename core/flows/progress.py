@@ -8,7 +8,7 @@ import msgspec
 
 from rowcast.core import exact_json
 from rowcast.core.flows.edits import without_bearer
-from rowcast.core.flows.shapes import Action, Request
+from rowcast.core.flows.shapes import Action, HttpAction
 
 
 class Waiting(msgspec.Struct, omit_defaults=True):
@@ -56,7 +56,7 @@ class Progress(msgspec.Struct, omit_defaults=True):
         self.bearers = {
             str(index): action.bearer
             for index, action in enumerate(to_do, self.index)
-            if isinstance(action, Request) and action.bearer
+            if isinstance(action, HttpAction) and action.bearer
         }
 
 

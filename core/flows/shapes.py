@@ -66,7 +66,7 @@ class Tag(_Action, tag="tag"):
     remove: Tags = []
 
 
-class Request(_Action):
+class HttpAction(_Action):
     url: str
     bearer: (
         Annotated[str, Meta(max_length=4000, description="Never shown. An edit that leaves it out keeps it.")]
@@ -79,11 +79,11 @@ class Request(_Action):
         return f"{type(self).__name__}(...)"
 
 
-class Webhook(Request, tag="webhook"):
+class Webhook(HttpAction, tag="webhook"):
     """Posts the event as a signed CloudEvent."""
 
 
-class WakeAgent(Request, tag="wake_agent"):
+class WakeAgent(HttpAction, tag="wake_agent"):
     """Posts the event as a signed CloudEvents batch of one."""
 
 

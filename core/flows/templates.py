@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.filters import subject_of
 from rowcast.core.filters.compiler import compile_reader
 from rowcast.core.filters.parser import parse_expression
@@ -29,7 +29,7 @@ _NO_HELPERS = 'The only helper is json, as a whole value in a payload: {"total":
 class Values:
     """What paths read: one event, decoded at most once."""
 
-    def __init__(self, event: Event) -> None:
+    def __init__(self, event: RawEvent) -> None:
         self.event = event
         self.subject = subject_of(event)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args, get_origin
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events import event as events
+from rowcast.core.events.event import RawEvent
 from rowcast.core.filters import FilterSource
 from rowcast.core.handlers.events import decoder_for
 
@@ -20,7 +20,7 @@ class Handler:
     topics: list[str]
     store: str | None
     timeout: float
-    decode: Callable[[events.Event], Any] = field(init=False, repr=False)
+    decode: Callable[[RawEvent], Any] = field(init=False, repr=False)
 
     def read_annotation(self) -> None:
         """Done once its module has loaded, as the annotation may name a class further down."""
@@ -78,6 +78,15 @@ class Projection(Handler):
         if not (isinstance(origin, type) and issubclass(list, origin)):
             raise TypeError("a projection gets a list, such as list[Event[Order]]")
         return next(iter(get_args(annotation)), Any)
+
+
+class Declarations:
+    """What a worker needs of an App: its name, and its handlers by their names."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.functions: dict[str, Function] = {}
+        self.projections: dict[str, Projection] = {}
 
 
 def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> int:

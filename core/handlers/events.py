@@ -10,7 +10,7 @@ import msgspec
 import msgspec.inspect
 
 from rowcast.core import exact_json
-from rowcast.core.events import event as events
+from rowcast.core.events.event import RawEvent
 
 Data = TypeVar("Data")
 # Other complaints, such as an enum's or a __post_init__'s, may quote the value.
@@ -44,7 +44,7 @@ class Undecodable(Exception):
 
 
 def decode_event(
-    event: events.Event, decode_data: Callable[[msgspec.Raw], Any] = exact_json.decode
+    event: RawEvent, decode_data: Callable[[msgspec.Raw], Any] = exact_json.decode
 ) -> Event[Any]:
     fields = {name: getattr(event, name, None) for name in Event.__struct_fields__}
     fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
@@ -52,7 +52,7 @@ def decode_event(
     return Event(**fields)  # type: ignore[arg-type]
 
 
-def decoder_for(annotation: Any) -> Callable[[events.Event], Any]:
+def decoder_for(annotation: Any) -> Callable[[RawEvent], Any]:
     """For `Event`, `Event[Order]` or `Order`. Raises TypeError for a type that msgspec can't decode."""
     wants_event = annotation in (Any, Event) or get_origin(annotation) is Event
     shape = next(iter(get_args(annotation)), Any) if wants_event else annotation
@@ -62,7 +62,7 @@ def decoder_for(annotation: Any) -> Callable[[events.Event], Any]:
         raise TypeError(f"{getattr(shape, '__name__', shape)} is not a Struct, a dataclass or a TypedDict")
     decode_data = msgspec.json.Decoder(shape, float_hook=Decimal).decode
 
-    def decode(event: events.Event) -> Any:
+    def decode(event: RawEvent) -> Any:
         try:
             return decode_event(event, decode_data) if wants_event else decode_data(event.data)
         except msgspec.ValidationError as error:

@@ -16,7 +16,7 @@ from rowcast.core.delivery.attempts import Outcome
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import Store
-from rowcast.core.flows import Action, Email, Note, Publish, Request, Tag, Wait, WakeAgent
+from rowcast.core.flows import Action, Email, HttpAction, Note, Publish, Tag, Wait, WakeAgent
 from rowcast.core.flows.checks import blaming, read_tag
 from rowcast.core.flows.mail import build_mail
 from rowcast.core.flows.shapes import listed
@@ -35,7 +35,7 @@ class Effects:
         self._subscriber = subscriber
         self._services = services
         self._parse = parse
-        self._current_requests = [action for action in current if isinstance(action, Request)]
+        self._current_requests = [action for action in current if isinstance(action, HttpAction)]
         self._mail_turns = asyncio.Semaphore(MAILS_AT_ONCE)
 
     async def perform(self, run: Run, action: Action) -> Outcome | None:
@@ -53,7 +53,7 @@ class Effects:
                 await self._tag(run, action)
             case Publish():
                 await publish(run, action, self._parse)
-            case Email() | Request():
+            case Email() | HttpAction():
                 await run.claim()
                 outcome = await (
                     self._mail(run, action) if isinstance(action, Email) else self._post(run, action)
@@ -87,7 +87,7 @@ class Effects:
         async with self._mail_turns:
             return await send_mail(server, settings.ca_file, mail)
 
-    async def _post(self, run: Run, action: Request) -> Outcome:
+    async def _post(self, run: Run, action: HttpAction) -> Outcome:
         builder = RequestBuilder(
             store=self._subscriber.store or await self._store_of(run),
             brand=self._services.settings.brand,
@@ -96,7 +96,7 @@ class Effects:
             bearer=self._bearer(run, action),
         )
         # Receivers drop repeats by this id, so each of a run's requests needs its own.
-        earlier = sum(isinstance(done, Request) for done in run.progress.actions[: run.progress.index])
+        earlier = sum(isinstance(done, HttpAction) for done in run.progress.actions[: run.progress.index])
         webhook_id = f"{run.id}_{earlier + 1}" if earlier else run.id
         headers, body = builder.build(webhook_id, run.event, run.event.type, int(time.time()))
         answer = await self._services.sender.post(
@@ -104,7 +104,7 @@ class Effects:
         )
         return Outcome(answer.error, answer.status)
 
-    def _bearer(self, run: Run, action: Request) -> str | None:
+    def _bearer(self, run: Run, action: HttpAction) -> str | None:
         """The one that the run began with, unless the flow has since been given another for that URL."""
         pinned = run.progress.bearers.get(str(run.progress.index))
         current = [other.bearer or None for other in self._current_requests if other.url == action.url]

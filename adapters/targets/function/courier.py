@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rowcast.adapters.delivering.services import Services
-from rowcast.adapters.handlers.calling import Caller, Crashed, blaming_handler, is_async
+from rowcast.adapters.handlers.calling import Crashed, Invoker, blaming_handler, is_async
 from rowcast.adapters.handlers.failures import Failure, Overdue, describe_failure
+from rowcast.adapters.handlers.running_function import RunningFunction, running_as
 from rowcast.adapters.handlers.transactions import Transactions
 from rowcast.adapters.targets.flow.runner import ActionRunner
-from rowcast.api.framework.writing import acting_as_function
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.events.event import LoggedEvent
@@ -28,14 +28,14 @@ class FunctionCourier:
         function: Function,
         subscriber: Subscriber,
         services: Services,
-        caller: Caller,
+        invoker: Invoker,
         transactions: Transactions,
         on_failure: Callable[[BaseException], None],
     ) -> None:
         self._function = function
         self._subscriber = subscriber
         self._services = services
-        self._caller = caller
+        self._invoker = invoker
         self._transactions = transactions
         self._on_failure = on_failure
         self._actions = ActionRunner(subscriber, services)
@@ -59,11 +59,14 @@ class FunctionCourier:
     async def _call(self, event: LoggedEvent) -> Any:
         function = self._function
         argument = function.decode(event)
-        with acting_as_function(self._subscriber.id, function.name, event.store_id, event.depth + 1) as claim:
+        running = RunningFunction(self._subscriber.id, function.name, event.store_id, event.depth + 1)
+        with running_as(running):
             if function.takes_connection:
                 url = self._services.settings.database_url
-                return await self._transactions.call(url, self._caller, claim, function.call, argument)
-            start = self._caller.on_loop if is_async(function.call) else self._caller.in_thread
+                return await self._transactions.call(
+                    url, self._invoker, running.attribution(), function.call, argument
+                )
+            start = self._invoker.on_loop if is_async(function.call) else self._invoker.in_thread
             return await start(lambda: function.call(argument))
 
     def _failed(self, delivery: DueDelivery, error: BaseException) -> Outcome:

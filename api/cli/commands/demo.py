@@ -9,10 +9,10 @@ import time
 from contextlib import closing
 
 import click
-import uvloop
 
+from rowcast.adapters import event_loop
+from rowcast.adapters.apps.extension import AppExtension
 from rowcast.adapters.jobs.worker import run_worker
-from rowcast.adapters.targets.function.extension import AppExtension
 from rowcast.api.cli.database import open_settings
 from rowcast.api.cli.output import remark, say
 from rowcast.api.cli.ports import bind
@@ -47,7 +47,7 @@ def command(once: bool, port: int | None) -> None:
             # Some endpoints fail on purpose, and the dashboard is the place to see that.
             if settings.log_level == "info":
                 logging.getLogger().setLevel(logging.ERROR)
-            uvloop.run(_run(settings, listener, once))
+            event_loop.run(_run(settings, listener, once))
 
 
 def choose_port(port: int | None) -> socket.socket:

@@ -1,8 +1,8 @@
 """Do all the work that is due, and exit."""
 
 import click
-import uvloop
 
+from rowcast.adapters import event_loop
 from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.starting import check_setup
@@ -21,7 +21,7 @@ def command(settings: Settings, app: str | None) -> None:
     the next run. For cron jobs, scripts and tests.
     """
     with open_extension(app) as extension:
-        uvloop.run(_drain(settings, extension))
+        event_loop.run(_drain(settings, extension))
 
 
 async def _drain(settings: Settings, extension: Extension | None) -> None:

@@ -7,9 +7,9 @@ import click
 from rich.progress import MofNCompleteColumn, Progress
 
 from rowcast.adapters.postgres.database import Database
+from rowcast.api.cli.app_loading import load_extension
 from rowcast.api.cli.database import with_database
 from rowcast.api.cli.output import remark, remarks, say
-from rowcast.api.framework.loading import load_extension
 from rowcast.api.operations.automation import handlers as registry
 from rowcast.core.errors import NotFound, Unavailable
 from rowcast.core.events.ids import BEFORE_ALL_IDS

@@ -3,9 +3,9 @@
 import logging
 
 import click
-import uvloop
 from msgspec.structs import replace
 
+from rowcast.adapters import event_loop
 from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
@@ -31,7 +31,7 @@ def command(settings: Settings, host: str, port: int, no_worker: bool, app: str 
     Ctrl-C or SIGTERM lets running requests and deliveries finish; a second one ends them.
     """
     with open_extension(None if no_worker else app) as extension:
-        uvloop.run(_serve(settings, host, port, no_worker, extension))
+        event_loop.run(_serve(settings, host, port, no_worker, extension))
 
 
 async def _serve(

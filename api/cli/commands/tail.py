@@ -26,7 +26,7 @@ from rowcast.api.operations.log.events import (
 from rowcast.api.operations.operator.vitals import read_vitals
 from rowcast.core import exact_json
 from rowcast.core.errors import Unavailable
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 
 RETRY_SECONDS = 1
 
@@ -87,7 +87,7 @@ async def _warn_if_no_worker(context: Context) -> None:
             remark("No worker is running, so new writes won't show. Start `rowcast serve`.", "yellow")
 
 
-async def _events(context: Context, query: EventQuery, last: int, *, follow: bool) -> AsyncIterator[Event]:
+async def _events(context: Context, query: EventQuery, last: int, *, follow: bool) -> AsyncIterator[RawEvent]:
     selection, cursor = select_events(context, query), query.since
     if cursor is None:
         async with context.connection() as connection:
@@ -117,7 +117,7 @@ async def _events(context: Context, query: EventQuery, last: int, *, follow: boo
             return
 
 
-def _describe(event: Event) -> Iterator[Text]:
+def _describe(event: RawEvent) -> Iterator[Text]:
     clock = f"{datetime.fromisoformat(event.occurred_at).astimezone():%b %d %H:%M:%S}"
     parts = [
         plain(clock, "dim"),

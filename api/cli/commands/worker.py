@@ -1,8 +1,8 @@
 """Match events and send deliveries, with no API."""
 
 import click
-import uvloop
 
+from rowcast.adapters import event_loop
 from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.http import open_sender
 from rowcast.adapters.jobs.worker import run_worker
@@ -29,7 +29,7 @@ def command(settings: Settings, processes: int, supervised: bool, app: str | Non
     """
     # A parent loads the app too, so that a broken one is refused once, not by children that restart forever.
     with open_extension(app) as extension:
-        uvloop.run(
+        event_loop.run(
             _work(settings, extension, supervised) if processes == 1 else _lead(settings, processes, app)
         )
 

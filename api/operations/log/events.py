@@ -19,7 +19,7 @@ from rowcast.api.operations.base.inputs import Input, Output
 from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import NotFound
-from rowcast.core.events.event import Event, LoggedEvent
+from rowcast.core.events.event import LoggedEvent, RawEvent
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
 from rowcast.core.routing.selectors import Filter
@@ -47,7 +47,7 @@ class EventQuery(EventSelectors):
 
 
 class EventPage(Output):
-    events: list[Event]
+    events: list[RawEvent]
     next_cursor: Annotated[
         str | None,
         Meta(description="The next `since`, or else the next `before`. A short page may have one."),
@@ -77,7 +77,7 @@ async def list_events(context: Context, query: EventQuery) -> EventPage:
 
 
 @operation("events:read")
-async def get_event(context: Context, event_id: str) -> Event:
+async def get_event(context: Context, event_id: str) -> RawEvent:
     """Get an event."""
     async with context.connection() as connection:
         if event := await read_event(connection, context.store_id, event_id):

@@ -9,12 +9,12 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input, Limit, Output
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter, subject_from
 from rowcast.core.routing.selectors import Filter, Topics
 
-EVENT_FIELDS = frozenset(Event.__struct_encode_fields__)
+EVENT_FIELDS = frozenset(RawEvent.__struct_encode_fields__)
 
 
 class FilterCheck(Input):
@@ -29,7 +29,7 @@ class FilterCheck(Input):
 
 class FilterVerdict(Output):
     matches: Annotated[bool, Meta(description="Whether the event, or any recent one, matches.")]
-    events: Annotated[list[Event], Meta(description="Recent matches, newest first.")] | UnsetType = UNSET
+    events: Annotated[list[RawEvent], Meta(description="Recent matches, newest first.")] | UnsetType = UNSET
     scanned: Annotated[int, Meta(description="How many recent events were tried.")] | UnsetType = UNSET
 
 

@@ -16,7 +16,7 @@ from rowcast.api.operations.base.inputs import Input, Output, Timestamp
 from rowcast.api.operations.base.positions import Cursor, check_cursor, read_time
 from rowcast.api.operations.log.events import EventLimit
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 QUERIES = load_queries("resources")
@@ -33,7 +33,7 @@ class Resource(Output):
 
     resource: str
     resource_id: str
-    history: Annotated[list[Event], Meta(description="Oldest first, without aliases.")]
+    history: Annotated[list[RawEvent], Meta(description="Oldest first, without aliases.")]
     next_cursor: Annotated[str | None, Meta(description="The next `since`.")]
     notes: list[NoteRecord]
     tags: list[str]

@@ -15,7 +15,7 @@ from rowcast.api.operations.base.inputs import Input, Limit, Output, Timestamp
 from rowcast.api.operations.base.positions import Cursor, check_cursor
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.events.ids import AFTER_ALL_IDS
 from rowcast.core.flows.progress import ActionReport, report_actions
 
@@ -87,7 +87,7 @@ class Retried(Output):
 
 class PingResult(Output):
     delivery: DeliveryWithAttempts
-    event: Event
+    event: RawEvent
 
 
 @operation("settings:read")

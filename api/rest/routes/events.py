@@ -11,7 +11,7 @@ from rowcast.api.operations.log import emitting, events, filter_checks, vocabula
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.api.rest.routing import json_response, route
 from rowcast.api.rest.streams import event_stream
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 
 
 class AcceptedEvent(Output):
@@ -52,7 +52,7 @@ async def stream_events(context: Context, selectors: events.EventSelectors, requ
 
 handlers = [
     route("GET", "/api/events", events.list_events),
-    route("POST", "/api/events", emit_event, answers={201: Event, 202: AcceptedEvent}, creates_store=True),
+    route("POST", "/api/events", emit_event, answers={201: RawEvent, 202: AcceptedEvent}, creates_store=True),
     route("GET", "/api/events/stream", stream_events, answers={200: str}, media_type="text/event-stream"),
     route("GET", "/api/events/vocabulary", vocabulary.describe_events),
     route("GET", "/api/events/{id}", events.get_event),

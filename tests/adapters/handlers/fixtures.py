@@ -19,7 +19,7 @@ def orders(db):
 @pytest.fixture
 def start_worker(app, db, make_worker):
     """Starts a worker with the app, and returns once its handlers are registered."""
-    from rowcast.adapters.targets.function.extension import AppExtension
+    from rowcast.adapters.apps.extension import AppExtension
     from tests.support.waiting import wait_for
 
     started = []

@@ -8,7 +8,7 @@ import threading
 import msgspec
 import pytest
 
-from rowcast.adapters.targets.function.extension import MOST_OVERDUE_CALLS
+from rowcast.adapters.apps.extension import MOST_OVERDUE_CALLS
 from rowcast.api import Event
 from tests.support.waiting import wait_for
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rowcast.adapters.targets.function.extension import AppExtension
+from rowcast.adapters.apps.extension import AppExtension
 
 
 @pytest.mark.anyio

@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from rowcast.adapters.targets.function.extension import AppExtension
+from rowcast.adapters.apps.extension import AppExtension
 from rowcast.api import InvalidInput
-from rowcast.api.framework.loading import load_app
+from rowcast.api.cli.app_loading import load_app
 
 
 def handler(event):

@@ -5,7 +5,7 @@ import pytest
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.events.topics import check_pattern
 from rowcast.core.filters import compile_filter, reference, subject_from, subject_of
 
@@ -21,7 +21,7 @@ ORDER = r"""{
 
 
 def event_with(data, previous='{"status": "open"}'):
-    return Event(
+    return RawEvent(
         id="1",
         type="order.updated",
         resource="order",

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import Event
+from rowcast.core.events.event import RawEvent
 from rowcast.core.flows import Email, Note, Tag, Wait, Webhook
 from rowcast.core.flows.checks import read_actions
 from rowcast.core.flows.edits import still_to_do, with_kept_bearers
@@ -26,7 +26,9 @@ def values_of(data):
     raw = msgspec.Raw(data if isinstance(data, str) else exact_json.encode(data))
     previous = msgspec.Raw('{"n": 1}')
     return Values(
-        Event("e1", "order.updated", "order", "7", "noon", "user:1", raw, ["n"], previous, None, "1", False)
+        RawEvent(
+            "e1", "order.updated", "order", "7", "noon", "user:1", raw, ["n"], previous, None, "1", False
+        )
     )
 
 

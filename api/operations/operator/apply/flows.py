@@ -18,7 +18,7 @@ from rowcast.api.operations.operator.apply.kind import Kind, State
 from rowcast.core import exact_json
 from rowcast.core.flows import Action, Trigger
 from rowcast.core.flows.edits import tidied
-from rowcast.core.flows.shapes import Request
+from rowcast.core.flows.shapes import HttpAction
 from rowcast.core.manifest import camel_case
 
 
@@ -41,7 +41,9 @@ class Flows(Kind):
         flow = parse(NewFlow, {name: _respelled(value) for name, value in fields.items()}, from_text=True)
         # An edit keeps a bearer that is left out, but here that means none.
         actions = [
-            structs.replace(action, bearer=action.bearer or None) if isinstance(action, Request) else action
+            structs.replace(action, bearer=action.bearer or None)
+            if isinstance(action, HttpAction)
+            else action
             for action in map(tidied, flow.actions)
         ]
         state = _state(flow.name.strip(), flow.trigger, actions)

@@ -5,7 +5,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from rowcast.adapters.targets.function.extension import AppExtension
+from rowcast.adapters.apps.extension import AppExtension
 from rowcast.api.framework.app import App
 from rowcast.core.errors import InvalidInput
 

@@ -7,15 +7,14 @@ from collections.abc import Callable, Collection
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.delivering.services import Courier, Services
-from rowcast.adapters.handlers.calling import Caller
+from rowcast.adapters.handlers.calling import Invoker
 from rowcast.adapters.handlers.projections import ProjectionRunner
 from rowcast.adapters.handlers.transactions import Transactions
 from rowcast.adapters.postgres.database import Connection, Database, connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.function.courier import FunctionCourier
-from rowcast.api.framework.app import App
 from rowcast.core.delivery.subscribers import Subscriber
-from rowcast.core.handlers.declarations import Function
+from rowcast.core.handlers.declarations import Declarations, Function
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("functions")
@@ -28,7 +27,7 @@ class AppExtension:
 
     def __init__(
         self,
-        app: App,
+        app: Declarations,
         *,
         loop: asyncio.AbstractEventLoop | None = None,
         on_failure: Callable[[BaseException], None] = lambda error: None,
@@ -38,13 +37,13 @@ class AppExtension:
         self._transactions = Transactions()
         for handler in (*app.functions.values(), *app.projections.values()):
             handler.read_annotation()
-        self._callers = {
-            name: Caller(function.timeout, MOST_OVERDUE_CALLS, loop)
+        self._invokers = {
+            name: Invoker(function.timeout, MOST_OVERDUE_CALLS, loop)
             for name, function in app.functions.items()
         }
         self.projections = {
             name: ProjectionRunner(
-                each, Caller(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure
+                each, Invoker(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure
             )
             for name, each in app.projections.items()
         }
@@ -62,8 +61,8 @@ class AppExtension:
         return ids
 
     def courier(self, subscriber: Subscriber, services: Services) -> Courier:
-        function, caller = self._app.functions[subscriber.name], self._callers[subscriber.name]
-        return FunctionCourier(function, subscriber, services, caller, self._transactions, self._on_failure)
+        function, invoker = self._app.functions[subscriber.name], self._invokers[subscriber.name]
+        return FunctionCourier(function, subscriber, services, invoker, self._transactions, self._on_failure)
 
     async def follow(self, services: Services) -> None:
         if not self.projections:

@@ -1,0 +1,1 @@
+"""Loads an application's App into a worker, joining its functions and its projections."""
