@@ -1,1 +1,1 @@
-"""The dashboard: static files that call the REST API, and the login that lets them."""
+"""The dashboard: a static page that calls the REST API, and the handlers that serve its files."""

@@ -4,12 +4,11 @@ import functools
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from litestar import Response, get
+from litestar import Request, Response, get
 from litestar.exceptions import NotFoundException
-
-from rowcast.api.rest.requests import HttpRequest
 
 FOLDER = Path(__file__).parent / "static"
 # Not from `mimetypes`: a machine's own table may call scripts text/plain, which browsers refuse as modules.
@@ -56,7 +55,7 @@ def assets() -> dict[str, Asset]:
 
 
 @get("/")
-async def show_page(request: HttpRequest) -> Response[bytes]:
+async def show_page(request: Request[Any, Any, Any]) -> Response[bytes]:
     # Mounted at /prefix, relative URLs resolve only from /prefix/.
     if last_part := (request.scope.get("raw_path") or b"").partition(b"?")[0].rpartition(b"/")[2]:
         return Response(b"", status_code=307, headers={"Location": f"./{quote(last_part, safe='%')}/"})
@@ -64,11 +63,11 @@ async def show_page(request: HttpRequest) -> Response[bytes]:
 
 
 @get("/static/{name:path}")
-async def show_asset(request: HttpRequest) -> Response[bytes]:
+async def show_asset(request: Request[Any, Any, Any]) -> Response[bytes]:
     return _send(request, request.path_params["name"].lstrip("/"))
 
 
-def _send(request: HttpRequest, name: str) -> Response[bytes]:
+def _send(request: Request[Any, Any, Any], name: str) -> Response[bytes]:
     asset = assets().get(name)
     if asset is None:
         raise NotFoundException

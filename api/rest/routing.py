@@ -13,14 +13,13 @@ from litestar.handlers import HTTPRouteHandler
 from rowcast.api.operations.base.context import Context, Scope, enter_store
 from rowcast.api.operations.base.inputs import Input, parse, without_read_only
 from rowcast.api.operations.base.storable import check_storable
+from rowcast.api.rest.answers import json_response
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
 from rowcast.api.rest.v1.ids import WEBHOOK
-from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-ANSWER_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 @dataclass(frozen=True)
@@ -96,15 +95,6 @@ def route(
     return HTTPRouteHandler(typed_path, http_method=method, status_code=200, opt={"endpoint": endpoint})(
         handle
     )
-
-
-def json_response(
-    result: object, status: int = 200, headers: Mapping[str, str] | None = None
-) -> Response[bytes]:
-    """Litestar's own encoder would turn Decimals into strings."""
-    body = b"" if status == 204 else exact_json.encode(result)
-    all_headers = {**ANSWER_HEADERS, **(headers or {})}
-    return Response(body, status_code=status, media_type="application/json", headers=all_headers)
 
 
 async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:

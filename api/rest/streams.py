@@ -7,7 +7,7 @@ import msgspec
 from litestar.response import Stream
 
 from rowcast.api.operations.log.events import Stretch
-from rowcast.api.rest.routing import ANSWER_HEADERS
+from rowcast.api.rest.answers import ANSWER_HEADERS
 from rowcast.core.errors import RowcastError
 
 

@@ -12,15 +12,6 @@ select table_name as name, resource,
        store_column, number_column, name_column, strict, enabled as recording
 from rowcast.tracked_tables
 
--- name: track
-select rowcast.track(
-    %(name)s::regclass, resource => %(given_resource)s::text, key => %(key)s::text[], exclude => %(exclude)s::text[],
-    redact => %(redact)s::text[], ignore => %(ignore)s::text[], store_column => %(store_column)s::text,
-    number_column => %(number_column)s::text, name_column => %(name_column)s::text, strict => %(strict)s)
-
--- name: untrack
-select rowcast.untrack(%(name)s::text)
-
 -- name: aliases
 select type, topic, filter from rowcast.aliases
 

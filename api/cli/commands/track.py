@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from rowcast.adapters.postgres.table_names import find_table
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.options import Names
 from rowcast.api.cli.output import print_table, remark
-from rowcast.api.cli.tracking import QUERIES, TrackedTable, owner_connection, tracked_tables
+from rowcast.api.cli.tracking import table_owner_context
+from rowcast.api.operations.operator import tracking
+from rowcast.api.operations.operator.tracking import Tracking, TrackOptions
 from rowcast.core.settings import Settings
 
 
@@ -47,17 +48,14 @@ async def command(settings: Settings, tables: tuple[str, ...], schema: str | Non
         raise click.UsageError("Pass tables or --schema, not both.")
     if not tables and any(value not in (None, False) for value in options.values()):
         raise click.UsageError("These options belong to a table: name one.")
-    async with owner_connection(settings) as connection:
-        before = await tracked_tables(connection)
-        names = [await find_table(connection, table) for table in tables]
+    given = {name: value for name, value in options.items() if value is not None}
+    async with table_owner_context(settings) as context:
+        before = await tracking.list_trackings(context)
         if schema:
-            cursor = await connection.execute(QUERIES["track_schema"], {"schema": schema})
-            names = [name for (name,) in await cursor.fetchall()]
+            names = await tracking.track_schema(context, schema)
         else:
-            async with connection.transaction():
-                for name in names:
-                    await connection.execute(QUERIES["track"], {"table": name, **options})
-        after = await tracked_tables(connection)
+            names = await tracking.track_tables(context, tables, TrackOptions(**given))
+        after = await tracking.list_trackings(context)
     shown = [after[name] for name in (names if tables or schema else after)]
     if not shown:
         remark(
@@ -70,7 +68,7 @@ async def command(settings: Settings, tables: tuple[str, ...], schema: str | Non
             _warn_of_exposure(earlier, table)
 
 
-def _show(tables: Iterable[TrackedTable]) -> None:
+def _show(tables: Iterable[Tracking]) -> None:
     rows = []
     for table in tables:
         lists = {"exclude": table.exclude, "redact": table.redact, "ignore": table.ignore}
@@ -84,6 +82,6 @@ def _show(tables: Iterable[TrackedTable]) -> None:
     print_table(["Table", "Events", "Key", "Options"], rows)
 
 
-def _warn_of_exposure(earlier: TrackedTable, now: TrackedTable) -> None:
-    if exposed := sorted({*earlier.exclude, *earlier.redact} - {*now.exclude, *now.redact}):
+def _warn_of_exposure(earlier: Tracking, now: Tracking) -> None:
+    if exposed := now.columns_exposed_since(earlier):
         remark(f"No longer excluded or redacted in {now.table_name}: {', '.join(exposed)}", "bold yellow")

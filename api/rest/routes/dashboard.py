@@ -1,15 +1,12 @@
-"""The dashboard, its login, and what its overview shows."""
+"""The dashboard's files, and the figures that its overview shows."""
 
-from rowcast.api.dashboard import login, pages
+from rowcast.api.dashboard import pages
 from rowcast.api.operations.log import overview
 from rowcast.api.rest.routing import route
 
 handlers = [
     pages.show_page,
     pages.show_asset,
-    login.show_login,
-    login.log_in,
-    login.log_out,
     route("GET", "/api/status", overview.get_status),
     route("GET", "/api/activity/events", overview.get_event_activity),
     route("GET", "/api/activity/deliveries", overview.get_delivery_activity),

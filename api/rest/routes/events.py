@@ -8,8 +8,9 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.base.positions import check_cursor
 from rowcast.api.operations.log import emitting, events, filter_checks, vocabulary
+from rowcast.api.rest.answers import deliveries_due, json_response
 from rowcast.api.rest.requests import HttpRequest
-from rowcast.api.rest.routing import json_response, route
+from rowcast.api.rest.routing import route
 from rowcast.api.rest.streams import event_stream
 from rowcast.core.events.event import RawEvent
 
@@ -19,10 +20,6 @@ class AcceptedEvent(Output):
 
     type: str
     accepted: bool = True
-
-
-def deliveries_due(context: Context, logged: emitting.Logged) -> dict[str, str]:
-    return {f"X-{context.runtime.settings.brand}-Deliveries-Due": str(logged.runs_queued)}
 
 
 @operation("events:write")
@@ -35,7 +32,7 @@ async def emit_event(context: Context, new: emitting.NewEvent) -> Response[bytes
     logged = await emitting.emit_event(context, new)
     if logged is None:
         return json_response(AcceptedEvent(new.type), 202)
-    return json_response(logged.event.public(), 201, deliveries_due(context, logged))
+    return json_response(logged.event.public(), 201, deliveries_due(context, logged.runs_queued))
 
 
 @operation("events:read")

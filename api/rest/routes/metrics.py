@@ -4,7 +4,8 @@ from litestar import Response
 
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator.metrics import render_metrics
-from rowcast.api.rest.routing import ANSWER_HEADERS, route
+from rowcast.api.rest.answers import ANSWER_HEADERS
+from rowcast.api.rest.routing import route
 
 TEXT_FORMAT = "text/plain; version=0.0.4"
 

@@ -1,6 +1,5 @@
 """The bus over HTTP."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from litestar import Response
@@ -10,8 +9,7 @@ from rowcast.api.operations.access.stores import get_store
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.log import bus
-from rowcast.api.rest.routes.events import deliveries_due
-from rowcast.api.rest.routing import json_response
+from rowcast.api.rest.answers import deliveries_due, json_response
 from rowcast.api.rest.v1 import ids
 from rowcast.core.events.ids import BEFORE_ALL_IDS
 from rowcast.core.webhooks.envelopes import changes_envelope
@@ -46,8 +44,8 @@ async def publish_to_topic(context: Context, topic: str, publication: bus.Public
         return json_response(AcceptedPublication(published.duplicate), 202)
     answer = PublishedEvent(ids.EVENT + published.logged.event.id, published.duplicate)
     if published.duplicate:
-        return json_response(answer, 200, deliveries_due(context, replace(published.logged, runs_queued=0)))
-    return json_response(answer, 201, deliveries_due(context, published.logged))
+        return json_response(answer, 200, deliveries_due(context, runs_queued=0))
+    return json_response(answer, 201, deliveries_due(context, published.logged.runs_queued))
 
 
 @operation("events:read")

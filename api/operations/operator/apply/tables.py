@@ -8,23 +8,15 @@ from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.table_names import find_table
 from rowcast.api.operations.base.context import Context
-from rowcast.api.operations.base.inputs import Input, parse
+from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.tracking import TrackOptions, track_tables, untrack_table
 
 QUERIES = load_queries("apply")
 
 
-class _Table(Input):
+class _Table(TrackOptions, kw_only=True):
     name: str
-    resource: str | None = None
-    key: list[str] | None = None
-    exclude: tuple[str, ...] = ()
-    redact: list[str] | None = None
-    ignore: tuple[str, ...] = ()
-    store_column: str | None = None
-    number_column: str | None = None
-    name_column: str | None = None
-    strict: bool = False
 
 
 class Tables(Kind):
@@ -43,18 +35,16 @@ class Tables(Kind):
         return structs.asdict(table) | {
             "name": name,
             "resource": default_resource if table.resource is None else table.resource,
-            # `track` refuses a default that collides, but not a name given outright.
-            "given_resource": table.resource,
-            "exclude": list(table.exclude),
-            "ignore": list(table.ignore),
-            # Only a lost trigger is mended unasked. Tracking again after a rename could let a secret out.
+            # Saving passes the options as the file gave them. `track` refuses a default resource name that
+            # another table already has, and would accept the same name if it were passed explicitly.
+            "options": table,
+            # This makes a table with a lost trigger differ from the file, so that it is tracked again. Other
+            # faults are left alone: tracking again after a column's rename could expose a secret.
             "recording": True,
         }
 
     async def save(self, context: Context, wanted: State, existing: State | None) -> None:
-        async with context.connection() as connection:
-            await connection.execute(QUERIES["track"], wanted)
+        await track_tables(context, [wanted["name"]], wanted["options"])
 
     async def delete(self, context: Context, existing: State) -> None:
-        async with context.connection() as connection:
-            await connection.execute(QUERIES["untrack"], existing)
+        await untrack_table(context, existing["name"])

@@ -8,9 +8,9 @@ from litestar.exceptions import TooManyRequestsException
 from rowcast.api.operations.access import logins, tokens
 from rowcast.api.operations.base.context import enter_store
 from rowcast.api.operations.base.inputs import Input, Output, parse
+from rowcast.api.rest.answers import json_response
 from rowcast.api.rest.authentication import LOGIN_COOKIE, require_own_page, session_of
 from rowcast.api.rest.requests import HttpRequest, read_fields, runtime_of
-from rowcast.api.rest.routing import json_response
 from rowcast.core.errors import NotAuthenticated
 from rowcast.core.webhooks.outbound import ECHO_PATH
 
@@ -76,3 +76,6 @@ def _set_cookie(request: HttpRequest, value: str, lifetime: timedelta) -> Respon
     if request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https://"):
         cookie += "; Secure"
     return json_response(None, 204, {"Set-Cookie": cookie})
+
+
+handlers = [show_login, log_in, log_out]
