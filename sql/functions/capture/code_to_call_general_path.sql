@@ -1,0 +1,21 @@
+-- code_to_call_general_path(tracking, target) -> text
+-- Part of a trigger function: hands a write that the fast path did not record to capture_truncate or capture_row.
+create or replace function rowcast.code_to_call_general_path(tracking rowcast.trackings, target regclass) returns text
+language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso set timezone = 'UTC' as $generator$
+    select rowcast.fill_template($code$
+    if tg_op = 'TRUNCATE' then
+        perform rowcast.capture_truncate({{tracking}}, tg_relid);
+    else
+        perform rowcast.capture_row(
+            {{tracking}},
+            case when {{relation}} = tg_relid or {{relation}} in (select relid from pg_partition_ancestors(tg_relid))
+                 then {{relation}} else coalesce(pg_partition_root(tg_relid), tg_relid) end,
+            case when {{is_tracked_table}} then rowcast.planned_layout({{tracking}}) end,
+            case tg_op when 'INSERT' then 'created' when 'UPDATE' then 'updated' else 'deleted' end,
+            case tg_op when 'DELETE' then old else new end, old);
+    end if;$code$,
+        jsonb_build_object(
+            'tracking', format('%L::rowcast.trackings', tracking),
+            'relation', format('rowcast.planned_relation(%s)', tracking.id),
+            'is_tracked_table', rowcast.code_to_recognize_table(tracking, target)))
+$generator$;
