@@ -6,6 +6,8 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 py
 	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Tests often wait for a server, so it takes more processes than cores to keep two cores busy.
+PYTEST_OPTIONS := -q -n 4 --dist worksteal
 MATRIX_VERSIONS := 14 18
 MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapters/postgres/test_uninstall.py \
 	tests/api/operations/operator/test_restoring.py tests/adapters/jobs/test_retention.py tests/api/rest/bus/test_publishing.py
@@ -22,13 +24,13 @@ demo: .venv/.runtime ## Run a small shop with its dashboard, on a private Postgr
 	$(BIN)/rowcast demo $(ARGS)
 
 test: setup ## Run the tests on a throwaway Postgres, or on ROWCAST_TEST_DATABASE_URL
-	$(BIN)/python -m pytest -q -n 2 $(ARGS)
+	$(BIN)/python -m pytest $(PYTEST_OPTIONS) $(ARGS)
 
 test-matrix: setup ## Run the SQL and migration tests on the oldest and newest PostgreSQL
 	for version in $(MATRIX_VERSIONS); do \
 		echo "PostgreSQL $$version"; \
 		ROWCAST_TEST_DATABASE_URL= ROWCAST_TEST_POSTGRES_VERSION=$$version \
-			$(BIN)/python -m pytest -q -n 2 $(MATRIX_TESTS) $(ARGS) || exit 1; \
+			$(BIN)/python -m pytest $(PYTEST_OPTIONS) $(MATRIX_TESTS) $(ARGS) || exit 1; \
 	done
 
 lint: setup $(SOURCES:%=$(LINKS)/rowcast/%) ## Check style, types and layers

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ import pytest
 # would then compile Rowcast again.
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The collector would otherwise walk every imported module again and again while tests build their servers.
+gc.set_threshold(50_000)
 
 pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [

@@ -9,9 +9,14 @@ import sys
 import msgspec
 import pytest
 
+from tests.support.forking import run_forked
 from tests.support.waiting import wait_for
 
-COMMAND = [sys.executable, "-m", "rowcast.api.cli"]
+MODULE = "rowcast.api.cli"
+COMMAND = [sys.executable, "-m", MODULE]
+# Python reads these as it starts, so a command that is given one can't be a fork of a running process.
+READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
+STARTING_ENVIRONMENT = dict(os.environ)
 
 
 def environment_of(settings):
@@ -63,9 +68,11 @@ class Cli:
 
     def __call__(self, *arguments, env=None, input="", status=0, cwd=None):
         """Gives the CompletedProcess, having asserted its exit status (None: any) and no traceback."""
-        result = subprocess.run(
-            **self._options(arguments, env, cwd), input=input, capture_output=True, text=True, timeout=100
-        )
+        options = self._options(arguments, env, cwd) | {"input": input, "timeout": 100}
+        if self._needs_new_interpreter(options["env"]):
+            result = subprocess.run(**options, capture_output=True, text=True)
+        else:
+            result = run_forked(MODULE, options.pop("args")[len(COMMAND) :], **options)
         assert status in (None, result.returncode), (
             f"exit {result.returncode}:\n{result.stdout}{result.stderr}"
         )
@@ -81,6 +88,10 @@ class Cli:
             )
         self.started.append(Background(process, log))
         return self.started[-1]
+
+    def _needs_new_interpreter(self, variables):
+        changed = variables.items() ^ STARTING_ENVIRONMENT.items()
+        return any(name.startswith(READ_AT_START) for name, _ in changed)
 
     def _options(self, arguments, env, cwd):
         variables = {

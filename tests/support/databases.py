@@ -1,8 +1,11 @@
 """A migrated database for each test, cloned from a template and owned by a plain role."""
 
+import hashlib
+import hmac
 import os
 import secrets
 import shutil
+from base64 import b64encode
 
 import psycopg
 import pytest
@@ -13,6 +16,15 @@ from rowcast.adapters.local_postgres.binaries import find_binaries
 from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.core.settings import Settings
+
+SERVER_SETTINGS = {
+    "max_connections": 300,
+    # Each test makes and drops a database, and both steps look through all the buffers.
+    "shared_buffers": "32MB",
+    "full_page_writes": "off",
+    "log_checkpoints": "off",
+    "shared_preload_libraries": "plpgsql",
+}
 
 
 @pytest.fixture(scope="session")
@@ -28,9 +40,7 @@ def superuser_url(tmp_path_factory, postgres_version):
         yield url
         return
     folder = tmp_path_factory.mktemp("cluster")
-    with PrivatePostgres(
-        folder, version=postgres_version, fsync=False, settings={"max_connections": 300}
-    ) as server:
+    with PrivatePostgres(folder, version=postgres_version, fsync=False, settings=SERVER_SETTINGS) as server:
         yield server.url
     shutil.rmtree(folder)
 
@@ -51,8 +61,17 @@ def postgres_binaries(cluster):
 @pytest.fixture(scope="session")
 def owner(cluster):
     role = f"owner_{secrets.token_hex(4)}"
-    cluster.execute(f"create role {role} login password '{role}'")
+    cluster.execute(f"create role {role} login password '{quick_password(role)}'")
     return role
+
+
+def quick_password(password):
+    """Its SCRAM verifier with one round of hashing. The usual 4,096 take half of a connection's time."""
+    salt = secrets.token_bytes(16)
+    key = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    stored_key = hashlib.sha256(hmac.digest(key, b"Client Key", "sha256")).digest()
+    server_key = hmac.digest(key, b"Server Key", "sha256")
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*(b64encode(x).decode() for x in (salt, stored_key, server_key)))
 
 
 @pytest.fixture(scope="session")
@@ -68,10 +87,12 @@ def template(cluster, superuser_url, owner):
 def make_database(cluster, superuser_url, owner):
     """Makes a database from a template, and gives its owner's connection string."""
     names = []
+    # Copying files is the quicker way for a small database, and the only one before PostgreSQL 15.
+    strategy = "strategy file_copy" if cluster.info.server_version >= 150000 else ""
 
     def make(template="template1"):
         names.append(f"test_{secrets.token_hex(6)}")
-        cluster.execute(f"create database {names[-1]} owner {owner} template {template}")
+        cluster.execute(f"create database {names[-1]} owner {owner} template {template} {strategy}")
         return make_conninfo(superuser_url, dbname=names[-1], user=owner, password=owner)
 
     yield make

@@ -1,13 +1,13 @@
 """A real PgBouncer in front of a test's database."""
 
 import os
-import shutil
 import socket
 import subprocess
 
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from tests.support.programs import require_program
 from tests.support.waiting import wait_for
 
 CONFIGURATION = """
@@ -27,9 +27,7 @@ server_round_robin = {round_robin:d}
 @pytest.fixture
 def pgbouncer(tmp_path):
     """`pgbouncer(url, mode="transaction")` gives a URL for the same database through the pooler."""
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("pgbouncer is not installed")
+    program = require_program("pgbouncer")
     processes = []
 
     def start(url, mode="transaction", round_robin=False):
