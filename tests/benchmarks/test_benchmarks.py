@@ -1,8 +1,5 @@
 """The suite's own counting and set-up. Nothing here asserts a speed."""
 
-import os
-import shutil
-
 import pytest
 
 from benchmarks.contenders import JobPerDelivery, Rowcast
@@ -11,11 +8,7 @@ from benchmarks.receivers import Receipts
 from benchmarks.results import Results
 from benchmarks.rig import open_rig
 from rowcast.core.errors import Conflict
-
-needs_nginx = pytest.mark.skipif(
-    not shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") and not os.environ.get("CI"),
-    reason="nginx is not installed",
-)
+from tests.support.programs import require_program
 
 
 def test_losses_and_repeats_are_counted_from_the_receivers_log():
@@ -33,8 +26,8 @@ def test_a_ratio_is_of_medians_and_only_of_what_was_run():
     assert results.ratios() == {"native_vs_graphile": 4}
 
 
-@needs_nginx
 def test_contenders_drain_a_scratch_database_to_the_receiver(make_database):
+    require_program("nginx")
     results = Results()
     with open_rig(make_database()) as rig:
         for name, contender, deliveries in (
@@ -46,8 +39,8 @@ def test_contenders_drain_a_scratch_database_to_the_receiver(make_database):
             assert (results.figures[name].lost, results.figures[name].repeats) == (0, 0)
 
 
-@needs_nginx
 def test_a_database_that_holds_rowcast_is_left_alone(db, database_url):
+    require_program("nginx")
     with pytest.raises(Conflict, match="scratch"), open_rig(database_url):
         pass
     assert db.execute("select id from rowcast.stores").fetchall() == [("default",)]

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret, webhook_signature
+from tests.support.programs import require_program
 
 PAGE = Path(__file__).parents[3] / "docs" / "verifying.md"
 BODY = '{"type": "order.updated", "data": {"object": {"name": "Zoë 日本"}}}'
@@ -55,8 +55,8 @@ def test_the_python_receiver_takes_only_good_requests(requests, capsys):
     assert capsys.readouterr().out.count("Zoë 日本") == 3
 
 
-@pytest.mark.skipif(shutil.which("node") is None, reason="Node is not installed")
 def test_the_node_receiver_takes_only_good_requests(requests):
-    command = ["node", "--input-type=module", "-e", snippet("js") + NODE_DRIVER, json.dumps(requests)]
+    node = require_program("node")
+    command = [node, "--input-type=module", "-e", snippet("js") + NODE_DRIVER, json.dumps(requests)]
     output = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
     assert output.splitlines() == ["Zoë 日本"] * 3 + ["refused"] * 6

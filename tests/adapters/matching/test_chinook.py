@@ -1,6 +1,6 @@
-"""Luis Rocha's Chinook sample database, which is not shipped: ROWCAST_TEST_CHINOOK names its SQL file."""
+"""Every row of a real schema, Luis Rocha's Chinook sample database, goes from trigger to receiver."""
 
-import os
+import lzma
 from collections import Counter
 from pathlib import Path
 
@@ -10,14 +10,12 @@ from cloudevents.core.bindings.http import HTTPMessage, from_structured_event
 
 from rowcast.core.webhooks.signing import standard_secret
 
-BESIDE_THE_CHECKOUT = Path(__file__).parents[4] / "shared" / "data" / "chinook.sql"
-CHINOOK = Path(os.environ.get("ROWCAST_TEST_CHINOOK", BESIDE_THE_CHECKOUT))
+CHINOOK = Path(__file__).parents[2] / "data" / "chinook.sql.xz"
 
 
-@pytest.mark.skipif(not CHINOOK.exists(), reason="chinook.sql is not here")
 @pytest.mark.timeout(300)
 def test_every_row_arrives_as_a_verified_cloud_event(db, receiver, drain):
-    tables, insert, rows = CHINOOK.read_text(encoding="utf-8").partition("INSERT INTO")
+    tables, insert, rows = lzma.decompress(CHINOOK.read_bytes()).decode().partition("INSERT INTO")
     db.execute("create schema music; set search_path = music")
     db.execute(tables)
     db.execute("select rowcast.track_schema('music')")

@@ -1,11 +1,11 @@
 """A real Chromium on a real server. Every test fails on a console error or a request to another origin."""
 
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.programs import require_program
 from tests.support.waiting import wait_for
 
 FLAGS = [
@@ -22,9 +22,7 @@ PATIENCE_MS = 20_000
 # Playwright keeps an event loop running in this thread, which would break other modules' asyncio.run.
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        pytest.skip("The dashboard's tests need Chromium on PATH.")
+    path = require_program("chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
