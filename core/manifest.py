@@ -69,9 +69,9 @@ def _parse(content: bytes) -> dict[str, Any]:
         raise InvalidInput("The file is nested too deeply.") from None
 
 
-def _lookalike(text: str, complaint: str) -> str:
+def _lookalike(text: str, message: str) -> str:
     """Names a no-break space or a curly quote at the error, which looks right in an editor."""
-    if place := re.search(r"line (\d+), column (\d+)\)$", complaint):
+    if place := re.search(r"line (\d+), column (\d+)\)$", message):
         character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
         if not character.isascii():
             return f" That character is a {unicodedata.name(character, 'non-ASCII one').lower()}."

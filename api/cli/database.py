@@ -1,18 +1,17 @@
-"""How a command gets its settings and its database. Each decorator adds `--database-url` and `--local`.
+"""How a command gets its settings, and the options `--database-url` and `--local`.
 
     @click.command()
     @click.argument("table")
-    @with_database                  # directly above the function
-    async def command(settings: Settings, database: Database, table: str) -> None: ...
+    @with_settings                  # directly above the function, which may be plain or async
+    async def command(settings: Settings, table: str) -> None: ...
 
-`with_database` checks that the schema is current, and opens a pool. `runtime.with_runtime` gives the
-operations' `Runtime` instead. `with_settings` only resolves the settings, and takes a plain or an async
-function. Under `--local` the private Postgres runs, migrated, for as long as the command does.
+Most commands call an operation, and use `runtime.with_runtime` instead. Under `--local` the private Postgres
+runs, migrated, for as long as the command does.
 """
 
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any
@@ -23,9 +22,7 @@ from msgspec.structs import replace
 from rowcast.adapters import event_loop
 from rowcast.adapters.local_postgres.local import local_database
 from rowcast.adapters.logs import configure_logging
-from rowcast.adapters.postgres.database import open_database
 from rowcast.adapters.postgres.migrator import migrate
-from rowcast.adapters.postgres.starting import check_schema
 from rowcast.adapters.postgres.urls import checked_url
 from rowcast.api.cli.stopping import interrupt_on_signals
 from rowcast.core.errors import InvalidInput
@@ -37,7 +34,7 @@ NO_DATABASE = """No database is named. Either:
 
 
 def database_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The two options alone, for a command that calls `open_settings` itself."""
+    """Adds only the two options, for a command that calls `open_settings` itself."""
     url = click.option("--database-url", metavar="URL", help="The database. Default: ROWCAST_DATABASE_URL.")
     local = click.option("--local", is_flag=True, help="Use a private Postgres under .rowcast/ instead.")
     return url(local(function))
@@ -51,7 +48,7 @@ def open_settings(database_url: str | None, local: bool, *, migrate_local: bool 
     if local and database_url:
         raise click.UsageError("Pass --local or --database-url, not both.")
     if local:
-        # Dying on the spot would leave the server behind.
+        # By default SIGTERM ends the process at once, which would leave the private Postgres running.
         interrupt_on_signals()
         with local_database(version=settings.local_postgres_version) as url:
             if migrate_local:
@@ -77,16 +74,5 @@ def with_settings(function: Callable[..., Any]) -> Callable[..., None]:
                 event_loop.run(function(settings, **arguments))
             else:
                 function(settings, **arguments)
-
-    return run
-
-
-def with_database(function: Callable[..., Awaitable[None]]) -> Callable[..., None]:
-    @with_settings
-    @wraps(function)
-    async def run(settings: Settings, **arguments: Any) -> None:
-        await check_schema(settings)
-        async with open_database(settings) as database:
-            await function(settings, database, **arguments)
 
     return run

@@ -1,4 +1,4 @@
-"""For commands that are a face on the operations."""
+"""How a command that calls operations gets its `Runtime`."""
 
 from collections.abc import Awaitable, Callable
 from functools import wraps
@@ -11,7 +11,7 @@ from rowcast.core.settings import Settings
 
 
 def with_runtime(function: Callable[..., Awaitable[None]]) -> Callable[..., None]:
-    """Like `with_database`, but the function's first argument is a `Runtime`."""
+    """Like `with_settings`, but checks that the schema is current, and passes a `Runtime` first."""
 
     @with_settings
     @wraps(function)

@@ -12,32 +12,32 @@ import click
 logger = logging.getLogger(__name__)
 
 
-def _endings() -> list[signal.Signals]:
+def _stop_signals() -> list[signal.Signals]:
     under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     return [signal.SIGINT, signal.SIGTERM] + ([] if under_nohup else [signal.SIGHUP])
 
 
 def interrupt_on_signals() -> None:
-    """Makes every ending a KeyboardInterrupt, so that the command unwinds as it does on Ctrl-C."""
-    for ending in _endings():
-        signal.signal(ending, signal.default_int_handler)
+    """Makes every stop_signal a KeyboardInterrupt, so that the command unwinds as it does on Ctrl-C."""
+    for stop_signal in _stop_signals():
+        signal.signal(stop_signal, signal.default_int_handler)
 
 
 @contextmanager
-def stop_on_signals(*, insist: bool = True) -> Iterator[asyncio.Event]:
-    """The first signal sets the event. With `insist`, a second one cancels the block."""
+def stop_on_signals(*, second_cancels: bool = True) -> Iterator[asyncio.Event]:
+    """The first signal sets the event. With `second_cancels`, a second one cancels the block."""
     loop, task, stop = asyncio.get_running_loop(), asyncio.current_task(), asyncio.Event()
     assert task
 
     def on_signal() -> None:
-        if insist and stop.is_set():
+        if second_cancels and stop.is_set():
             task.cancel()
-        elif insist:
+        elif second_cancels:
             logger.info("Stopping once running work is done. A second signal stops at once.")
         stop.set()
 
-    for ending in _endings():
-        loop.add_signal_handler(ending, on_signal)
+    for stop_signal in _stop_signals():
+        loop.add_signal_handler(stop_signal, on_signal)
     try:
         yield stop
     except asyncio.CancelledError:
@@ -49,8 +49,8 @@ def stop_by_cancelling() -> Iterator[None]:
     """For work with nothing to finish: a signal ends the block at once, and that is no failure."""
     task = asyncio.current_task()
     assert task
-    for ending in _endings():
-        asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+    for stop_signal in _stop_signals():
+        asyncio.get_running_loop().add_signal_handler(stop_signal, task.cancel)
     try:
         yield
     except asyncio.CancelledError:

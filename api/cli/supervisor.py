@@ -30,11 +30,11 @@ async def _keep_running(command: list[str], environment: dict[str, str], stop: a
     while not stop.is_set():
         child = await asyncio.create_subprocess_exec(*command, env=environment, stdin=asyncio.subprocess.PIPE)
         logger.info("Worker process started", extra={"pid": child.pid})
-        dismissal = asyncio.create_task(_dismiss(child, stop))
+        stopping = asyncio.create_task(_ask_to_stop(child, stop))
         try:
             status = await child.wait()
         finally:
-            dismissal.cancel()
+            stopping.cancel()
             if child.returncode is None:
                 child.kill()
         if not stop.is_set():
@@ -43,7 +43,7 @@ async def _keep_running(command: list[str], environment: dict[str, str], stop: a
                 await asyncio.wait_for(stop.wait(), RESTART_SECONDS)
 
 
-async def _dismiss(child: asyncio.subprocess.Process, stop: asyncio.Event) -> None:
+async def _ask_to_stop(child: asyncio.subprocess.Process, stop: asyncio.Event) -> None:
     await stop.wait()
     assert child.stdin
     child.stdin.close()

@@ -8,7 +8,7 @@ class MailSink:
     def __init__(self) -> None:
         self.count = 0
 
-    async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(ConnectionError, asyncio.IncompleteReadError):
             writer.write(b"220 demo\r\n")
             while (verb := (await reader.readuntil(b"\r\n"))[:4].upper()) != b"QUIT":

@@ -18,8 +18,8 @@ class Receiver:
         self.delivered_orders: set[int] = set()
 
     def create_app(self) -> Litestar:
-        @post("/{temper:str}")
-        async def receive(temper: str, request: Request[Any, Any, Any]) -> Response[str]:
+        @post("/{behavior:str}")
+        async def receive(behavior: str, request: Request[Any, Any, Any]) -> Response[str]:
             try:
                 payload = verify(await request.body(), request.headers, self.secret)
             except VerificationError:
@@ -29,6 +29,6 @@ class Receiver:
             if isinstance(payload, dict) and payload["type"] == "order.delivered":
                 self.delivered_orders.add(payload["data"]["object"]["id"])
             statuses = {"flaky": random.choice([200, 200, 503]), "dead": 500, "gone": 410}
-            return Response("", status_code=statuses.get(temper, 200))
+            return Response("", status_code=statuses.get(behavior, 200))
 
         return Litestar([receive], openapi_config=None, logging_config=None)

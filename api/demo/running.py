@@ -50,7 +50,9 @@ async def open_demo(settings: Settings, listener: socket.socket) -> AsyncIterato
 
         inbox = stack.enter_context(socket.create_server((LOOPBACK, 0)))
         await stack.enter_async_context(serving(receiver.create_app(), inbox))
-        mail_server = await stack.enter_async_context(await asyncio.start_server(mail.converse, LOOPBACK, 0))
+        mail_server = await stack.enter_async_context(
+            await asyncio.start_server(mail.handle_connection, LOOPBACK, 0)
+        )
         url = _url_of(listener)
         settings = replace(
             settings,

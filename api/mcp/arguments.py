@@ -9,11 +9,11 @@ from rowcast.api.operations.base.inputs import decode_object
 from rowcast.core.errors import InvalidInput
 
 MAX_ARGUMENT_BYTES = 1024 * 1024
-_SEALED = "rowcast/json"
+_ARGUMENTS_KEY = "rowcast/json"
 _decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def seal(message: bytes) -> bytes:
+def wrap_arguments(message: bytes) -> bytes:
     """A JSON-RPC message, with a call's arguments as one string. The SDK answers whatever is malformed."""
     try:
         members = _decode_members(message)
@@ -25,13 +25,13 @@ def seal(message: bytes) -> bytes:
         return message
     if text == "null":
         return message
-    return msgspec.json.encode({**members, "params": {**parameters, "arguments": {_SEALED: text}}})
+    return msgspec.json.encode({**members, "params": {**parameters, "arguments": {_ARGUMENTS_KEY: text}}})
 
 
-def unseal(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
+def unwrap_arguments(arguments: Mapping[str, Any] | None) -> dict[str, Any]:
     if not arguments:
         return {}
-    text = arguments.get(_SEALED)
+    text = arguments.get(_ARGUMENTS_KEY)
     if not isinstance(text, str):
         # The SDK's parser lets these through.
         raise InvalidInput("The call is not valid JSON, which has no NaN or Infinity.")

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
-from rowcast.api.mcp.arguments import seal
+from rowcast.api.mcp.arguments import wrap_arguments
 from rowcast.api.mcp.server import create_server
 from rowcast.api.operations.base.context import Caller, Runtime
 from rowcast.core.settings import Settings
@@ -21,7 +21,7 @@ class Exchange:
         async def identify() -> Caller:
             return caller
 
-        self._unread = [{"type": "http.request", "body": seal(body), "more_body": False}]
+        self._unread = [{"type": "http.request", "body": wrap_arguments(body), "more_body": False}]
         self._manager = StreamableHTTPSessionManager(
             create_server(runtime, identify),
             stateless=True,

@@ -3,8 +3,6 @@
 It is the SDK's low-level one, as `MCPServer` would derive schemas and errors of its own through pydantic.
 """
 
-import logging
-import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -12,19 +10,18 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from rowcast.api.mcp import results
-from rowcast.api.mcp.arguments import unseal
+from rowcast.api.mcp.arguments import unwrap_arguments
 from rowcast.api.mcp.catalog import INSTRUCTIONS, TOOLS
 from rowcast.api.mcp.tools import Json, Tool
 from rowcast.api.operations.base.context import Caller, Runtime
+from rowcast.api.operations.base.unexpected_errors import report_unexpected_error
 from rowcast.core import exact_json
 from rowcast.core.errors import RowcastError
 from rowcast.core.version import VERSION
 
-logger = logging.getLogger(__name__)
-
 
 def create_server(runtime: Runtime, identify: Callable[[], Awaitable[Caller]]) -> Server[Any]:
-    """`identify` runs before every call. The transport must `seal` each message."""
+    """`identify` runs before every call. The transport must `wrap_arguments` each message."""
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
@@ -33,15 +30,12 @@ def create_server(runtime: Runtime, identify: Callable[[], Awaitable[Caller]]) -
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(TOOLS)}.")
         try:
             return _answer(
-                results.bounded(await tool.call(runtime, await identify(), unseal(call.arguments)))
+                results.bounded(await tool.call(runtime, await identify(), unwrap_arguments(call.arguments)))
             )
         except RowcastError as error:
             return _answer(results.explained(error, tool), is_error=True)
         except Exception as error:
-            # The exception's message is left out, as it may quote a row or a secret.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("%s in %s\n%s", type(error).__name__, tool.name, frames)
-            return _answer({"error": "Rowcast met an unexpected error. Its log says where."}, is_error=True)
+            return _answer({"error": report_unexpected_error(error, tool.name)}, is_error=True)
 
     return Server(
         "rowcast",

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from mcp.server.stdio import stdio_server
 
-from rowcast.api.mcp.arguments import seal
+from rowcast.api.mcp.arguments import wrap_arguments
 from rowcast.api.mcp.server import create_server
 from rowcast.api.operations.access.tokens import authenticate
 from rowcast.api.operations.base.context import Runtime
@@ -21,11 +21,11 @@ async def serve_stdio(runtime: Runtime, token: str) -> None:
     """Serves until the input ends. The token is looked up for every call, so revoking it takes effect."""
     server = create_server(runtime, partial(authenticate, runtime, token))
     # The SDK only iterates over its input.
-    async with stdio_server(stdin=cast(Any, _sealed_lines())) as (incoming, outgoing):
+    async with stdio_server(stdin=cast(Any, _input_lines())) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-async def _sealed_lines() -> AsyncIterator[str]:
+async def _input_lines() -> AsyncIterator[str]:
     loop = asyncio.get_running_loop()
     lines: asyncio.Queue[bytes] = asyncio.Queue()
 
@@ -39,4 +39,4 @@ async def _sealed_lines() -> AsyncIterator[str]:
     threading.Thread(target=read, daemon=True).start()
     while line := await lines.get():
         if line.strip():
-            yield seal(line).decode(errors="replace")
+            yield wrap_arguments(line).decode(errors="replace")

@@ -1,16 +1,12 @@
 """Every failure as `{error, field?, position?}`."""
 
-import logging
-import traceback
-
 import msgspec
 from litestar import Response
 from litestar.exceptions import HTTPException
 
+from rowcast.api.operations.base.unexpected_errors import report_unexpected_error
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.core import errors
-
-logger = logging.getLogger(__name__)
 
 STATUSES = {
     errors.NotAuthenticated: 401,
@@ -42,7 +38,5 @@ def answer_error(request: HttpRequest, error: Exception) -> Response[Error]:
     if isinstance(error, HTTPException) and error.status_code < 500:
         body = Error(HTTP_MESSAGES.get(error.status_code, error.detail))
         return Response(body, status_code=error.status_code, headers=error.headers)
-    # The exception's message is left out, as it may quote a row or a secret.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("%s in %s\n%s", type(error).__name__, request.scope.get("path_template"), frames)
-    return Response(Error("Rowcast met an unexpected error. Its log says where."), status_code=500)
+    message = report_unexpected_error(error, request.scope.get("path_template"))
+    return Response(Error(message), status_code=500)

@@ -17,7 +17,7 @@ from rowcast.core.version import VERSION
 Json = dict[str, Any]
 REFERENCE = "#/components/schemas/"
 # A schema is named after its class, except for these. Generated clients depend on the names.
-PUBLISHED_NAMES = {"RawEvent": "Event"}
+PUBLISHED_NAMES = {"RawEvent": "Event", "SubscriberSummary": "Subscriber", "AliasDefinition": "Alias"}
 STORE_ID = {"type": "string", "description": "The store, for an operator token. By default `default`."}
 SUCCESSES = {200: "Done.", 201: "Created.", 202: "Accepted, and not finished yet.", 204: "Done."}
 ERRORS = {

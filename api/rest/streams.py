@@ -6,29 +6,29 @@ from contextlib import aclosing, suppress
 import msgspec
 from litestar.response import Stream
 
-from rowcast.api.operations.log.events import Stretch
+from rowcast.api.operations.log.events import EventBatch
 from rowcast.api.rest.answers import ANSWER_HEADERS
 from rowcast.core.errors import RowcastError
 
 
-def event_stream(stretches: AsyncGenerator[Stretch], since: str | None) -> Stream:
+def event_stream(batches: AsyncGenerator[EventBatch], since: str | None) -> Stream:
     # The last header keeps nginx from holding events back.
     headers = {**ANSWER_HEADERS, "X-Accel-Buffering": "no"}
-    return Stream(_frames(stretches, since), media_type="text/event-stream", headers=headers)
+    return Stream(_frames(batches, since), media_type="text/event-stream", headers=headers)
 
 
-async def _frames(stretches: AsyncGenerator[Stretch], known: str | None) -> AsyncIterator[bytes]:
+async def _frames(batches: AsyncGenerator[EventBatch], known: str | None) -> AsyncIterator[bytes]:
     # The status has been sent, so an error just ends the stream. The client meets it when it reconnects.
     with suppress(RowcastError):
-        async with aclosing(stretches):
-            async for stretch in stretches:
+        async with aclosing(batches):
+            async for batch in batches:
                 frames = [
                     b"id: %b\ndata: %b\n\n"
                     % (event.id.encode(), _one_line(msgspec.json.encode(event.public())))
-                    for event in stretch.events
+                    for event in batch.events
                 ]
-                yield b"".join(frames) or _ping(stretch.cursor, known)
-                known = stretch.events[-1].id if stretch.events else stretch.cursor
+                yield b"".join(frames) or _ping(batch.cursor, known)
+                known = batch.events[-1].id if batch.events else batch.cursor
 
 
 def _ping(cursor: str, known: str | None) -> bytes:

@@ -29,7 +29,7 @@ left join counted using (at)
 order by 1;
 
 -- name: worker_running
-select exists (select from rowcast.procrastinate_workers where last_heartbeat > now() - interval '30 seconds');
+select rowcast.count_live_workers() > 0;
 
 -- name: is_restored
 select rowcast.is_restored();

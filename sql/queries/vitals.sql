@@ -15,8 +15,7 @@ select
          else (select greatest(pending.size, coalesce(nullif(pg_stat_get_live_tuples(oid), 0), reltuples::bigint))
                from pg_class where oid = 'rowcast.pending_deliveries'::regclass) end as pending_deliveries,
     greatest(extract(epoch from now() - pending.oldest), 0)::float8 as pending_seconds,
-    (select count(*) from rowcast.procrastinate_workers
-     where last_heartbeat > now() - interval '30 seconds') as workers,
+    rowcast.count_live_workers() as workers,
     rowcast.is_restored() as restored
 from inbox, pending
 

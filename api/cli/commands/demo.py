@@ -26,7 +26,7 @@ from rowcast.core.settings import Settings
 
 DEFAULT_PORT = 8400
 OPENING_VISITS = 20
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 @click.command()
@@ -83,7 +83,7 @@ async def _play(demo: Demo, once: bool) -> None:
 
 
 async def _confirm(demo: Demo, orders: set[int]) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while (missing := orders - demo.receiver.delivered_orders) or demo.mail.count < len(orders):
         if demo.receiver.forged:
             raise Unavailable("A delivery's signature did not verify.")

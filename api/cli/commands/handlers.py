@@ -2,11 +2,15 @@
 
 import click
 
-from rowcast.adapters.postgres.database import Database
-from rowcast.api.cli.database import with_database
 from rowcast.api.cli.output import print_table, remark, say
-from rowcast.api.operations.automation import handlers as registry
-from rowcast.core.settings import Settings
+from rowcast.api.cli.runtime import with_runtime
+from rowcast.api.operations.automation.handlers import (
+    FunctionState,
+    ProjectionState,
+    forget_handler,
+    list_handlers,
+)
+from rowcast.api.operations.base.context import Runtime, local_operator
 
 
 @click.group()
@@ -15,19 +19,18 @@ def command() -> None:
 
 
 @command.command("list")
-@with_database
-async def list_(settings: Settings, database: Database) -> None:
+@with_runtime
+async def list_(runtime: Runtime) -> None:
     """Show how far each has come, and what holds it up."""
-    async with database.connection() as connection:
-        rows = [
-            [each.name, "function", each.store_id or "(all)", each.pending_count, _describe_function(each)]
-            for each in await registry.list_functions(connection)
-        ]
-        for each in await registry.list_projections(connection):
-            waiting = await registry.count_events(connection, each.checkpoint)
-            rows.append(
-                [each.name, "projection", each.store_id or "(all)", waiting, _describe_projection(each)]
-            )
+    handlers = await list_handlers(await local_operator(runtime))
+    rows = [
+        [each.name, "function", each.store_id or "(all)", each.pending_count, _describe_function(each)]
+        for each in handlers.functions
+    ]
+    rows += [
+        [each.name, "projection", each.store_id or "(all)", waiting, _describe_projection(each)]
+        for each, waiting in handlers.projections
+    ]
     if rows:
         print_table(["Name", "Kind", "Store", "Waiting", "State"], rows)
     else:
@@ -36,22 +39,21 @@ async def list_(settings: Settings, database: Database) -> None:
 
 @command.command("forget")
 @click.argument("name")
-@with_database
-async def forget(settings: Settings, database: Database, name: str) -> None:
+@with_runtime
+async def forget(runtime: Runtime, name: str) -> None:
     """Forget one that is no longer in the code.
 
     A function's waiting runs become dead letters. A projection loses its checkpoint, and keeps its tables.
     """
-    async with database.connection() as connection:
-        await registry.forget(connection, name)
+    await forget_handler(await local_operator(runtime), name)
     say(f"{name} is forgotten.")
 
 
-def _describe_function(function: registry.FunctionState) -> str:
+def _describe_function(function: FunctionState) -> str:
     return f"{function.delivered_count} done, {function.dead_letter_count} dead, as flow {function.id}"
 
 
-def _describe_projection(projection: registry.ProjectionState) -> str:
+def _describe_projection(projection: ProjectionState) -> str:
     if projection.stopped_reason:
         return f"stopped. {projection.stopped_reason}"
     if projection.failure:

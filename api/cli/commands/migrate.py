@@ -2,9 +2,10 @@
 
 import click
 
-from rowcast.adapters.postgres.migrator import installed_in, migrate, migration_script
+from rowcast.adapters.postgres.migrator import migration_script
 from rowcast.api.cli.database import database_options, open_settings
 from rowcast.api.cli.output import say
+from rowcast.api.operations.operator.installing import install_or_upgrade
 from rowcast.core.version import VERSION
 
 
@@ -21,8 +22,7 @@ def command(print_only: bool, database_url: str | None, local: bool) -> None:
         click.echo(migration_script().encode(), nl=False)
         return
     with open_settings(database_url, local, migrate_local=False) as settings:
-        is_upgrade = installed_in(settings.database_url)
-        migrate(settings.database_url)
+        is_upgrade = install_or_upgrade(settings)
     if is_upgrade:
         say(f"Schema rowcast is up to date with Rowcast {VERSION}.")
     else:

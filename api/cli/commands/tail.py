@@ -1,34 +1,24 @@
 """Follow events as readable diffs."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 import click
-from msgspec.structs import replace
 from rich.text import Text
 
-from rowcast.adapters.postgres.log_reader import read_head
 from rowcast.api.cli.event_lines import diff_lines, json_line, type_label
 from rowcast.api.cli.output import console, plain, remark
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
-from rowcast.api.operations.base.context import Context, Runtime, local_operator
+from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.log.events import (
-    FOLLOW_BATCH,
-    QUIET_SECONDS,
     EventQuery,
-    list_events,
-    select_events,
-    wait_after,
 )
-from rowcast.api.operations.operator.vitals import read_vitals
+from rowcast.api.operations.log.overview import get_status
+from rowcast.api.operations.log.tailing import tail_events
 from rowcast.core import exact_json
-from rowcast.core.errors import Unavailable
 from rowcast.core.events.event import RawEvent
-
-RETRY_SECONDS = 1
 
 
 @click.command()
@@ -74,47 +64,18 @@ async def command(
         "busTopic": bus_topic,
     }
     query = parse(EventQuery, {**given, "since": since})
-    await _warn_if_no_worker(context)
+    if not (await get_status(context)).worker_running:
+        remark("No worker is running, so new writes won't show. Start `rowcast serve`.", "yellow")
+
+    def warn_of_outage() -> None:
+        remark("Lost the database. Going on from here when it is back.", "yellow")
+
     with stop_by_cancelling():
-        async for event in _events(context, query, last, follow=not no_follow):
+        async for event in await tail_events(
+            context, query, last=last, follow=not no_follow, on_outage=warn_of_outage
+        ):
             for line in [json_line(event)] if as_json else _describe(event):
                 console.print(line)
-
-
-async def _warn_if_no_worker(context: Context) -> None:
-    async with context.connection() as connection:
-        if not (await read_vitals(connection)).workers:
-            remark("No worker is running, so new writes won't show. Start `rowcast serve`.", "yellow")
-
-
-async def _events(context: Context, query: EventQuery, last: int, *, follow: bool) -> AsyncIterator[RawEvent]:
-    selection, cursor = select_events(context, query), query.since
-    if cursor is None:
-        async with context.connection() as connection:
-            cursor = await read_head(connection, context.store_id)
-        latest = (await list_events(context, replace(query, limit=last))).events if last else []
-        for event in reversed(latest):
-            cursor = max(cursor, event.id)
-            yield event
-    connected = True
-    while True:
-        try:
-            stretch = await wait_after(
-                context, selection, cursor, FOLLOW_BATCH, QUIET_SECONDS if follow else 0
-            )
-        except Unavailable:
-            if not follow:
-                raise
-            if connected:
-                remark("Lost the database. Going on from here when it is back.", "yellow")
-            connected = False
-            await asyncio.sleep(RETRY_SECONDS)
-            continue
-        connected, cursor = True, stretch.cursor
-        for logged in stretch.events:
-            yield logged.public()
-        if not follow and not stretch.has_more:
-            return
 
 
 def _describe(event: RawEvent) -> Iterator[Text]:

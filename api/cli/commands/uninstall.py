@@ -2,10 +2,9 @@
 
 import click
 
-from rowcast.adapters.postgres.migrator import installed_in
-from rowcast.adapters.postgres.uninstaller import uninstall
 from rowcast.api.cli.database import database_options, open_settings
 from rowcast.api.cli.output import say
+from rowcast.api.operations.operator.installing import uninstall
 
 
 @click.command()
@@ -17,13 +16,15 @@ def command(yes: bool, database_url: str | None, local: bool) -> None:
     Its triggers, events, subscriptions and tokens go; your tables and rows stay. It refuses while one of
     your own views or functions uses Rowcast. Stop workers and servers first.
     """
-    with open_settings(database_url, local, migrate_local=False) as settings:
-        name = installed_in(settings.database_url)
-        if name is None:
-            say("Rowcast is not installed in this database.")
-            return
+
+    def confirm(name: str) -> None:
         if not yes:
             question = f"Remove Rowcast from database {name}, with every event and subscription?"
             click.confirm(question, abort=True, err=True)
-        uninstall(settings.database_url)
-    say(f"Rowcast has been removed from database {name}.")
+
+    with open_settings(database_url, local, migrate_local=False) as settings:
+        name = uninstall(settings, confirm)
+    if name is None:
+        say("Rowcast is not installed in this database.")
+    else:
+        say(f"Rowcast has been removed from database {name}.")

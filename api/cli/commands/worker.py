@@ -30,20 +30,20 @@ def command(settings: Settings, processes: int, supervised: bool, app: str | Non
     # A parent loads the app too, so that a broken one is refused once, not by children that restart forever.
     with open_extension(app) as extension:
         event_loop.run(
-            _work(settings, extension, supervised) if processes == 1 else _lead(settings, processes, app)
+            _work(settings, extension, supervised) if processes == 1 else _supervise(settings, processes, app)
         )
 
 
 async def _work(settings: Settings, extension: Extension | None, supervised: bool) -> None:
     # A child hears both the terminal and its parent, which is no reason for haste.
-    with stop_on_signals(insist=not supervised) as stop:
+    with stop_on_signals(second_cancels=not supervised) as stop:
         if supervised:
             stop_with_parent(stop)
         await check_setup(settings)
         await run_worker(settings, stop, extension)
 
 
-async def _lead(settings: Settings, processes: int, app: str | None) -> None:
+async def _supervise(settings: Settings, processes: int, app: str | None) -> None:
     with stop_on_signals() as stop:
         await check_setup(settings)
         async with open_sender(settings):

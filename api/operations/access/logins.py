@@ -20,7 +20,7 @@ MOST_GUESSES = 10
 GUESS_WINDOW = timedelta(minutes=1)
 
 
-class TooManyGuesses(RowcastError):
+class TooManyFailedLogins(RowcastError):
     """This client has failed to log in too often."""
 
 
@@ -85,7 +85,7 @@ async def _as_guess(runtime: Runtime, client: str) -> AsyncIterator[None]:
     async with runtime.connection() as connection:
         await connection.execute(QUERIES["delete_expired"])
         if not await fetch_value(connection, QUERIES["count_guess"], guess):
-            raise TooManyGuesses("Too many failed logins from this address. Try again in a minute.")
+            raise TooManyFailedLogins("Too many failed logins from this address. Try again in a minute.")
     yield
     async with runtime.connection() as connection:
         await connection.execute(QUERIES["uncount_guess"], guess)

@@ -71,7 +71,7 @@ async def create_flow(context: Context, new: NewFlow) -> Flow:
     columns = {
         "id": new_id(),
         "store_id": context.store_id,
-        "name": _checked_name(new.name),
+        "name": subscribers.checked_name(new.name),
         **_trigger_columns(new.trigger),
         "enabled": new.enabled,
         "secret": new_secret(),
@@ -89,17 +89,15 @@ async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> F
 
     Runs that have begun keep their actions, until one that has failed is retried by hand.
     """
-    if changes.catch_up and changes.enabled is not True:
-        raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
+    subscribers.check_catch_up(changes.enabled, changes.catch_up)
     if changes.trigger is not UNSET or changes.actions is not UNSET:
         context.caller.require("events:read")
     async with context.transaction() as connection:
         await subscribers.lock_for_edit(context, connection, flow_id)
         columns = await find_flow(context, connection, flow_id)
-        catch_up = columns["disabled_reason"] is not None if changes.catch_up is UNSET else changes.catch_up
-        columns["skips_missed"] = changes.enabled is True and not columns["enabled"] and not catch_up
+        columns["skips_missed"] = subscribers.skips_missed_events(columns, changes.enabled, changes.catch_up)
         if changes.name is not UNSET:
-            columns["name"] = _checked_name(changes.name)
+            columns["name"] = subscribers.checked_name(changes.name)
         if changes.trigger is not UNSET:
             columns |= _trigger_columns(changes.trigger)
         if changes.actions is not UNSET:
@@ -151,12 +149,6 @@ async def _read(context: Context, connection: Connection, flow_id: str | None) -
     selection = {"id": flow_id, "store_id": context.store_id}
     rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], selection)
     return [row | {"actions": msgspec.convert(row["actions"], list[Action])} for row in rows]
-
-
-def _checked_name(name: str) -> str:
-    if not name.strip():
-        raise InvalidInput("The name is blank.", field="name")
-    return name.strip()
 
 
 def _trigger_columns(trigger: Trigger) -> Columns:

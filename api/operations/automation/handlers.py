@@ -1,13 +1,18 @@
-"""The database's record of functions and projections: listing, forgetting and rewinding them."""
+"""Listing and forgetting Python functions and projections, and rebuilding a projection."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from rowcast.adapters.handlers.projections import ProjectionRunner
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.errors import Conflict, NotFound
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.core.errors import Conflict, NotFound, Unavailable
 from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 FUNCTIONS, PROJECTIONS = load_queries("functions"), load_queries("projections")
+POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,32 +36,74 @@ class ProjectionState:
     failure: str | None
 
 
-async def list_functions(connection: Connection) -> list[FunctionState]:
-    return await fetch_all(connection, FunctionState, FUNCTIONS["list"])
+@dataclass(frozen=True)
+class Handlers:
+    functions: list[FunctionState]
+    # Each with the number of logged events that it has yet to pass.
+    projections: list[tuple[ProjectionState, int]]
 
 
-async def list_projections(connection: Connection) -> list[ProjectionState]:
-    return await fetch_all(connection, ProjectionState, PROJECTIONS["list"])
+@dataclass(frozen=True)
+class RebuildProgress:
+    events_passed: int
+    events_in_all: int
 
 
-async def find_projection(connection: Connection, name: str) -> ProjectionState:
-    known = {projection.name: projection for projection in await list_projections(connection)}
-    if name in known:
-        return known[name]
-    others = f"There are: {', '.join(known)}." if known else "None has run yet: pass --app module:app."
-    raise NotFound(f"There is no projection {name!r}. {others}")
+@operation("settings:read", operator=True)
+async def list_handlers(context: Context) -> Handlers:
+    """Every function and projection that a worker has registered."""
+    async with context.connection() as connection:
+        projections = await fetch_all(connection, ProjectionState, PROJECTIONS["list"])
+        return Handlers(
+            await fetch_all(connection, FunctionState, FUNCTIONS["list"]),
+            [(each, await _count_events(connection, each.checkpoint)) for each in projections],
+        )
 
 
-async def count_events(connection: Connection, after: str, through: str | None = None) -> int:
-    """Events of every kind, as a projection has to pass them all."""
-    return int(
-        await fetch_value(connection, PROJECTIONS["count_events"], {"after": after, "through": through})
-    )
+@operation("settings:write", operator=True)
+async def forget_handler(context: Context, name: str) -> None:
+    """A function's waiting runs fail as `missing`. What a projection has built is left as it is."""
+    async with context.connection() as connection, connection.transaction():
+        if function_id := await fetch_value(connection, FUNCTIONS["forget"], {"name": name}):
+            await connection.execute(load_queries("flows")["forget_bearers"], {"id": function_id})
+        elif not (await connection.execute(PROJECTIONS["forget"], {"name": name})).rowcount:
+            raise NotFound(
+                f"There is no function or projection {name!r}. `rowcast handlers list` names them."
+            )
 
 
-async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
-    """Has its next runner reset it and start over. Gives the log's last id."""
-    projection = await find_projection(connection, name)
+@operation("settings:write", operator=True)
+async def rebuild_projection(
+    context: Context,
+    name: str,
+    *,
+    partial: bool,
+    runner: ProjectionRunner | None,
+    report: Callable[[RebuildProgress], None],
+) -> int:
+    """Rewinds a projection, and waits until it has passed the whole log again. Returns the log's length.
+
+    With a `runner`, this process does the work. Otherwise it is left to the workers.
+    """
+    runtime = context.runtime
+    async with context.connection() as connection:
+        if runner:
+            await runner.register(connection)
+        head = await _rewind(connection, name, partial=partial)
+    async with asyncio.TaskGroup() as tasks:
+        work = runner and tasks.create_task(
+            runner.follow(runtime.settings, runtime.database, asyncio.Event())
+        )
+        async with context.connection() as connection:
+            total = await _wait_until_rebuilt(connection, name, head, report)
+        if work:
+            work.cancel()
+    return total
+
+
+async def _rewind(connection: Connection, name: str, *, partial: bool) -> str:
+    """Marks the projection to be reset and started over by whoever runs it. Returns the log's last id."""
+    projection = await _find_projection(connection, name)
     if not projection.can_reset and projection.checkpoint != BEFORE_ALL_IDS:
         raise Conflict(
             f"{name} has no reset hook, so a rebuild would apply its events twice. "
@@ -74,11 +121,34 @@ async def rewind(connection: Connection, name: str, *, partial: bool) -> str:
         return str(await fetch_value(connection, PROJECTIONS["rewind"], {"name": name}))
 
 
-async def forget(connection: Connection, name: str) -> None:
-    """A function's waiting runs fail as `missing`. What a projection has built is left as it is."""
-    async with connection.transaction():
-        if function_id := await fetch_value(connection, FUNCTIONS["forget"], {"name": name}):
-            await connection.execute(load_queries("flows")["forget_bearers"], {"id": function_id})
-            return
-    if not (await connection.execute(PROJECTIONS["forget"], {"name": name})).rowcount:
-        raise NotFound(f"There is no function or projection {name!r}. `rowcast handlers list` names them.")
+async def _wait_until_rebuilt(
+    connection: Connection, name: str, head: str, report: Callable[[RebuildProgress], None]
+) -> int:
+    counted_through, passed = BEFORE_ALL_IDS, 0
+    total = await _count_events(connection, counted_through, head)
+    while True:
+        state = await _find_projection(connection, name)
+        if problem := state.stopped_reason or state.failure:
+            raise Unavailable(f"The rebuild of {name} is held up. {problem}")
+        reached = min(state.checkpoint, head)
+        passed += await _count_events(connection, counted_through, reached)
+        counted_through = max(counted_through, reached)
+        if reached == head and not state.needs_reset:
+            return total
+        report(RebuildProgress(passed, total))
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _find_projection(connection: Connection, name: str) -> ProjectionState:
+    known = {each.name: each for each in await fetch_all(connection, ProjectionState, PROJECTIONS["list"])}
+    if name in known:
+        return known[name]
+    others = f"There are: {', '.join(known)}." if known else "None has run yet: pass --app module:app."
+    raise NotFound(f"There is no projection {name!r}. {others}")
+
+
+async def _count_events(connection: Connection, after: str, through: str | None = None) -> int:
+    """Counts events of every type, because a projection also has to pass those that it doesn't select."""
+    return int(
+        await fetch_value(connection, PROJECTIONS["count_events"], {"after": after, "through": through})
+    )

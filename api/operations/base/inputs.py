@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from rowcast.api.operations.base.complaints import explain
 from rowcast.api.operations.base.storable import MAX_NESTING, check_storable
+from rowcast.api.operations.base.validation_errors import explain
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 
@@ -23,7 +23,7 @@ class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=
     """The base of what operations take."""
 
     @classmethod
-    def respell(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    def normalize(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
         """Turns other natural ways to say the same thing into the declared fields, before they are parsed."""
         return given
 
@@ -68,7 +68,7 @@ def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = Fal
     """`given`, with its public camelCase names, as `shape`. With `from_text`, "5" may stand for 5."""
     check_storable(given)
     if issubclass(shape, Input):
-        given = shape.respell(given)
+        given = shape.normalize(given)
     try:
         return msgspec.convert(given, shape, strict=not from_text)
     except msgspec.ValidationError as error:

@@ -9,14 +9,14 @@ from msgspec import inspect
 from rowcast.api.operations.base.storable import field_path
 from rowcast.core.errors import InvalidInput
 
-_COMPLAINT = re.compile(r"(?P<text>.*?)(?: - at (?:`key` in )?`\$\.?(?P<path>.*)`)?", re.DOTALL)
+_MESSAGE = re.compile(r"(?P<text>.*?)(?: - at (?:`key` in )?`\$\.?(?P<path>.*)`)?", re.DOTALL)
 _NAMED_FIELD = re.compile(
     r"Object (?P<fault>missing required|contains unknown) field `(?P<name>.*)`", re.DOTALL
 )
 
 
-def explain(shape: type, given: Mapping[str, Any], complaint: str) -> InvalidInput:
-    parts = _COMPLAINT.fullmatch(complaint)
+def explain(shape: type, given: Mapping[str, Any], message: str) -> InvalidInput:
+    parts = _MESSAGE.fullmatch(message)
     assert parts
     text, path = parts["text"], (parts["path"] or "").replace("[...]", "")
     if named := _NAMED_FIELD.fullmatch(text):

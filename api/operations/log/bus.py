@@ -14,7 +14,7 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import check_cursor
 from rowcast.api.operations.log.emitting import Logged, ResourceId, wait_for_receipt
-from rowcast.api.operations.log.events import EventLimit, Stretch, wait_after
+from rowcast.api.operations.log.events import EventBatch, EventLimit, wait_after
 from rowcast.core.errors import Expired
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.ids import BEFORE_ALL_IDS
@@ -69,7 +69,7 @@ async def publish(context: Context, topic: str, publication: Publication) -> Pub
 
 
 @operation("events:read")
-async def read_topic(context: Context, topic: str, query: TopicQuery) -> Stretch:
+async def read_topic(context: Context, topic: str, query: TopicQuery) -> EventBatch:
     """A topic's events, oldest first, waiting for the first with no connection held."""
     check_bus_topic(topic)
     check_cursor(query.after, "after")

@@ -55,7 +55,7 @@ class EventPage(Output):
 
 
 @dataclass(frozen=True)
-class Stretch:
+class EventBatch:
     """What lies after a cursor."""
 
     events: list[LoggedEvent]
@@ -69,8 +69,8 @@ async def list_events(context: Context, query: EventQuery) -> EventPage:
     selection = select_events(context, query)
     check_cursor(query.before, "before")
     if query.since is not None:
-        stretch = await read_after(context, selection, query.since, query.limit, query.before)
-        return EventPage([event.public() for event in stretch.events], stretch.cursor)
+        batch = await read_after(context, selection, query.since, query.limit, query.before)
+        return EventPage([event.public() for event in batch.events], batch.cursor)
     async with context.connection() as connection:
         page = await read_page(connection, selection, since=None, before=query.before, limit=query.limit)
     return EventPage([event.public() for event in page.events], page.more_from)
@@ -86,26 +86,26 @@ async def get_event(context: Context, event_id: str) -> RawEvent:
 
 
 @operation("events:read")
-async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGenerator[Stretch]:
+async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
     """Follow the log from `since`, or from now, until the process stops or the token is revoked.
 
-    A stretch comes at once and then at least every ten seconds, if need be with no events.
+    A batch comes at once and then at least every ten seconds, if need be with no events.
     """
     selection = select_events(context, selectors)
     async with context.connection() as connection:
         since = selectors.since or await read_head(connection, context.store_id)
         check_not_expired(since, await read_expired_through(connection, context.store_id))
 
-    async def stretches() -> AsyncGenerator[Stretch]:
-        stretch = Stretch([], since, has_more=True)
-        yield stretch
+    async def batches() -> AsyncGenerator[EventBatch]:
+        batch = EventBatch([], since, has_more=True)
+        yield batch
         while not context.runtime.watcher.released:
-            stretch = await wait_after(context, selection, stretch.cursor, FOLLOW_BATCH, QUIET_SECONDS)
+            batch = await wait_after(context, selection, batch.cursor, FOLLOW_BATCH, QUIET_SECONDS)
             if context.caller.token_id:
                 await caller_with_token_id(context.runtime, context.caller.token_id)
-            yield stretch
+            yield batch
 
-    return stretches()
+    return batches()
 
 
 def select_events(context: Context, selectors: EventSelectors) -> Selection:
@@ -126,31 +126,31 @@ def select_events(context: Context, selectors: EventSelectors) -> Selection:
 
 async def read_after(
     context: Context, selection: Selection, since: str, limit: int, before: str | None = None
-) -> Stretch:
+) -> EventBatch:
     async with context.connection() as connection:
         page = await read_page(connection, selection, since=since, before=before, limit=limit)
         # Checked afterwards, as retention may remove events while they are read.
         check_not_expired(since, await read_expired_through(connection, context.store_id))
     if page.more_from:
-        return Stretch(page.events, page.more_from, has_more=True)
+        return EventBatch(page.events, page.more_from, has_more=True)
     if before is None or page.head < before:
         # Moving past events that were not selected keeps a quiet reader's cursor from expiring.
-        return Stretch(page.events, max(since, page.head), has_more=False)
-    return Stretch(page.events, page.events[-1].id if page.events else since, has_more=False)
+        return EventBatch(page.events, max(since, page.head), has_more=False)
+    return EventBatch(page.events, page.events[-1].id if page.events else since, has_more=False)
 
 
 async def wait_after(
     context: Context, selection: Selection, since: str, limit: int, seconds: float
-) -> Stretch:
+) -> EventBatch:
     """The first events after `since`, waiting up to `seconds` for one with no connection held."""
-    stretch = Stretch([], since, has_more=False)
+    batch = EventBatch([], since, has_more=False)
 
     async def look() -> bool:
-        nonlocal stretch
-        stretch = await read_after(context, selection, stretch.cursor, limit)
-        return bool(stretch.events) or stretch.has_more
+        nonlocal batch
+        batch = await read_after(context, selection, batch.cursor, limit)
+        return bool(batch.events) or batch.has_more
 
     await context.runtime.watcher.wait_for(
         look, store_id=context.store_id, bus_topic=selection.bus_topic, seconds=seconds
     )
-    return stretch
+    return batch

@@ -58,7 +58,7 @@ class Status(Output):
     ]
 
 
-class Subscriber(Output):
+class SubscriberSummary(Output):
     id: str
     kind: Literal["subscription", "flow", "function"]
     name: str
@@ -68,7 +68,7 @@ class Subscriber(Output):
 
 
 class SubscriberList(Output):
-    subscribers: list[Subscriber]
+    subscribers: list[SubscriberSummary]
 
 
 class TableOptions(Output):
@@ -137,7 +137,9 @@ async def list_subscribers(context: Context) -> SubscriberList:
     """Name all that a delivery can belong to: subscriptions, flows and functions, deleted ones too."""
     async with context.connection() as connection:
         return SubscriberList(
-            await fetch_all(connection, Subscriber, QUERIES["subscribers"], {"store_id": context.store_id})
+            await fetch_all(
+                connection, SubscriberSummary, QUERIES["subscribers"], {"store_id": context.store_id}
+            )
         )
 
 

@@ -44,7 +44,7 @@ class ResourceFields(Output):
     fields: Annotated[dict[str, str], Meta(description="Each field of `data`, and its JSON type.")]
 
 
-class Alias(Output):
+class AliasDefinition(Output):
     type: str
     topic: str
     filter: Filter | None
@@ -72,7 +72,7 @@ class Vocabulary(Output):
     topics: list[SeenTopic]
     resources: list[ResourceFields]
     verbs: dict[str, str]
-    aliases: list[Alias]
+    aliases: list[AliasDefinition]
     patterns: PatternGuide
     filters: FilterGuide
     envelopes: list[EnvelopeGuide]
@@ -87,7 +87,7 @@ async def describe_events(context: Context) -> Vocabulary:
     async with context.connection() as connection:
         topics = await fetch_all(connection, SeenTopic, QUERIES["topics"], selection)
         resources = await fetch_all(connection, ResourceFields, QUERIES["resources"], selection)
-        aliases = await fetch_all(connection, Alias, QUERIES["aliases"])
+        aliases = await fetch_all(connection, AliasDefinition, QUERIES["aliases"])
     envelopes = _envelopes(await get_store(context, context.store_id))
     example = {
         "name": "Paid orders",

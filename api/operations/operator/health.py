@@ -8,7 +8,7 @@ from rowcast.api.operations.base.context import Runtime
 from rowcast.api.operations.base.inputs import Output
 from rowcast.core.errors import Unavailable
 
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 
 
 class Health(Output):
@@ -23,7 +23,7 @@ async def check_readiness(runtime: Runtime) -> Health:
     # A task of its own, as a cancelled query would first wait for a frozen server to confirm.
     probing = asyncio.create_task(probe())
     try:
-        await asyncio.wait_for(asyncio.shield(probing), PATIENCE_SECONDS)
+        await asyncio.wait_for(asyncio.shield(probing), TIMEOUT_SECONDS)
     except TimeoutError:
         raise Unavailable("The database is not answering.") from None
     finally:

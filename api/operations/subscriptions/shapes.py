@@ -31,7 +31,7 @@ class NewTarget(Input):
 
 class _SubscriptionInput(Input):
     @classmethod
-    def respell(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    def normalize(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
         """Takes null for a setting's default, `secret` beside the target, and a target as it was read."""
         fields = dict(given)
         defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))

@@ -2,20 +2,43 @@
 
 from typing import Any, Literal
 
+from msgspec import UNSET, UnsetType
+
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context
-from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.errors import Conflict, InvalidInput, NotFound
 
 QUERIES = load_queries("subscribers")
 
 Kind = Literal["subscription", "flow"]
-# Values by the names of the table's columns.
+# A row of rowcast.subscribers, or a part of one, by column name.
 Columns = dict[str, Any]
 
 
 def not_found(kind: Kind) -> NotFound:
     return NotFound(f"There is no such {kind}.")
+
+
+def checked_name(name: str) -> str:
+    if not name.strip():
+        raise InvalidInput("The name is blank.", field="name")
+    return name.strip()
+
+
+def check_catch_up(enabled: bool | UnsetType, catch_up: bool | UnsetType) -> None:
+    if catch_up and enabled is not True:
+        raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
+
+
+def skips_missed_events(old: Columns, enabled: bool | UnsetType, catch_up: bool | UnsetType) -> bool:
+    """Whether an edit resumes a subscriber without the events that came while it was off.
+
+    By default one that Rowcast disabled catches up, and one that a person paused does not.
+    """
+    if catch_up is UNSET:
+        catch_up = old["disabled_reason"] is not None
+    return enabled is True and not old["enabled"] and not catch_up
 
 
 async def lock_store(context: Context, connection: Connection) -> None:
@@ -24,7 +47,7 @@ async def lock_store(context: Context, connection: Connection) -> None:
 
 
 async def reserve_place(context: Context, connection: Connection, kind: Kind) -> None:
-    """Refuses if the store has all that it may of this kind. The place is held until the transaction ends."""
+    """Refuses if the store is at its limit for this kind. Other creations wait until the transaction ends."""
     await lock_store(context, connection)
     limit = context.runtime.settings.max_subscriptions
     if await fetch_value(connection, QUERIES["count"], {"store_id": context.store_id, "kind": kind}) >= limit:

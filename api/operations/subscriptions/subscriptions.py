@@ -74,34 +74,32 @@ async def update_subscription(
 ) -> Subscription:
     """Edit, pause or resume a subscription. Changing its events or its URL also needs events:read."""
     given = _columns_of(changes)
-    catch_up = given.pop("catch_up", None)
-    if catch_up and changes.enabled is not True:
-        raise InvalidInput("catchUp goes with `enabled: true`.", field="catchUp")
+    given.pop("catch_up", None)
+    subscribers.check_catch_up(changes.enabled, changes.catch_up)
     async with context.transaction() as connection:
         await subscribers.lock_for_edit(context, connection, subscription_id)
         old = await find_subscription(context, connection, subscription_id)
         if "headers" in given:
-            # What a token without settings:write has read must not replace the real values.
+            # A token without settings:write reads header values as HIDDEN. Sending that back keeps them.
             given["headers"] = {
                 name: old["headers"].get(name, value) if value == HIDDEN else value
                 for name, value in given["headers"].items()
             }
-        # Python takes True for 1, so an object filter can't be told unchanged by comparing it.
+        # Compared by repr because True == 1 in Python, which would hide such an edit of an object filter.
         changed = {name: value for name, value in given.items() if repr(value) != repr(old[name])}
         if ROUTING_COLUMNS & changed.keys():
             context.caller.require("events:read")
         columns = old | changed
         resumes = changed.get("enabled", False)
-        # One that came through SQL may have been disabled for a fault that is still there.
+        # Resuming checks every column: one made in SQL may have been disabled for a bad URL or filter.
         _check(context, columns if resumes else changed)
         _check_bearer_is_used(columns["target_kind"], given.get("bearer"))
         if columns["target_kind"] != "agent":
             columns["bearer"] = None
         if {"bearer", "headers"} & changed.keys():
             _check_one_authorization(columns)
-        if catch_up is None:
-            catch_up = old["disabled_reason"] is not None
-        columns |= {"skips_missed": resumes and not catch_up, "record_topics": record_topics}
+        columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
+        columns["record_topics"] = record_topics
         if changed or record_topics is not None:
             await connection.execute(QUERIES["update"], _as_parameters(columns))
         return _present(context, await find_subscription(context, connection, subscription_id))
@@ -157,8 +155,8 @@ def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
 
 def _check(context: Context, columns: Columns) -> None:
     """Checks those of the columns that are given."""
-    if columns.get("name") == "":
-        raise InvalidInput("The name is blank.", field="name")
+    if columns.get("name") is not None:
+        subscribers.checked_name(columns["name"])
     if "topics" in columns:
         check_topics(columns["topics"])
     compile_filter(columns.get("filter"))

@@ -20,13 +20,13 @@ class WebhookSettings(Input):
     events: Topics
 
 
-class Webhook(Output):
+class WebhookView(Output):
     url: str
     events: list[str]
 
 
 class WebhookList(Output):
-    webhooks: list[Webhook]
+    webhooks: list[WebhookView]
 
 
 @operation("settings:read")
@@ -37,7 +37,7 @@ async def list_webhooks(context: Context) -> WebhookList:
 
 
 @operation("settings:write", "events:read")
-async def upsert_webhook(context: Context, webhook: WebhookSettings) -> Webhook:
+async def upsert_webhook(context: Context, webhook: WebhookSettings) -> WebhookView:
     """Set the events that a URL gets. Here `<resource>.updated` also covers `<resource>.created`."""
     url = webhook.url.strip()
     context.runtime.policy.check_url(url, field="url")
@@ -68,10 +68,10 @@ def _with_creations(events: list[str]) -> list[str]:
     return list(dict.fromkeys(events + implied))
 
 
-def _view(subscription: Subscription) -> Webhook:
+def _view(subscription: Subscription) -> WebhookView:
     """Leaves out the topics that `_with_creations` appended."""
     topics = subscription.topics
     beginnings = (topics[:length] for length in range(len(topics)))
-    return Webhook(
+    return WebhookView(
         subscription.target.url, next((b for b in beginnings if _with_creations(b) == topics), topics)
     )

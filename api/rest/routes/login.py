@@ -53,7 +53,7 @@ async def log_in(request: HttpRequest) -> Response[bytes]:
             session = await logins.log_in_with_token(runtime, given.token.strip(), client)
         else:
             session = await logins.log_in_with_link(runtime, given.code, client)
-    except logins.TooManyGuesses as error:
+    except logins.TooManyFailedLogins as error:
         wait = {"Retry-After": str(logins.GUESS_WINDOW.seconds)}
         raise TooManyRequestsException(error.message, headers=wait) from None
     if replaced := session_of(request):

@@ -52,9 +52,9 @@ async def publish_to_topic(context: Context, topic: str, publication: bus.Public
 async def read_topic(context: Context, topic: str, query: bus.TopicQuery) -> TopicPage:
     """List a bus topic's events, oldest first, waiting up to `timeout` for the first."""
     bare = structs.replace(query, after=query.after.removeprefix(ids.EVENT))
-    stretch = await bus.read_topic(context, topic, bare)
-    cursor = stretch.cursor if stretch.cursor == BEFORE_ALL_IDS else ids.EVENT + stretch.cursor
-    if not stretch.events:
+    batch = await bus.read_topic(context, topic, bare)
+    cursor = batch.cursor if batch.cursor == BEFORE_ALL_IDS else ids.EVENT + batch.cursor
+    if not batch.events:
         return TopicPage([], cursor)
     store = await get_store(context, context.store_id)
-    return TopicPage([changes_envelope(event, store, event.type) for event in stretch.events], cursor)
+    return TopicPage([changes_envelope(event, store, event.type) for event in batch.events], cursor)

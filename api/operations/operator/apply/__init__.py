@@ -1,1 +1,4 @@
-"""Makes the installation match a file. To add a section, write a `Kind` and list it in `applying.KINDS`."""
+"""Makes the installation match a file.
+
+To add a section to the file, subclass `Section` and list it in `applying.SECTIONS`.
+"""

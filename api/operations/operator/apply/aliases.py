@@ -8,7 +8,7 @@ from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import Input, parse
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.core import exact_json
 from rowcast.core.events.topics import check_pattern, check_type
 from rowcast.core.filters import compile_filter
@@ -22,8 +22,8 @@ class _Alias(Input):
     filter: str | dict[str, Any] | None = None
 
 
-class Aliases(Kind):
-    section = "aliases"
+class AliasSection(Section):
+    name = "aliases"
     noun = "alias"
     key = "type"
 

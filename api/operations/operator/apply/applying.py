@@ -10,20 +10,26 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.access.stores import get_store
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.storable import check_storable
-from rowcast.api.operations.operator.apply.aliases import Aliases
-from rowcast.api.operations.operator.apply.flows import Flows
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.aliases import AliasSection
+from rowcast.api.operations.operator.apply.flows import FlowSection
 from rowcast.api.operations.operator.apply.plan import Change, describe_differences, describe_new
-from rowcast.api.operations.operator.apply.stores import Stores
-from rowcast.api.operations.operator.apply.subscriptions import Subscriptions
-from rowcast.api.operations.operator.apply.tables import Tables
+from rowcast.api.operations.operator.apply.section import Section, State
+from rowcast.api.operations.operator.apply.stores import StoreSection
+from rowcast.api.operations.operator.apply.subscriptions import SubscriptionSection
+from rowcast.api.operations.operator.apply.tables import TableSection
 from rowcast.core.errors import Conflict, InvalidInput, RowcastError
 from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.manifest import Entry, read_manifest, snake_case
 
 QUERIES = load_queries("apply")
 # Tables come last, as tracking one keeps its writers waiting until the commit.
-KINDS: tuple[Kind, ...] = (Stores(), Aliases(), Subscriptions(), Flows(), Tables())
+SECTIONS: tuple[Section, ...] = (
+    StoreSection(),
+    AliasSection(),
+    SubscriptionSection(),
+    FlowSection(),
+    TableSection(),
+)
 
 
 @operation("settings:write", "events:read", operator=True)
@@ -31,7 +37,7 @@ async def apply(
     context: Context, content: bytes, environment: Mapping[str, str], *, prune: bool, dry_run: bool
 ) -> list[Change]:
     """All or nothing. A dry run makes the changes too and rolls them back, so it meets the same errors."""
-    manifest = read_manifest(content, [kind.section for kind in KINDS], environment)
+    manifest = read_manifest(content, [section.name for section in SECTIONS], environment)
     # As a failed export leaves it. With `prune`, that would delete everything.
     if not any(manifest.values()):
         raise InvalidInput("The file has no entries.")
@@ -39,14 +45,14 @@ async def apply(
     async with context.transaction() as connection:
         await connection.execute(QUERIES["take_turn"])
         bound = context.bound_to(connection)
-        for kind in KINDS:
-            entries = manifest[kind.section]
-            if not kind.in_store:
-                changes += await _match(bound, kind, entries, prune)
+        for section in SECTIONS:
+            entries = manifest[section.name]
+            if not section.in_store:
+                changes += await _match(bound, section, entries, prune)
                 continue
             for store_id in await _named_stores(bound, manifest):
                 own = [entry for entry in entries if _store_of(entry) == store_id]
-                changes += await _match(replace(bound, store_id=store_id), kind, own, prune)
+                changes += await _match(replace(bound, store_id=store_id), section, own, prune)
         if dry_run:
             raise psycopg.Rollback
     return changes
@@ -58,63 +64,67 @@ def _store_of(entry: Entry) -> str:
 
 async def _named_stores(context: Context, manifest: Mapping[str, list[Entry]]) -> list[str]:
     """The stores that the file answers for. What tenants have made in other stores is never pruned."""
-    named = {DEFAULT_STORE, *(entry.fields["id"] for entry in manifest[Stores.section])}
-    for entry in (entry for kind in KINDS if kind.in_store for entry in manifest[kind.section]):
+    named = {DEFAULT_STORE, *(entry.fields["id"] for entry in manifest[StoreSection.name])}
+    for entry in (entry for section in SECTIONS if section.in_store for entry in manifest[section.name]):
         if _store_of(entry) not in named:
             with _blaming(entry.label, "store"):
                 named.add((await get_store(context, _store_of(entry))).id)
     return sorted(named)
 
 
-async def _match(context: Context, kind: Kind, entries: list[Entry], prune: bool) -> list[Change]:
-    wanted = await _read_entries(context, kind, entries)
+async def _match(context: Context, section: Section, entries: list[Entry], prune: bool) -> list[Change]:
+    wanted = await _read_entries(context, section, entries)
     existing: dict[str, State] = {}
     changes = []
     # Deletions come first, to make room under a store's limit and to free a resource's name.
-    for state in await kind.existing(context):
-        name = state[kind.key]
-        what = _title(context, kind, name)
+    for state in await section.existing(context):
+        name = state[section.key]
+        what = _title(context, section, name)
         if name in existing:
             raise Conflict(f"There is more than one {what}. Rename or delete all but one.")
         if name in wanted:
             existing[name] = state
-        elif kind.prunable:
+        elif section.prunable:
             changes.append(Change("delete" if prune else "keep", what))
             if prune:
                 with _blaming(f"Deleting {what}"):
-                    await kind.delete(context, state)
+                    await section.delete(context, state)
 
     for name, (entry, state) in wanted.items():
-        hidden = kind.hidden | {snake_case(field) for field in entry.from_environment}
-        what = _title(context, kind, name)
+        hidden = section.hidden | {snake_case(field) for field in entry.from_environment}
+        what = _title(context, section, name)
         if name not in existing:
-            given = {snake_case(field) for field in entry.fields} - {kind.key}
+            given = {snake_case(field) for field in entry.fields} - {section.key}
             changes.append(Change("create", what, describe_new(state, given, hidden)))
         elif differences := describe_differences(state, existing[name], hidden):
             changes.append(Change("update", what, differences))
         else:
             continue
         with _blaming(entry.label):
-            await kind.save(context, state, existing.get(name))
+            await section.save(context, state, existing.get(name))
     return changes
 
 
-async def _read_entries(context: Context, kind: Kind, entries: list[Entry]) -> dict[str, tuple[Entry, State]]:
+async def _read_entries(
+    context: Context, section: Section, entries: list[Entry]
+) -> dict[str, tuple[Entry, State]]:
     wanted: dict[str, tuple[Entry, State]] = {}
     for entry in entries:
         with _blaming(entry.label):
             check_storable(entry.fields)
-            fields = {name: v for name, v in entry.fields.items() if not (kind.in_store and name == "store")}
-            state = await kind.wanted(context, fields)
-            if twin := wanted.get(state[kind.key]):
-                raise InvalidInput(f"It is the same {kind.noun} as {twin[0].label}.", field=kind.key)
-        wanted[state[kind.key]] = (entry, state)
+            fields = {
+                name: v for name, v in entry.fields.items() if not (section.in_store and name == "store")
+            }
+            state = await section.wanted(context, fields)
+            if twin := wanted.get(state[section.key]):
+                raise InvalidInput(f"It is the same {section.noun} as {twin[0].label}.", field=section.key)
+        wanted[state[section.key]] = (entry, state)
     return wanted
 
 
-def _title(context: Context, kind: Kind, name: str) -> str:
-    elsewhere = kind.in_store and context.store_id != DEFAULT_STORE
-    return f"{kind.noun} {name}" + (f" in store {context.store_id}" if elsewhere else "")
+def _title(context: Context, section: Section, name: str) -> str:
+    elsewhere = section.in_store and context.store_id != DEFAULT_STORE
+    return f"{section.noun} {name}" + (f" in store {context.store_id}" if elsewhere else "")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from rowcast.api.operations.automation.flows import (
 )
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.core import exact_json
 from rowcast.core.flows import Action, Trigger
 from rowcast.core.flows.edits import tidied
@@ -22,8 +22,8 @@ from rowcast.core.flows.shapes import HttpAction
 from rowcast.core.manifest import camel_case
 
 
-class Flows(Kind):
-    section = "flows"
+class FlowSection(Section):
+    name = "flows"
     noun = "flow"
     in_store = True
     hidden = frozenset({"actions"})
@@ -38,7 +38,7 @@ class Flows(Kind):
         return states
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
-        flow = parse(NewFlow, {name: _respelled(value) for name, value in fields.items()}, from_text=True)
+        flow = parse(NewFlow, {name: _camel_cased(value) for name, value in fields.items()}, from_text=True)
         # An edit keeps a bearer that is left out, but here that means none.
         actions = [
             structs.replace(action, bearer=action.bearer or None)
@@ -77,10 +77,10 @@ def _given_values(part: Trigger | Action) -> dict[str, Any]:
     return {name: value for name, value in as_json.items() if value is not None}
 
 
-def _respelled(value: Any) -> Any:
+def _camel_cased(value: Any) -> Any:
     """The fields of a trigger or an action in camelCase. The keys of a filter or payload are the user's."""
     if isinstance(value, list):
-        return [_respelled(member) for member in value]
+        return [_camel_cased(member) for member in value]
     if isinstance(value, dict):
         return {camel_case(name): member for name, member in value.items()}
     return value

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rowcast.api.operations.operator.apply.kind import State
+from rowcast.api.operations.operator.apply.section import State
 from rowcast.core import exact_json
 from rowcast.core.filters.values import equal
 

@@ -9,8 +9,8 @@ from rowcast.api.operations.base.context import Context
 State = dict[str, Any]
 
 
-class Kind(ABC):
-    section: ClassVar[str]
+class Section(ABC):
+    name: ClassVar[str]
     noun: ClassVar[str]
     # The field that tells one from another.
     key: ClassVar[str] = "name"
@@ -31,4 +31,4 @@ class Kind(ABC):
     async def save(self, context: Context, wanted: State, existing: State | None) -> None: ...
 
     async def delete(self, context: Context, existing: State) -> None:
-        raise NotImplementedError("Only a prunable kind is deleted.")
+        raise NotImplementedError("Only a prunable section is deleted.")

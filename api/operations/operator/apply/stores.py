@@ -13,11 +13,11 @@ from rowcast.api.operations.access.stores import (
 )
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.section import Section, State
 
 
-class Stores(Kind):
-    section = "stores"
+class StoreSection(Section):
+    name = "stores"
     noun = "store"
     key = "id"
     prunable = False

@@ -8,7 +8,7 @@ from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.api.operations.subscriptions.shapes import (
     NamedSubscription,
     NewTarget,
@@ -24,8 +24,8 @@ from rowcast.api.operations.subscriptions.subscriptions import (
 QUERIES = load_queries("apply")
 
 
-class Subscriptions(Kind):
-    section = "subscriptions"
+class SubscriptionSection(Section):
+    name = "subscriptions"
     noun = "subscription"
     in_store = True
     hidden = frozenset({"headers", "target.url", "target.secret", "target.bearer"})

@@ -9,7 +9,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.table_names import find_table
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.operator.apply.kind import Kind, State
+from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.api.operations.operator.tracking import TrackOptions, track_tables, untrack_table
 
 QUERIES = load_queries("apply")
@@ -19,8 +19,8 @@ class _Table(TrackOptions, kw_only=True):
     name: str
 
 
-class Tables(Kind):
-    section = "tables"
+class TableSection(Section):
+    name = "tables"
     noun = "table"
 
     async def existing(self, context: Context) -> list[State]:
