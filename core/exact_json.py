@@ -13,12 +13,13 @@ import msgspec
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
 _check_syntax = msgspec.json.Decoder(msgspec.Raw).decode
 
-# Past this many zeros after the point an exponent is kept, or a few bytes of input could fill the memory.
+# A number with more leading zeros than this keeps its exponent. Writing 1e-999999999 out would fill the
+# memory.
 _MAX_LEADING_ZEROS = 100
 
 
 def _spell(number: Decimal) -> msgspec.Raw:
-    """As Postgres writes it: Decimal's own text for 0.00000001 is 1E-8."""
+    """Writes a number as Postgres does, as in 0.00000001, where Decimal's own text would be 1E-8."""
     if not number.is_finite():
         raise ValueError("JSON has no NaN or Infinity")
     return msgspec.Raw(format(number, "f") if -_MAX_LEADING_ZEROS <= number.adjusted() < 0 else str(number))
@@ -33,7 +34,8 @@ def decode(document: bytes | bytearray | memoryview | msgspec.Raw | str) -> Any:
         try:
             return _decode(document)
         except msgspec.ValidationError:
-            # An integer was too long, and msgspec has no hook for those. `json` has, but would allow NaN.
+            # An integer was too long. Only `json` has a hook for integers, but it accepts NaN, so msgspec
+            # checks the syntax first.
             return json.loads(bytes(_check_syntax(document)), parse_int=_integer, parse_float=Decimal)
     except InvalidOperation:
         raise msgspec.DecodeError("A number's exponent is out of range") from None

@@ -17,9 +17,9 @@ _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*
 
 @dataclass(frozen=True)
 class Entry:
-    # Its place in the file, for errors.
+    # Names the entry in error messages.
     label: str
-    # By their camelCase names, whichever way the file spells them.
+    # The keys are in camelCase, whichever way the file spells them.
     fields: dict[str, Any]
     # The fields that hold a variable, and so may hold a secret.
     from_environment: frozenset[str]
@@ -98,7 +98,7 @@ def _entry(label: str, given: dict[str, Any], environment: Mapping[str, str]) ->
 
 
 def _fill(value: Any, environment: Mapping[str, str]) -> Any:
-    """After parsing, so that a variable's quotes and line breaks stay text."""
+    """Fills in variables. This runs after parsing, so that a variable's value can't be read as TOML."""
     match value:
         case str():
             return _VARIABLE.sub(lambda variable: _value_of(variable, environment), value)

@@ -34,5 +34,5 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     table = Table(*headings, box=None, pad_edge=False, header_style="bold")
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
-    # As wide as it needs, since an id that is cut or folded can't be copied.
+    # The table is never narrowed to fit the terminal, since an id that is cut or wrapped can't be copied.
     Console(width=10_000).print(table)

@@ -18,7 +18,7 @@ def _stop_signals() -> list[signal.Signals]:
 
 
 def interrupt_on_signals() -> None:
-    """Makes every stop_signal a KeyboardInterrupt, so that the command unwinds as it does on Ctrl-C."""
+    """Makes SIGTERM and SIGHUP raise KeyboardInterrupt, so that the command unwinds as it does on Ctrl-C."""
     for stop_signal in _stop_signals():
         signal.signal(stop_signal, signal.default_int_handler)
 
@@ -58,7 +58,11 @@ def stop_by_cancelling() -> Iterator[None]:
 
 
 def stop_with_parent(stop: asyncio.Event) -> None:
-    """Standard input is a pipe from the parent. It closes when the parent says stop, or ends in any way."""
+    """Sets `stop` when standard input closes.
+
+    That is a pipe from the parent, which closes it to stop this process, and which the system closes if the
+    parent dies.
+    """
     loop = asyncio.get_running_loop()
 
     def on_closed() -> None:

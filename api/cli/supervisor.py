@@ -15,7 +15,7 @@ RESTART_SECONDS = 2
 
 async def supervise(settings: Settings, arguments: Sequence[str], count: int, stop: asyncio.Event) -> None:
     """Runs `count` copies of `rowcast ARGUMENTS`, which must stop when their standard input closes."""
-    # In the environment, as a command line would show the password to every user of the machine.
+    # The URLs go in the environment, as a command line would show the password to every user of the machine.
     environment = os.environ | {
         "ROWCAST_DATABASE_URL": settings.database_url,
         "ROWCAST_LISTEN_URL": settings.listen_url or "",

@@ -22,7 +22,7 @@ POLICY = (
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    # Together these make the browser refuse innerHTML and its kin.
+    # Together these make the browser refuse innerHTML and the other ways to parse a string as markup.
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
@@ -30,7 +30,7 @@ HEADERS = {
     "Content-Security-Policy": "; ".join(POLICY),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    # Checked on every use, so that an upgrade never mixes old and new modules.
+    # The browser revalidates each file on every use, so that an upgrade never mixes old and new modules.
     "Cache-Control": "no-cache",
 }
 

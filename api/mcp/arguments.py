@@ -1,4 +1,4 @@
-"""Carries a tool call's arguments through the SDK as text, as its parser would round their numbers."""
+"""Passes a tool call's arguments through the SDK as one string, because its parser would round numbers."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,10 @@ _decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def wrap_arguments(message: bytes) -> bytes:
-    """A JSON-RPC message, with a call's arguments as one string. The SDK answers whatever is malformed."""
+    """Replaces a tool call's arguments with their JSON text.
+
+    A malformed message is left for the SDK to refuse.
+    """
     try:
         members = _decode_members(message)
         if msgspec.json.decode(members["method"]) != "tools/call":

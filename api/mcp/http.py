@@ -40,8 +40,8 @@ class Exchange:
 def _security(settings: Settings) -> TransportSecuritySettings:
     """Refuses other sites' pages, by their Origin.
 
-    Host is left alone: proxies and private networks give a server many names, and a page that rebinds
-    one of its own still sends its Origin, and has no token.
+    Host is not checked, because proxies and private networks give a server many names. A page that uses
+    DNS rebinding is still refused: it sends its own Origin, and has no token.
     """
     public = urlsplit(settings.public_url or "")
     own = [f"{public.scheme}://{public.netloc}"] if public.netloc else []

@@ -7,7 +7,7 @@ from typing import Any
 from rowcast.api.mcp.tools import Json, Tool
 from rowcast.core import errors, exact_json
 
-# Room for the largest event, and about as much as agents' hosts let one result take.
+# This fits the largest event, and is about the most that MCP clients accept in one result.
 MAX_RESULT_BYTES = 60_000
 # JavaScript's largest exact integer.
 _MAX_SAFE_INTEGER = 2**53 - 1

@@ -1,6 +1,6 @@
 """The MCP server, whatever its transport.
 
-It is the SDK's low-level one, as `MCPServer` would derive schemas and errors of its own through pydantic.
+It uses the SDK's low-level `Server`, as `MCPServer` would derive its own schemas and errors with pydantic.
 """
 
 from collections.abc import Awaitable, Callable
@@ -21,7 +21,7 @@ from rowcast.core.version import VERSION
 
 
 def create_server(runtime: Runtime, identify: Callable[[], Awaitable[Caller]]) -> Server[Any]:
-    """`identify` runs before every call. The transport must `wrap_arguments` each message."""
+    """`identify` runs before every call. The transport must pass each message through `wrap_arguments`."""
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams

@@ -35,7 +35,7 @@ async def _input_lines() -> AsyncIterator[str]:
             for line in chain(stdin, [b""]):
                 loop.call_soon_threadsafe(lines.put_nowait, line)
 
-    # A pooled thread that waits for input would keep the process alive after a signal.
+    # A daemon thread, because an executor's thread blocked on input would keep the process from exiting.
     threading.Thread(target=read, daemon=True).start()
     while line := await lines.get():
         if line.strip():

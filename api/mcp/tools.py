@@ -69,7 +69,7 @@ class Tool:
         return {"id": by_type[str], "deleted": True} if result is None else result
 
     def _as_rest_takes(self, fields: Json) -> Json:
-        """There `since=0` is text, and an edit passes over the read-only fields of a whole object."""
+        """Accepts what REST does: `since: 0` as a number, and a whole object with its read-only fields."""
         if self._is_query and type(fields.get("since")) is int:
             return fields | {"since": str(fields["since"])}
         if self.effect == "changes" and "createdAt" in fields:

@@ -33,7 +33,7 @@ def create_app(settings: Settings, resolver: Resolver | None = None) -> Litestar
         lifespan=[keep_runtime, *(module.lifespan for module in modules if hasattr(module, "lifespan"))],
         exception_handlers={Exception: answer_error},
         request_max_body_size=MAX_BODY_BYTES,
-        # The document is built from the operations' own types, and logging belongs to the process.
+        # `openapi.py` builds the OpenAPI document, and whoever starts the process configures logging.
         openapi_config=None,
         logging_config=None,
     )

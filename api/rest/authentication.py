@@ -20,7 +20,10 @@ async def authenticate(request: HttpRequest) -> Caller:
 
 
 def session_of(request: HttpRequest) -> str | None:
-    """The dashboard's cookie, which a browser also attaches to requests that other pages forge."""
+    """The session in the dashboard's cookie.
+
+    A browser also attaches the cookie to requests that other pages forge, so the request's origin is checked.
+    """
     session = request.cookies.get(LOGIN_COOKIE)
     if session:
         require_own_page(request)
@@ -28,9 +31,10 @@ def session_of(request: HttpRequest) -> str | None:
 
 
 def require_own_page(request: HttpRequest) -> None:
-    """Another origin can't add a header without a CORS grant, and Rowcast gives none.
+    """Refuses a request that did not come from the dashboard's own page.
 
-    Sec-Fetch-Site, which no page can set, still holds where a host application gives one.
+    A page of another origin can add X-Requested-With only if CORS allows it, and Rowcast never does. An
+    application that mounts Rowcast might, so Sec-Fetch-Site, which only the browser sets, is checked too.
     """
     is_marked = request.headers.get("x-requested-with") == "rowcast"
     if not is_marked or request.headers.get("sec-fetch-site", "same-origin") != "same-origin":

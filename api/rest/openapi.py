@@ -135,7 +135,7 @@ def _response(description: str, schema: Json | None, media_type: str = "applicat
 
 
 def _query(name: str, schema: Json, required: bool) -> Json:
-    """A query holds only text, so of a field's several forms it takes the first, which is never null."""
+    """Describes a query parameter. A query can't carry a union, so its first non-null member is shown."""
     plain = {key: value for key, value in schema.items() if key != "anyOf" and value is not None}
     while "anyOf" in schema:
         schema = next(form for form in schema["anyOf"] if form.get("type") != "null")
@@ -144,7 +144,10 @@ def _query(name: str, schema: Json, required: bool) -> Json:
 
 
 def _referenced(paths: Json, components: Json) -> Json:
-    """Leaves out the inputs, whose fields were copied into the requests."""
+    """The components that something refers to.
+
+    Inputs drop out, as their fields are inlined in the requests.
+    """
     found: Json = {}
     while True:
         text = msgspec.json.encode([paths, found]).decode()

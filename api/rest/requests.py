@@ -37,7 +37,7 @@ async def read_body(request: HttpRequest) -> bytes:
     try:
         return await request.body()
     except InternalServerException:
-        # Litestar's name for a client that hung up, which is no fault to log.
+        # Litestar raises this when the client hangs up, which should not be logged as a server error.
         raise InvalidInput("The connection closed before the body ended.") from None
 
 

@@ -27,7 +27,7 @@ class Endpoint:
     method: Method
     path: str
     function: Callable[..., Awaitable[Any]]
-    # The first is the usual one.
+    # The shape of the answer for each status. The first status is the usual one.
     answers: Mapping[int, Any]
     media_type: str = "application/json"
     creates_store: bool = False
@@ -131,7 +131,7 @@ def _path_values(endpoint: Endpoint, request: HttpRequest) -> list[str]:
     check_storable(request.path_params)
     values = [request.path_params[name] for name in endpoint.path_names]
     if endpoint.path.endswith(":path}"):
-        # Litestar tidies the slashes of a path, which would turn one key into another.
+        # Read from the raw path, because Litestar drops repeated and trailing slashes, which a key may hold.
         start = endpoint.path.rpartition("{")[0].format_map(request.path_params)
         values[-1] = unquote(request.scope["raw_path"]).partition(start)[2]
     return values

@@ -17,7 +17,7 @@ SHUTDOWN_SECONDS = 10
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals belong to whoever runs the server, who may have a worker to stop as well."""
+        """Leaves signals to the caller, which may have a worker to stop as well."""
         yield
 
 
@@ -25,14 +25,14 @@ class _Server(uvicorn.Server):
 async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
     """Serves on a bound socket for the length of the block, then lets running requests finish."""
     raise_open_file_limit()
-    # Connections inherit this. asyncio leaves it off for a socket made with no protocol named, which costs
-    # 40 ms an answer.
+    # Accepted connections inherit TCP_NODELAY. asyncio sets it only on sockets created with IPPROTO_TCP, and
+    # without it each answer is delayed by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         app,
         lifespan="off",
         log_config=None,
-        # Queries hold filters, and so row data.
+        # An access log would print query strings, whose filters can hold row data.
         access_log=False,
         server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,

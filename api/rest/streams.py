@@ -32,13 +32,13 @@ async def _frames(batches: AsyncGenerator[EventBatch], known: str | None) -> Asy
 
 
 def _ping(cursor: str, known: str | None) -> bytes:
-    """An id with no data fires nothing, but tells a client that reconnects where to resume.
+    """A frame with an id and no data. It fires no event, but tells the client where to resume.
 
-    One that the client has is left out, as a simple reader would take it for a repeated event.
+    The id is left out if the client has it already, as a simple reader would take it for a repeated event.
     """
     return b": ping\n\n" if cursor == known else b": ping\nid: %b\n\n" % cursor.encode()
 
 
 def _one_line(document: bytes) -> bytes:
-    """Stored JSON is spliced in as it is, and a raw line break in it can only be spacing."""
+    """Removes line breaks, which would end the `data` field. In JSON a raw one is only ever whitespace."""
     return document.translate(None, b"\r\n")

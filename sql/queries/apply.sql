@@ -1,5 +1,5 @@
 -- name: take_turn
--- Two deploys at once would both create what is missing.
+-- Runs one apply at a time. Two at once would each create whatever is missing.
 select pg_advisory_xact_lock(1919907683, 1001)
 
 -- name: default_resource

@@ -33,7 +33,7 @@ with columns as (
 )
 select resource,
        coalesce(array_agg(distinct table_name) filter (where table_name is not null), '{}') as tables,
-       -- Of two values for one name, the later stays.
+       -- When two events have the same field, the aggregate keeps the later value.
        coalesce(jsonb_object_agg(name, coalesce(type, 'any') order by table_name nulls first, type nulls first)
                 filter (where name is not null), '{}') as fields
 from (select * from columns union all select * from samples) known

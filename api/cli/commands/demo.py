@@ -62,7 +62,7 @@ def choose_port(port: int | None) -> socket.socket:
 async def _run(settings: Settings, listener: socket.socket, once: bool) -> None:
     with stop_on_signals() as stop, closing(AppExtension(app)) as extension:
         async with open_demo(settings, listener) as demo, asyncio.TaskGroup() as tasks:
-            # Before the first order, as a function gets only the events that come after it.
+            # Register the functions before the first order, as they get only events committed afterwards.
             await extension.save(demo.runtime.database)
             tasks.create_task(run_worker(demo.runtime.settings, stop, extension))
             play = tasks.create_task(_play(demo, once))
@@ -113,5 +113,5 @@ async def _invite(demo: Demo) -> None:
 
 
 def _own_command() -> str:
-    """Under `make demo` it is not on the path."""
+    """How to call this program, which under `make demo` is not on the PATH."""
     return "rowcast" if shutil.which("rowcast") else sys.argv[0]

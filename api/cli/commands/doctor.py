@@ -22,7 +22,8 @@ async def command(settings: Settings, adopt: bool) -> None:
     Exits 1 if there is a fault. Warnings alone don't change the exit status. Run it with the same
     environment as the workers.
     """
-    # Ahead of the pool, which would hide why a connection fails. A stale schema is otherwise only a finding.
+    # Connect directly first, because the pool would hide why a connection fails. An outdated schema stops
+    # only --adopt, and is otherwise reported as a finding.
     async with await connect(settings.database_url) as connection:
         if adopt:
             await require_current_schema(connection)

@@ -27,7 +27,8 @@ def command(settings: Settings, processes: int, supervised: bool, app: str | Non
     Run as many workers as you like, on any number of machines. Ctrl-C or SIGTERM lets running deliveries
     finish; a second one ends them, and they are sent again later.
     """
-    # A parent loads the app too, so that a broken one is refused once, not by children that restart forever.
+    # The parent loads the app too, so that a broken app fails once instead of in children that keep
+    # restarting.
     with open_extension(app) as extension:
         event_loop.run(
             _work(settings, extension, supervised) if processes == 1 else _supervise(settings, processes, app)
@@ -35,7 +36,7 @@ def command(settings: Settings, processes: int, supervised: bool, app: str | Non
 
 
 async def _work(settings: Settings, extension: Extension | None, supervised: bool) -> None:
-    # A child hears both the terminal and its parent, which is no reason for haste.
+    # A child may be signalled by both the terminal and a process manager. That must not cancel its work.
     with stop_on_signals(second_cancels=not supervised) as stop:
         if supervised:
             stop_with_parent(stop)
@@ -47,5 +48,5 @@ async def _supervise(settings: Settings, processes: int, app: str | None) -> Non
     with stop_on_signals() as stop:
         await check_setup(settings)
         async with open_sender(settings):
-            pass  # Opening one is what checks the sender's settings.
+            pass  # Opening a sender checks its settings.
         await supervise(settings, ["worker", "--supervised", f"--app={app or ''}"], processes, stop)

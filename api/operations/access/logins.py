@@ -27,14 +27,15 @@ class TooManyFailedLogins(RowcastError):
 async def login_link(runtime: Runtime, token: str, base_url: str) -> str:
     """A URL that opens the dashboard logged in with `token`, once, within an hour.
 
-    Its code is in the fragment, which browsers send to no server, and is spent before history can leak it.
+    The code is in the URL's fragment, which browsers don't send to servers. It works only once, so the copy
+    in the browser's history is useless.
     """
     code = await _issue(runtime, await tokens.authenticate(runtime, token), "link", LINK_LIFETIME)
     return f"{base_url.rstrip('/')}/#/login?code={code}"
 
 
 async def log_in_with_token(runtime: Runtime, token: str, client: str) -> str:
-    """A new session's secret. `client` is whom a wrong guess counts against."""
+    """Returns a new session's secret. A failure counts against the address `client`."""
     async with _as_guess(runtime, client):
         caller = await tokens.authenticate(runtime, token)
     return await _issue(runtime, caller, "session", SESSION_LIFETIME)
@@ -80,7 +81,10 @@ async def _find_caller(runtime: Runtime, query: bytes, secret: str, refusal: str
 
 @asynccontextmanager
 async def _as_guess(runtime: Runtime, client: str) -> AsyncIterator[None]:
-    """Counts first and takes it back on success, so that guesses sent at once can't outrun the limit."""
+    """Counts a login as failed before trying it, and undoes that if it succeeds.
+
+    Counting only afterwards would let many simultaneous guesses pass the limit.
+    """
     guess = {"client": client, "most": MOST_GUESSES, "window": GUESS_WINDOW}
     async with runtime.connection() as connection:
         await connection.execute(QUERIES["delete_expired"])

@@ -65,7 +65,7 @@ async def authenticate(runtime: Runtime, token: str) -> Caller:
 
 
 async def caller_with_token_id(runtime: Runtime, token_id: str) -> Caller:
-    """For what outlives the request that showed the token, such as a stream. Raises once it is revoked."""
+    """Looks a token up again by its id, for a stream or a login. Raises once the token is revoked."""
     return await _find_caller(runtime, token_id=token_id)
 
 

@@ -43,7 +43,7 @@ def database_errors_explained() -> Iterator[None]:
     except (psycopg.errors.InvalidSchemaName, psycopg.errors.UndefinedTable) as error:
         raise Unavailable(NOT_INSTALLED) from error
     except psycopg.errors.InvalidParameterValue as error:
-        # How Rowcast's SQL functions refuse an argument, which they name as the column.
+        # Rowcast's SQL functions raise this for a bad argument, with its name in the error's column field.
         message = ". ".join(filter(None, [error.diag.message_primary, error.diag.message_hint]))
         raise InvalidInput(message, field=error.diag.column_name) from None
     except psycopg.errors.UntranslatableCharacter:
@@ -66,7 +66,11 @@ class Runtime:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
-        """An autocommit connection. Don't ask for a second while holding it: a busy pool would deadlock."""
+        """An autocommit connection.
+
+        Don't ask for a second while holding it, as callers that each hold one and wait for another can
+        exhaust the pool.
+        """
         with database_errors_explained():
             async with live_connection(self.database) as connection:
                 yield connection
@@ -106,12 +110,15 @@ class Caller:
 
 @dataclass(frozen=True)
 class Context:
-    """Made by `enter_store`, which is what keeps a caller out of other stores."""
+    """A caller acting in one store.
+
+    Get one from `enter_store`, which checks that the caller may reach that store.
+    """
 
     runtime: Runtime
     caller: Caller
     store_id: str
-    # Set by `bound_to`.
+    # The connection that every operation must use, if `bound_to` has set one.
     held: Connection | None = None
 
     def connection(self) -> AbstractAsyncContextManager[Connection]:
@@ -140,7 +147,7 @@ def check_store_id(store_id: object, field: str) -> str:
 async def enter_store(
     runtime: Runtime, caller: Caller, store_id: object = None, *, may_be_new: bool = False
 ) -> Context:
-    """The caller in the store that it named, or else in its own."""
+    """A context in the store that the caller named, or else in its own. Only operators reach other stores."""
     own_store = caller.store_id or DEFAULT_STORE
     if store_id is None or store_id == own_store:
         return Context(runtime, caller, own_store)
@@ -155,7 +162,10 @@ async def enter_store(
 async def local_operator(
     runtime: Runtime, store_id: str | None = None, *, create: bool = False, actor: str = "system:cli"
 ) -> Context:
-    """For whoever holds the database's own credentials, and so needs no token. `create` makes a new store."""
+    """A context with all rights, for whoever holds the database's credentials.
+
+    With `create`, the store is made if it is missing.
+    """
     caller = Caller(actor, frozenset(ALL_SCOPES), None)
     context = await enter_store(runtime, caller, store_id, may_be_new=create)
     if create:
@@ -165,7 +175,10 @@ async def local_operator(
 
 
 def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], Operation]:
-    """Guards `async def name(context, ...)`: checks rights, then each text and `Input` argument."""
+    """Decorates `async def name(context, ...)`.
+
+    Each call first checks the caller's rights, and then validates every `str` and `Input` argument.
+    """
 
     def guard(function: Operation) -> Operation:
         signature = inspect.signature(function)
@@ -183,7 +196,7 @@ def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], O
                     check_storable(value, name)
             return await function(*call.args, **call.kwargs)
 
-        # Faces read these to refuse before they parse, and to describe themselves.
+        # REST and MCP read these to check rights before parsing a request, and to document each operation.
         vars(guarded).update(scopes=scopes, needs_operator=operator)
         return cast(Operation, guarded)
 

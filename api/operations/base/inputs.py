@@ -24,7 +24,7 @@ class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=
 
     @classmethod
     def normalize(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Turns other natural ways to say the same thing into the declared fields, before they are parsed."""
+        """A hook that rewrites alternative forms of the input into the declared fields, before parsing."""
         return given
 
 
@@ -49,7 +49,7 @@ def decode_object(text: bytes | str, field: str | None = None) -> dict[str, Any]
 
 
 def _blame_a_value(text: bytes | str, field: str) -> None:
-    """Finds the lone surrogate or huge number that msgspec refused without naming its field."""
+    """Raises an error that names the field, if a lone surrogate or a huge number is what msgspec refused."""
     try:
         value = json.loads(text, parse_float=_any_number, parse_int=_any_number)
     except (ValueError, RecursionError):
@@ -76,13 +76,13 @@ def parse(shape: type[Shape], given: Mapping[str, Any], *, from_text: bool = Fal
 
 
 def without_read_only(given: Mapping[str, Any], takes: type[Input], gives: type) -> dict[str, Any]:
-    """An object that was read may be sent back whole. What only answers have is then passed over."""
+    """Drops the fields that only answers have, so that a client can send back a whole object that it read."""
     read_only = {*getattr(gives, "__struct_encode_fields__", ())} - {*takes.__struct_encode_fields__}
     return {name: value for name, value in given.items() if name not in read_only}
 
 
 def checked(given: Shape) -> Shape:
-    """Applies the limits that a Struct declares, which its constructor does not."""
+    """Validates a Struct that was built in code, as msgspec checks declared limits only when it parses."""
     try:
         plain = msgspec.to_builtins(given, builtin_types=(Decimal, datetime))
     except RecursionError:

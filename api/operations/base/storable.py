@@ -15,7 +15,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def check_storable(value: object, field: str = "", depth: int = 1) -> None:
-    """Refuses what JSON can say and Postgres can't keep."""
+    """Refuses values that are valid JSON but that Postgres can't store."""
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
             raise _refusal(field, "holds a NUL character, or is not valid Unicode")

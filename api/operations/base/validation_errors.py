@@ -1,4 +1,4 @@
-"""Rewords what msgspec says of bad input, naming the field and what it may hold."""
+"""Rewrites msgspec's validation errors so that they name the field and what it may hold."""
 
 import re
 from collections.abc import Mapping
@@ -30,7 +30,10 @@ def explain(shape: type, given: Mapping[str, Any], message: str) -> InvalidInput
 
 
 def _choices(shape: type, given: Any, path: str) -> str:
-    """Names the fields or values that are allowed at `path`. Among tagged shapes, `given` has chosen."""
+    """Lists the fields or values that are allowed at `path`.
+
+    In a tagged union, the tag in `given` selects which member's fields are listed.
+    """
     found: list[Any] = _forms(inspect.type_info(shape))
     for name, index in re.findall(r"([A-Za-z]\w*)(?:\[(\d+)\])?", path):
         if tags := tuple(form.tag for form in found if _tag_field(form) == name):

@@ -62,7 +62,7 @@ async def publish(context: Context, topic: str, publication: Publication) -> Pub
     }
     first = None
     async with context.transaction() as connection:
-        # A key that is swept or erased between the two statements has become free.
+        # If the earlier event's key expires or is erased between these two statements, publish again.
         while not first and not await fetch_value(connection, QUERIES["publish"], row):
             first = await fetch_value(connection, QUERIES["receipt_of_key"], row)
     return Published(first is not None, await wait_for_receipt(context, first or receipt))

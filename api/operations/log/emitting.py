@@ -37,7 +37,7 @@ class Logged:
 
 @operation("events:write")
 async def emit_event(context: Context, new: NewEvent) -> Logged | None:
-    """Record an event. None means that it is safe, but that no worker gave it an id in time."""
+    """Record an event. None means that it is committed, but that no worker gave it an id in time."""
     check_type(new.type)
     receipt = uuid4()
     row = {
@@ -63,7 +63,7 @@ async def wait_for_receipt(context: Context, receipt: UUID) -> Logged | None:
                 return Logged(event, await fetch_value(connection, QUERIES["runs_queued"], {"id": event.id}))
         return None
 
-    # The event is committed, so an error now would only make the caller send it twice.
+    # The event is already committed. Reporting an error here would make the caller send it again.
     with suppress(Unavailable):
         return await context.runtime.watcher.wait_for(
             look, store_id=context.store_id, seconds=RECEIPT_SECONDS

@@ -56,7 +56,7 @@ class EventPage(Output):
 
 @dataclass(frozen=True)
 class EventBatch:
-    """What lies after a cursor."""
+    """The next events after a cursor, with the cursor to continue from."""
 
     events: list[LoggedEvent]
     cursor: str
@@ -134,7 +134,8 @@ async def read_after(
     if page.more_from:
         return EventBatch(page.events, page.more_from, has_more=True)
     if before is None or page.head < before:
-        # Moving past events that were not selected keeps a quiet reader's cursor from expiring.
+        # The cursor moves past unselected events too, or retention would overtake a reader that matches
+        # little.
         return EventBatch(page.events, max(since, page.head), has_more=False)
     return EventBatch(page.events, page.events[-1].id if page.events else since, has_more=False)
 

@@ -101,7 +101,7 @@ async def describe_events(context: Context) -> Vocabulary:
 
 
 def _envelopes(store: Store) -> list[EnvelopeGuide]:
-    """Made by the code that makes real ones, so that they can't drift."""
+    """Builds the examples with the code that builds real envelopes, so that the two can't differ."""
     event = LoggedEvent(
         id="01JWNNSVG0Q7C3Y8M2XKD4T9RB",
         type="order.updated",

@@ -15,11 +15,11 @@ from rowcast.api.operations.operator.vitals import read_vitals
 QUERIES = load_queries("backfill")
 
 LARGEST_BATCH = 500
-# A batch shares the locks of its rows, so these bound how long a writer waits for it. Both lie well under
-# Postgres's deadlock timeout of a second, so that it is never the application that has to give way.
+# A batch holds share locks on its rows, so these bound how long a writer waits for it. Both are well under
+# Postgres's one-second deadlock timeout, so in a deadlock the batch gives up before a writer is aborted.
 LOCK_WAIT_MS = 50
 BATCH_MS = 400
-# Live events queue behind snapshots, so no more than this are put ahead of them.
+# New writes queue behind the snapshots, so the backfill pauses while this many events are unmatched.
 LONGEST_QUEUE = 5000
 PAUSE_SECONDS = 0.1
 
@@ -27,8 +27,9 @@ PAUSE_SECONDS = 0.1
 @dataclass(frozen=True)
 class BackfillProgress:
     table: str
-    # Since the backfill first began, and by this call.
+    # Rows recorded so far, by earlier calls too.
     rows: int
+    # Rows recorded by this call.
     new_rows: int
     estimate: int | None
     waiting_for: str | None = None
@@ -79,8 +80,8 @@ async def _workers_are_behind(context: Context) -> bool:
 
 
 async def _record_batch(context: Context, table: str, size: int) -> _Position | None:
-    """None if it gave up, having recorded nothing."""
-    # One row has to be read however long that takes, and holds up no other.
+    """Returns None, with nothing recorded, if the batch ran out of time or met a lock."""
+    # A batch of one row has no time limit: it can't be made smaller, and it locks no other row.
     limits = {"lock_ms": LOCK_WAIT_MS, "batch_ms": BATCH_MS if size > 1 else 0}
     async with context.connection() as connection:
         try:

@@ -20,7 +20,8 @@ async def check_readiness(runtime: Runtime) -> Health:
         async with runtime.connection() as connection:
             await require_current_schema(connection)
 
-    # A task of its own, as a cancelled query would first wait for a frozen server to confirm.
+    # The probe is a separate task that the timeout doesn't wait for. Cancelling a query waits for the server
+    # to confirm, which a frozen server never does.
     probing = asyncio.create_task(probe())
     try:
         await asyncio.wait_for(asyncio.shield(probing), TIMEOUT_SECONDS)

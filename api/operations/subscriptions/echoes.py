@@ -27,7 +27,7 @@ class Echo(Output):
     received_at: Timestamp
     headers: dict[str, str]
     body: msgspec.Raw
-    # Nothing else is kept.
+    # Always true, as a request with a bad signature is not kept.
     signature_valid: bool = True
 
 
@@ -55,7 +55,7 @@ class _Origin:
 
 async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes) -> EchoReceipt:
     """Keeps a request that one of Rowcast's own deliveries signed. `headers` has lower-case names."""
-    # The one answer gives away nothing about which deliveries exist.
+    # Every refusal reads the same, so that a caller can't learn which deliveries exist.
     refusal = NotAuthenticated("The echo sink takes only Rowcast's own deliveries, with a valid signature.")
     # A run of a flow numbers its later requests: <delivery id>_2.
     delivery_id = headers.get("webhook-id", "").partition("_")[0]
@@ -90,7 +90,7 @@ async def list_echoes(context: Context) -> EchoList:
 
 
 def _own_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
-    """Only those that Rowcast sets, as a subscription's own may hold a secret under any name."""
+    """Keeps only the headers that Rowcast sets, as any of a subscription's own may hold a secret."""
     prefixes = ("webhook-", f"x-{brand.lower()}-")
     return {
         name: value

@@ -32,7 +32,11 @@ class NewTarget(Input):
 class _SubscriptionInput(Input):
     @classmethod
     def normalize(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Takes null for a setting's default, `secret` beside the target, and a target as it was read."""
+        """Accepts three other forms of input.
+
+        They are null for a setting's default, `secret` outside the target, and a target sent back with its
+        read-only fields.
+        """
         fields = dict(given)
         defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))
         for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs"):

@@ -70,9 +70,9 @@ async def log_out(request: HttpRequest) -> Response[bytes]:
 
 
 def _set_cookie(request: HttpRequest, value: str, lifetime: timedelta) -> Response[bytes]:
-    # With no Path, the browser takes this URL's folder: /api, under whatever prefix it sees.
+    # With no Path, the browser limits the cookie to this URL's folder, which is /api under any prefix.
     cookie = f"{LOGIN_COOKIE}={value}; Max-Age={lifetime.total_seconds():.0f}; HttpOnly; SameSite=Strict"
-    # Behind a proxy that ends TLS, only the browser's Origin may show it.
+    # Behind a proxy that terminates TLS, the Origin header may be the only sign of HTTPS.
     if request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https://"):
         cookie += "; Secure"
     return json_response(None, 204, {"Set-Cookie": cookie})

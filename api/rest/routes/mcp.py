@@ -14,7 +14,7 @@ from rowcast.api.rest.requests import HttpRequest, runtime_of
 async def answer_mcp(request: HttpRequest) -> ASGIApp:
     caller = await authenticate(request)
     body = await request.body()
-    # The SDK is slow to import, so it waits for the first agent, and then holds up no other request.
+    # The MCP SDK is slow to import, so it is imported on first use, in a thread that blocks no other request.
     await asyncio.to_thread(import_module, "rowcast.api.mcp.http")
     from rowcast.api.mcp.http import Exchange
 

@@ -74,7 +74,7 @@ async function start() {
     history.replaceState(null, "", "#/");
     if (query.code) await logIn({ code: query.code }).catch(note);
   }
-  // A spent link is no trouble to the browser that spent it.
+  // If this browser is already logged in, a link that was used before is not an error.
   await loadSession().catch(note);
   if (session) showDashboard();
   else showLogin(message);

@@ -22,7 +22,7 @@ from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.manifest import Entry, read_manifest, snake_case
 
 QUERIES = load_queries("apply")
-# Tables come last, as tracking one keeps its writers waiting until the commit.
+# Tables come last, because tracking a table blocks writes to it until the commit.
 SECTIONS: tuple[Section, ...] = (
     StoreSection(),
     AliasSection(),
@@ -38,7 +38,7 @@ async def apply(
 ) -> list[Change]:
     """All or nothing. A dry run makes the changes too and rolls them back, so it meets the same errors."""
     manifest = read_manifest(content, [section.name for section in SECTIONS], environment)
-    # As a failed export leaves it. With `prune`, that would delete everything.
+    # An empty file is usually a failed export, and with `prune` it would delete everything.
     if not any(manifest.values()):
         raise InvalidInput("The file has no entries.")
     changes = []
@@ -63,7 +63,7 @@ def _store_of(entry: Entry) -> str:
 
 
 async def _named_stores(context: Context, manifest: Mapping[str, list[Entry]]) -> list[str]:
-    """The stores that the file answers for. What tenants have made in other stores is never pruned."""
+    """The stores that the file manages: `default` and those that it names. Other stores are never pruned."""
     named = {DEFAULT_STORE, *(entry.fields["id"] for entry in manifest[StoreSection.name])}
     for entry in (entry for section in SECTIONS if section.in_store for entry in manifest[section.name]):
         if _store_of(entry) not in named:

@@ -32,14 +32,14 @@ class FlowSection(Section):
         states = []
         for flow in (await list_flows(context)).flows:
             async with context.connection() as connection:
-                # Unlike the list, this has the bearers.
+                # Read again, because `list_flows` leaves out the bearers.
                 actions = (await find_flow(context, connection, flow.id))["actions"]
             states.append(_state(flow.name, flow.trigger, actions) | {"id": flow.id, "enabled": flow.enabled})
         return states
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
         flow = parse(NewFlow, {name: _camel_cased(value) for name, value in fields.items()}, from_text=True)
-        # An edit keeps a bearer that is left out, but here that means none.
+        # In the API, leaving out a bearer keeps the saved one. In the file it means no bearer.
         actions = [
             structs.replace(action, bearer=action.bearer or None)
             if isinstance(action, HttpAction)
@@ -78,7 +78,7 @@ def _given_values(part: Trigger | Action) -> dict[str, Any]:
 
 
 def _camel_cased(value: Any) -> Any:
-    """The fields of a trigger or an action in camelCase. The keys of a filter or payload are the user's."""
+    """The fields of a trigger or an action in camelCase. Deeper keys are the user's, and stay."""
     if isinstance(value, list):
         return [_camel_cased(member) for member in value]
     if isinstance(value, dict):

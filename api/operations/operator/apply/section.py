@@ -12,7 +12,7 @@ State = dict[str, Any]
 class Section(ABC):
     name: ClassVar[str]
     noun: ClassVar[str]
-    # The field that tells one from another.
+    # The field that identifies an entry.
     key: ClassVar[str] = "name"
     # Whether an entry takes `store`. The context is then in that store.
     in_store: ClassVar[bool] = False

@@ -37,7 +37,7 @@ class SubscriptionSection(Section):
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
         state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
-        # As they are saved, or each run would find a change.
+        # Normalized as saving does it, or every run would report a change.
         for name in ("name", "target.url", "target.bearer"):
             state[name] = state[name] and state[name].strip()
         state["filter"] = state["filter"] or None

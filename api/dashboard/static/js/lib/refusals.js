@@ -1,4 +1,4 @@
-// The API words a broken limit for programmers: "actions[0].subject: Expected `str` of length >= 1."
+// Rewords validation errors such as "actions[0].subject: Expected `str` of length >= 1."
 
 const WORDINGS = [
   [/^Expected `str` of length >= 1\.$/, () => "This can't be empty."],

@@ -1,4 +1,4 @@
-// Who is logged in. The server enforces scopes; the page asks only so as to offer what will work.
+// Who is logged in. The server enforces scopes; the page checks them only to hide what would be refused.
 
 import { request } from "./api.js";
 

@@ -10,7 +10,7 @@ export async function poll(signal, seconds, task) {
   }
 }
 
-/** Runs `task(isLatest)` once the calls have paused. An answer that arrives when it isn't the latest is stale. */
+/** Debounces `task(isLatest)`. The task should drop its result if `isLatest()` has become false. */
 export function afterTyping(task) {
   let timer;
   return () => {

@@ -55,7 +55,7 @@ function nextAttemptOf({ status, nextAttemptAt }, owner) {
   return new Date(nextAttemptAt) > Date.now() ? exactTime(nextAttemptAt) : "When its turn comes";
 }
 
-/** Without `selection`'s own subscription or flow, each row names its owner. */
+/** Unless `selection` names one subscription or flow, each row shows which one it belongs to. */
 export function deliveryFeed(signal, selection, empty) {
   const isMixed = !selection.subscriptionId && !selection.flowId;
   let owners = new Map();
@@ -86,7 +86,7 @@ export function deliveryFeed(signal, selection, empty) {
   });
 }
 
-/** One subscriber's deliveries, with a choice of status that lies in the address. */
+/** One subscriber's deliveries, with a status filter that is kept in the address. */
 export async function deliveriesCard(signal, title, selection, emptyHint) {
   const { path: here, query } = currentAddress();
   const statuses = { All: undefined, Pending: "pending", Succeeded: "delivered", Failed: "failed" };

@@ -20,7 +20,7 @@ export function replayButton(route, outcome) {
     const onsubmit = async () => {
       await api.post(`${route}/replay`, {
         since: timeIn(since, "since"),
-        // A time that is half typed has no value, and must not pass for "until now".
+        // A half-typed time has an empty value, which must not be taken to mean "until now".
         before: before.value || before.validity.badInput ? timeIn(before, "before") : null,
         onlyMissing: onlyMissing.control.checked,
       });

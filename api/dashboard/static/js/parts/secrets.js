@@ -51,7 +51,7 @@ function edit(savedName) {
   const name = input(savedName, { class: "mono", placeholder: "CRM_API_KEY" });
   const value = input("", { type: "password", autocomplete: "new-password" });
   const onsubmit = async () => {
-    // The name goes in the path, where these would ask for another route.
+    // The name becomes part of the URL's path, where these values would select another route.
     if (/^\.*$|\//.test(name.value.trim()))
       throw new ApiError({ error: "Use letters, digits, _ and -.", field: "name" });
     await api.put(path`/secrets/${name.value.trim()}`, { value: value.value });

@@ -33,7 +33,7 @@ export function actionButton(label, outcome, task, options) {
   return element;
 }
 
-/** Not `disabled`, which would drop the keyboard's focus. */
+/** Marks a button as busy without the `disabled` attribute, which would drop the keyboard's focus. */
 export async function whileBusy(control, task) {
   if (control.hasAttribute("aria-busy")) return;
   control.setAttribute("aria-busy", "true");

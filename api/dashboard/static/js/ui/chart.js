@@ -66,7 +66,7 @@ export function chart({ title, tone, buckets, value, tick, summary, describe }) 
   );
 }
 
-/** The next round number whose half is whole. */
+/** Rounds the axis up to a round number whose half, the middle tick, is a whole number. */
 function roundUp(number) {
   const magnitude = 10 ** Math.floor(Math.log10(Math.max(number, 1)));
   return [2, 4, 6, 8, 10].map((factor) => factor * magnitude).find((top) => top >= number);

@@ -10,7 +10,7 @@ export function codeBlock(text, shown = text) {
 
 export function jsonBlock(value) {
   const text = stringify(value, 2);
-  // Splitting on a group leaves the tokens at the odd places.
+  // The pattern has a capturing group, so split() puts the tokens at the odd indexes.
   const parts = text
     .split(JSON_TOKEN)
     .map((part, place) => (place % 2 ? h(`span.${kindOf(part)}`, part) : part));

@@ -20,7 +20,7 @@ export function ask({ title, text, submit, danger, onsubmit }, ...fields) {
     fields,
   );
   const dialog = h("dialog.dialog", { "aria-labelledby": titleId, onclose: () => dialog.remove() }, body);
-  // It lives in the view, so that it goes when the view does.
+  // The dialog is a child of the view, so that leaving the view removes it.
   document.querySelector(".page").append(dialog);
   dialog.showModal();
   if (danger) cancel.focus();

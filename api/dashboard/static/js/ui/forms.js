@@ -60,7 +60,9 @@ export function checkbox(label, checked, hint) {
   return { control, element: h("label.check", control, h("span", label, hint && h("span.hint", hint))) };
 }
 
-/** Blank is null. What is no number goes as it was typed, for the API to refuse by name. */
+/**
+ * A blank field is null. Text that is not a number is sent as typed, so that the API's error names the field.
+ */
 export function numberIn(control) {
   const text = control.value.trim();
   if (!text) return null;
@@ -101,7 +103,7 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
     setFieldError(owner, underField(error));
     controlOf(owner).focus();
     owner.dispatchEvent(new CustomEvent("refused", { detail: error }));
-    // Focus shows the control, but not always the message under it.
+    // Focusing scrolls the control into view, but not always the message under it.
     owner.scrollIntoView({ block: "center" });
   }
 

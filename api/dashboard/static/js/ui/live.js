@@ -26,7 +26,7 @@ export async function live(signal, seconds, load, draw) {
   return element;
 }
 
-/** Gives the focus back to whatever takes the focused control's place. */
+/** Redraws an element, and moves the focus to the control that replaces the focused one. */
 export function keepingFocus(element, redraw) {
   const controls = () => [...element.querySelectorAll("a, button, summary, [tabindex]")];
   const place = controls().indexOf(document.activeElement);

@@ -23,7 +23,7 @@ export default async function resource(_, name, id) {
     older.hidden = !nextCursor;
   }
 
-  // A path can't carry every key, so the timeline stands without the rest.
+  // Some keys can't be put in a URL's path. The timeline is then shown without the state, notes and tags.
   const [found] = await Promise.all([
     api.get(path`/resources/${name}/${id}`, { limit: 1 }).catch(expected),
     loadMore(),
