@@ -1,13 +1,9 @@
-"""Calls a handler inside a transaction, on a sync or an async connection as it needs.
-
-These connections are apart from the worker's pool, which handlers that hang would otherwise use up.
-"""
+"""Calls a handler inside a transaction, on a sync or an async connection as it needs."""
 
 import inspect
 import os
 import socket
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum
@@ -15,18 +11,14 @@ from typing import Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
-from psycopg.rows import tuple_row
-from psycopg.types.json import set_json_dumps, set_json_loads
 
 from rowcast.adapters.handlers.calling import Invoker, is_async
 from rowcast.adapters.handlers.failures import Failure, Overdue
+from rowcast.adapters.handlers.pools import HandlerPools
 from rowcast.adapters.handlers.running_function import Statement
-from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, connect
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core import exact_json
 
-_MOST_IDLE = 4
-# The worker's own clock should be the one that reports a timeout.
+# Postgres's timeouts are this much longer than the handler's, so that the failure is reported as `timeout`.
 _GRACE_SECONDS = 0.5
 
 
@@ -36,20 +28,25 @@ class Skipped(Enum):
     SKIPPED = "skipped"
 
 
-class _Cord:
-    """Ends a call's transaction from another thread, whatever the handler is doing, by cutting its socket."""
+class _Canceller:
+    """Rolls back a call's transaction from another thread, whatever the handler is doing.
+
+    It shuts down the connection's socket, because a thread can't be stopped, and a cancel request would end
+    only the statement that is running.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
-        self._is_cut = False
+        self._is_cancelled = False
 
     @contextmanager
-    def tied_to(self, connection: psycopg.BaseConnection[Any]) -> Iterator[None]:
+    def watching(self, connection: psycopg.BaseConnection[Any]) -> Iterator[None]:
         with self._lock:
-            if self._is_cut:
+            if self._is_cancelled:
                 raise Overdue("Its time ran out before it had a connection.")
-            # A copy, as the handler may close the original, whose number would then be given to another.
+            # The descriptor is duplicated, because the handler may close the original, and the system could
+            # then give its number to an unrelated socket.
             self._socket = socket.socket(fileno=os.dup(connection.fileno()))
         try:
             yield
@@ -57,111 +54,78 @@ class _Cord:
             with self._lock:
                 self._socket.close()
 
-    def cut(self) -> None:
+    def cancel(self) -> None:
         with self._lock, suppress(OSError):
-            self._is_cut = True
+            self._is_cancelled = True
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
 
 class Transactions:
-    """For one database. It keeps a few connections between calls."""
+    """For one database."""
 
     def __init__(self) -> None:
-        self._idle: deque[psycopg.Connection[Any]] = deque()
-        self._idle_async: deque[psycopg.AsyncConnection[Any]] = deque()
+        self._pools = HandlerPools()
 
     async def call(
         self, url: str, invoker: Invoker, opening: Statement, handler: Callable[..., Any], *arguments: Any
     ) -> Any:
-        """Gives `handler(*arguments, connection)`, and commits only if that returned in time."""
-        limit = {"timeout_ms": str(round((invoker.timeout + _GRACE_SECONDS) * 1000))}
-        cord = _Cord()
-        limits = (load_queries("functions")["limit_transaction"], limit)
+        """Runs `opening`, then gives `handler(*arguments, connection)`. Commits only if that ends in time."""
+        timeout = {"timeout_ms": str(round((invoker.timeout + _GRACE_SECONDS) * 1000))}
+        set_timeouts = (load_queries("functions")["limit_transaction"], timeout)
+        canceller = _Canceller()
 
         def run() -> Any:
-            connection = self._take(url)
-            try:
-                with cord.tied_to(connection), connection.transaction(), _failing_on_rollback():
-                    connection.execute(*limits)
-                    if not connection.execute(*opening).rowcount:
-                        return Skipped.SKIPPED
-                    result = handler(*arguments, connection)
-                    _check_may_commit(connection, result)
-                return result
-            finally:
-                _put_back(connection, self._idle)
+            with (
+                self._pools.connection(url) as connection,
+                canceller.watching(connection),
+                connection.transaction(),
+                _failing_on_rollback(),
+            ):
+                connection.execute(*set_timeouts)
+                if not connection.execute(*opening).rowcount:
+                    return Skipped.SKIPPED
+                return _checked(connection, handler(*arguments, connection))
 
         async def run_async() -> Any:
-            connection = await self._take_async(url)
-            try:
-                with cord.tied_to(connection):
+            async with self._pools.async_connection(url) as connection:
+                with canceller.watching(connection):
                     async with connection.transaction():
-                        await connection.execute(*limits)
+                        await connection.execute(*set_timeouts)
                         if not (await connection.execute(*opening)).rowcount:
                             return Skipped.SKIPPED
                         with _failing_on_rollback():
-                            result = await handler(*arguments, connection)
-                        _check_may_commit(connection, result)
-                return result
-            finally:
-                _put_back(connection, self._idle_async)
+                            return _checked(connection, await handler(*arguments, connection))
 
         try:
             return await (invoker.on_loop(run_async) if is_async(handler) else invoker.in_thread(run))
         finally:
-            cord.cut()
+            # This does nothing if the call has ended.
+            canceller.cancel()
 
     def close(self) -> None:
-        for idle in (self._idle, self._idle_async):
-            while idle:
-                idle.pop().pgconn.finish()
-
-    def _take(self, url: str) -> psycopg.Connection[Any]:
-        with suppress(IndexError):
-            while connection := self._idle.pop():
-                with suppress(psycopg.OperationalError):
-                    connection.execute("")
-                    return connection
-        connection = psycopg.connect(url, **CONNECTION_OPTIONS)
-        set_json_loads(exact_json.decode, connection)
-        set_json_dumps(exact_json.encode, connection)
-        return connection
-
-    async def _take_async(self, url: str) -> psycopg.AsyncConnection[Any]:
-        with suppress(IndexError):
-            while connection := self._idle_async.pop():
-                with suppress(psycopg.OperationalError):
-                    await connection.execute("")
-                    return connection
-        return await connect(url)
+        self._pools.close()
 
 
 @contextmanager
 def _failing_on_rollback() -> Iterator[None]:
-    """The transaction's own block would swallow it."""
+    """Turns psycopg.Rollback into a failure. `connection.transaction()` would swallow it as a success."""
     try:
         yield
     except psycopg.Rollback:
         raise Failure("It rolled back the transaction that it was given.") from None
 
 
-def _check_may_commit(connection: psycopg.BaseConnection[Any], result: object) -> None:
+def _checked(connection: psycopg.BaseConnection[Any], result: object) -> object:
+    """Gives the handler's result, or raises if its transaction must not be committed."""
     if inspect.iscoroutine(result) or inspect.isgenerator(result):
         raise Failure(
             "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"
         )
-    # Committing a failed transaction rolls it back without a word.
+    # Postgres answers the COMMIT of a failed transaction with a rollback, and no error.
     if connection.info.transaction_status != TransactionStatus.INTRANS:
         raise Failure(
             "It returned with its transaction failed or ended. "
             "Put a statement that may fail inside `with connection.transaction():`."
         )
-
-
-def _put_back(connection: Any, idle: deque[Any]) -> None:
-    if connection.info.transaction_status == TransactionStatus.IDLE and len(idle) < _MOST_IDLE:
-        connection.row_factory = tuple_row
-        idle.append(connection)
-    else:
-        connection.pgconn.finish()
+    return result

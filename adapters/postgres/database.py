@@ -35,7 +35,7 @@ CONNECTION_OPTIONS: dict[str, Any] = {
 }
 
 
-async def _configure(connection: Connection) -> None:
+async def configure_connection(connection: Connection) -> None:
     set_json_loads(exact_json.decode, connection)
     set_json_dumps(exact_json.encode, connection)
     # Locking and then counting needs this, whatever default the application has given its database.
@@ -47,7 +47,7 @@ async def _configure(connection: Connection) -> None:
 async def connect(url: str) -> Connection:
     """One connection outside the pool, for LISTEN and session locks."""
     connection = await psycopg.AsyncConnection.connect(url, **CONNECTION_OPTIONS)
-    await _configure(connection)
+    await configure_connection(connection)
     return connection
 
 
@@ -57,7 +57,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
     pool: Database = AsyncConnectionPool(
         settings.database_url,
         kwargs=CONNECTION_OPTIONS,
-        configure=_configure,
+        configure=configure_connection,
         min_size=1,
         max_size=settings.pool_size,
         timeout=10,

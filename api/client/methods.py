@@ -13,8 +13,8 @@ import msgspec
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
 from rowcast.api.operations.automation.flow_shapes import Flow, FlowList
-from rowcast.api.operations.log.events import EventPage
-from rowcast.api.operations.subscriptions.deliveries import (
+from rowcast.api.operations.log.event_shapes import EventPage
+from rowcast.api.operations.subscriptions.delivery_shapes import (
     Delivery,
     DeliveryPage,
     DeliveryWithAttempts,

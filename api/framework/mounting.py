@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from typing import Any
 
 from litestar import asgi
@@ -66,7 +66,8 @@ class Embedded:
     async def lifespan(self, host: object = None) -> AsyncIterator[None]:
         await check_setup(self._settings, for_worker=self._has_worker)
         stop = asyncio.Event()
-        with closing(AppExtension(self._app, loop=asyncio.get_running_loop())) as extension:
+        extension = AppExtension(self._app, loop=asyncio.get_running_loop())
+        try:
             async with self._api.lifespan(), asyncio.TaskGroup() as tasks:
                 if self._has_worker:
                     # Before the host's first write, as a function gets only the events that come after it.
@@ -78,3 +79,6 @@ class Embedded:
                 finally:
                     self._is_running = False
                     stop.set()
+        finally:
+            # Closing waits for this loop, on which the async handlers' pool runs.
+            await asyncio.to_thread(extension.close)

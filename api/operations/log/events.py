@@ -15,8 +15,9 @@ from rowcast.adapters.postgres.log_reader import (
 )
 from rowcast.api.operations.access.tokens import caller_with_token_id
 from rowcast.api.operations.base.context import Context, operation
-from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
+from rowcast.api.operations.log.event_shapes import EventPage
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import NotFound
 from rowcast.core.events.event import LoggedEvent, RawEvent
@@ -44,14 +45,6 @@ class EventSelectors(Input):
 class EventQuery(EventSelectors):
     before: Cursor | None = None
     limit: EventLimit = 50
-
-
-class EventPage(Output):
-    events: list[RawEvent]
-    next_cursor: Annotated[
-        str | None,
-        Meta(description="The next `since`, or else the next `before`. A short page may have one."),
-    ]
 
 
 @dataclass(frozen=True)

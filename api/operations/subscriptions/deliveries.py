@@ -11,13 +11,20 @@ from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.webhook.ping import send_test
 from rowcast.api.operations.base.context import Context, database_errors_explained, operation
-from rowcast.api.operations.base.inputs import Input, Limit, Output, Timestamp
+from rowcast.api.operations.base.inputs import Input, Limit
 from rowcast.api.operations.base.positions import Cursor, check_cursor
+from rowcast.api.operations.subscriptions.delivery_shapes import (
+    Attempt,
+    Delivery,
+    DeliveryPage,
+    DeliveryWithAttempts,
+    PingResult,
+    Retried,
+)
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import RawEvent
 from rowcast.core.events.ids import AFTER_ALL_IDS
-from rowcast.core.flows.progress import ActionReport, report_actions
+from rowcast.core.flows.progress import report_actions
 
 QUERIES = load_queries("delivery_log")
 RETRY_BATCH = 1000
@@ -42,52 +49,6 @@ class DeliveryQuery(DeliverySelectors):
 
 class DeadLetters(DeliverySelectors):
     status: Literal["failed", "dead"] = "failed"
-
-
-class Delivery(Output):
-    id: str
-    subscription_id: str | None
-    flow_id: str | None
-    event_id: str
-    event_type: str
-    attempt: int
-    status: Literal["pending", "delivered", "failed"]
-    next_attempt_at: Timestamp | None
-    last_attempt_at: Timestamp | None
-    response_status: int | None
-    error: str | None
-    created_at: Timestamp
-    error_detail: str | None
-    duration_ms: int | None
-    response_body: Annotated[
-        str | None, Meta(description="The start of a failed answer, in the changes format.")
-    ]
-
-
-class Attempt(Output):
-    at: Timestamp
-    response_status: int | None
-    error: str | None
-    duration_ms: int | None
-
-
-class DeliveryWithAttempts(Delivery):
-    attempts: Annotated[list[Attempt], Meta(description="Oldest first, those before a manual retry too.")]
-    actions: Annotated[list[ActionReport] | None, Meta(description="For a run that has begun.")]
-
-
-class DeliveryPage(Output):
-    deliveries: list[Delivery]
-    next_cursor: Annotated[str | None, Meta(description="The next `before`.")]
-
-
-class Retried(Output):
-    retried: int
-
-
-class PingResult(Output):
-    delivery: DeliveryWithAttempts
-    event: RawEvent
 
 
 @operation("settings:read")

@@ -5,7 +5,8 @@ from dataclasses import replace
 from rowcast.adapters.delivering.lease import wake_subscribers
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
-from rowcast.api.operations.subscriptions.deliveries import Delivery, get_delivery, retry_delivery
+from rowcast.api.operations.subscriptions.deliveries import get_delivery, retry_delivery
+from rowcast.api.operations.subscriptions.delivery_shapes import Delivery
 from rowcast.core.errors import NotFound
 from rowcast.core.events.ids import new_id
 

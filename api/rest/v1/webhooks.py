@@ -7,6 +7,7 @@ from msgspec import UNSET, structs
 
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions import deliveries, redelivery, subscriptions
+from rowcast.api.operations.subscriptions.delivery_shapes import Delivery
 from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     NewTarget,
@@ -118,7 +119,7 @@ def _webhook(subscription: Subscription) -> V1Webhook:
     return V1Webhook(**{name: fields[name] for name in V1Webhook.__struct_fields__})
 
 
-def _delivery(delivery: deliveries.Delivery, url: str) -> V1Delivery:
+def _delivery(delivery: Delivery, url: str) -> V1Delivery:
     return V1Delivery(
         id=ids.DELIVERY + delivery.id,
         event_id=ids.EVENT + delivery.event_id,

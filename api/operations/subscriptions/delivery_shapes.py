@@ -1,0 +1,55 @@
+"""What the operations on deliveries give. The Python client imports these, so they need no database."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rowcast.api.operations.base.inputs import Output, Timestamp
+from rowcast.core.events.event import RawEvent
+from rowcast.core.flows.progress import ActionReport
+
+
+class Delivery(Output):
+    id: str
+    subscription_id: str | None
+    flow_id: str | None
+    event_id: str
+    event_type: str
+    attempt: int
+    status: Literal["pending", "delivered", "failed"]
+    next_attempt_at: Timestamp | None
+    last_attempt_at: Timestamp | None
+    response_status: int | None
+    error: str | None
+    created_at: Timestamp
+    error_detail: str | None
+    duration_ms: int | None
+    response_body: Annotated[
+        str | None, Meta(description="The start of a failed answer, in the changes format.")
+    ]
+
+
+class Attempt(Output):
+    at: Timestamp
+    response_status: int | None
+    error: str | None
+    duration_ms: int | None
+
+
+class DeliveryWithAttempts(Delivery):
+    attempts: Annotated[list[Attempt], Meta(description="Oldest first, those before a manual retry too.")]
+    actions: Annotated[list[ActionReport] | None, Meta(description="For a run that has begun.")]
+
+
+class DeliveryPage(Output):
+    deliveries: list[Delivery]
+    next_cursor: Annotated[str | None, Meta(description="The next `before`.")]
+
+
+class Retried(Output):
+    retried: int
+
+
+class PingResult(Output):
+    delivery: DeliveryWithAttempts
+    event: RawEvent
