@@ -1,27 +1,31 @@
-"""A run's results as tables, charts and JSON."""
+"""A run's results as Markdown tables, charts and JSON."""
 
 import os
 import platform
 from dataclasses import asdict
 from pathlib import Path
+from statistics import median
 
 import psutil
 from matplotlib.figure import Figure as Chart
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from benchmarks.plan import Plan
-from benchmarks.results import RATIOS, Results
+from benchmarks.plan import Plan, is_peer
+from benchmarks.results import LIMITS, RATIOS, Figure, Results
 from benchmarks.rig import Rig
 
 CHARTS = {
     "drain": "Draining a backlog",
+    "tenants": "Many stores with a few events each",
     "writes": "Single-row updates, 32 writers",
     "shapes": "Draining in other shapes",
     "latency": "From the write to the receiver",
 }
-_PEERS = ("graphile", "job_per_delivery", "trigger")
+COSTS = {
+    "seconds": "Seconds",
+    "worker_us": "Workers' CPU, µs each",
+    "postgres_us": "Postgres's CPU, µs each",
+    "worker_mb": "Largest worker, MB",
+}
 
 
 def describe_machine(rig: Rig) -> dict[str, object]:
@@ -43,18 +47,53 @@ def as_document(results: Results, plan: Plan, machine: dict[str, object]) -> dic
     return {"machine": machine, "plan": asdict(plan), "figures": figures, "ratios": results.ratios()}
 
 
-def print_tables(results: Results, machine: dict[str, object]) -> None:
-    figures = Table("Figure", "Median", "Range", "Unit", "Runs", "Lost", "Repeats", box=box.MARKDOWN)
-    for name, figure in results.figures.items():
-        spread = f"{_number(min(figure.samples))} to {_number(max(figure.samples))}"
-        counts = ["" if count is None else str(count) for count in (figure.lost, figure.repeats)]
-        figures.add_row(name, _number(figure.median), spread, figure.unit, str(len(figure.samples)), *counts)
-    ratios = Table("Ratio", "Measured", "Target", "", box=box.MARKDOWN)
-    for name, ratio in results.ratios().items():
-        target = RATIOS[name][2]
-        ratios.add_row(name, f"{ratio:.2f}", str(target), "met" if ratio >= target else "SHORT")
-    console = Console(width=140, highlight=False)
-    console.print(", ".join(f"{name} {value}" for name, value in machine.items()), figures, ratios)
+def as_markdown(results: Results, machine: dict[str, object]) -> str:
+    """The ratios and a table for each scenario, as docs/benchmarks.md shows them."""
+    parts = [", ".join(f"{name} {value}" for name, value in machine.items())]
+    if ratios := results.ratios():
+        parts += ["### Ratios", _table([_ratio_row(results, name, value) for name, value in ratios.items()])]
+    for scenario in dict.fromkeys(name.partition(".")[0] for name in results.figures):
+        rows = [
+            _figure_row(name, figure)
+            for name, figure in results.figures.items()
+            if name.startswith(f"{scenario}.")
+        ]
+        parts += [f"### `{scenario}`", _table(rows)]
+    return "\n\n".join(parts)
+
+
+def _ratio_row(results: Results, name: str, value: float) -> dict[str, str]:
+    above, below, target = RATIOS[name]
+    pairs = zip(results.figures[above].samples, results.figures[below].samples, strict=False)
+    rounds = [ours / theirs for ours, theirs in pairs]
+    return {
+        "Ratio": f"`{name}`",
+        "Measured": f"{value:.2f}",
+        "Round by round": f"{min(rounds):.2f} to {max(rounds):.2f}" if len(rounds) > 1 else "",
+        "Target": "" if target is None else f"{target}: {'met' if value >= target else 'short'}",
+    }
+
+
+def _figure_row(name: str, figure: Figure) -> dict[str, str]:
+    samples, limit = figure.samples, LIMITS.get(name)
+    return {
+        "Case": name.partition(".")[2].replace("_", " "),
+        "Median": f"{_number(figure.median)} {figure.unit}",
+        "Range": f"{_number(min(samples))} to {_number(max(samples))}" if len(samples) > 1 else "",
+        "Runs": str(len(samples)),
+        "At most": f"{limit:,}: {'met' if figure.median <= limit else 'missed'}" if limit else "",
+        **{COSTS[kind]: _number(median(values)) for kind, values in figure.costs.items()},
+        "Lost": "" if figure.lost is None else f"{figure.lost:,}",
+        "Repeats": "" if figure.repeats is None else f"{figure.repeats:,}",
+    }
+
+
+def _table(rows: list[dict[str, str]]) -> str:
+    """Columns that are empty in every row are left out."""
+    headings = dict.fromkeys(heading for row in sorted(rows, key=len, reverse=True) for heading in row)
+    used = [heading for heading in headings if any(row.get(heading) for row in rows)]
+    lines = [used, ["---"] * len(used), *([row.get(heading, "") for heading in used] for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def draw_charts(results: Results, folder: Path) -> None:
@@ -75,7 +114,7 @@ def draw_charts(results: Results, folder: Path) -> None:
                 [figure.median - min(figure.samples) for figure in figures.values()],
                 [max(figure.samples) - figure.median for figure in figures.values()],
             ],
-            color=["#a3a9b5" if any(peer in name for peer in _PEERS) else "#4f5bd5" for name in figures],
+            color=["#a3a9b5" if is_peer(name) else "#4f5bd5" for name in figures],
         )
         axes.bar_label(bars, [_number(value) for value in medians], padding=4)
         axes.invert_yaxis()

@@ -3,19 +3,43 @@
 import sys
 from dataclasses import dataclass, field
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.receivers import Receipts
 
-# Name: the figure above the line, the one below it, and the least that Rowcast aims for.
+
+class Ratio(NamedTuple):
+    """One figure's median over another's. Higher is better for Rowcast, and `target` is the least."""
+
+    above: str
+    below: str
+    target: float | None
+
+
 RATIOS = {
-    "native_vs_graphile": ("drain.native", "drain.graphile", 1.0),
-    "native_vs_job_per_delivery": ("drain.native", "drain.job_per_delivery", 25),
-    "httpx_vs_job_per_delivery": ("drain.httpx", "drain.job_per_delivery", 3),
-    "writes_vs_audit_trigger": ("writes.rowcast", "writes.audit_trigger", 0.9),
-    "writes_vs_notify_trigger": ("writes.rowcast", "writes.notify_trigger", 3),
-    "many_vs_few_subscriptions": ("matching.many_subscriptions", "matching.few_subscriptions", 0.7),
-    "large_vs_small_log": ("scale.large_log", "scale.small_log", 0.8),
-    "waiting_vs_no_waiting_runs": ("waiting.with_waiting_runs", "waiting.without_waiting_runs", 0.9),
+    "tenants_vs_graphile": Ratio("tenants.rowcast", "tenants.graphile", 0.6),
+    "cold_tenants_vs_graphile": Ratio("tenants.rowcast_cold", "tenants.graphile_cold", None),
+    "native_vs_graphile": Ratio("drain.native", "drain.graphile", 1.1),
+    "sustained_vs_graphile": Ratio("sustained.rowcast", "sustained.graphile", 1.5),
+    "idle_latency_vs_graphile": Ratio("latency.graphile_idle_p50", "latency.rowcast_idle_p50", 0.5),
+    "busy_latency_vs_graphile": Ratio("latency.graphile_busy_p50", "latency.rowcast_busy_p50", 0.5),
+    "native_vs_job_per_delivery": Ratio("drain.native", "drain.job_per_delivery", 25),
+    "httpx_vs_job_per_delivery": Ratio("drain.httpx", "drain.job_per_delivery", 6),
+    "many_vs_few_subscriptions": Ratio("matching.many_subscriptions", "matching.few_subscriptions", 0.85),
+    "writes_vs_audit_trigger": Ratio("writes.rowcast", "writes.audit_trigger", 0.85),
+    "writes_vs_notify_trigger": Ratio("writes.rowcast", "writes.notify_trigger", None),
+    "ten_times_the_tenants": Ratio("tenant_shapes.ten_times_as_many", "tenant_shapes.native", None),
+    "large_vs_small_log": Ratio("scale.large_log", "scale.small_log", 0.8),
+    "waiting_vs_no_waiting_runs": Ratio("waiting.with_waiting_runs", "waiting.without_waiting_runs", 0.9),
+}
+# The most that these figures should be, in their own units.
+LIMITS = {
+    "neighbours.burst_slowest": 2000,
+    "neighbours.fan_out_slowest": 2000,
+    "neighbours.costly_filters_slowest": 2000,
+    "neighbours.silent_endpoints_slowest": 1000,
+    "neighbours.silent_endpoints_cpu": 20,
+    "scale.memory_in_last_quarter": 300,
 }
 
 
@@ -23,9 +47,11 @@ RATIOS = {
 class Figure:
     unit: str
     samples: list[float] = field(default_factory=list)
-    # Counted at the receiver, over all samples. None where nothing is sent.
+    # Over all samples. None where another figure of the same measurement has the count.
     lost: int | None = None
     repeats: int | None = None
+    # What each sample of a drain took: time, CPU for each delivery, and memory.
+    costs: dict[str, list[float]] = field(default_factory=dict)
 
     @property
     def median(self) -> float:
@@ -39,12 +65,21 @@ class Results:
     def add(
         self, name: str, unit: str, value: float, receipts: Receipts | None = None, expected: int = 0
     ) -> None:
-        figure = self.figures.setdefault(name, Figure(unit))
-        figure.samples.append(value)
-        if receipts:
-            figure.lost = (figure.lost or 0) + expected - len(receipts.arrived_at)
-            figure.repeats = (figure.repeats or 0) + receipts.repeats
+        self.figures.setdefault(name, Figure(unit)).samples.append(value)
         print(f"  {name}: {value:,.1f} {unit}", file=sys.stderr, flush=True)
+        if receipts:
+            # An event that came under two ids is a repeat too, and must not cancel another sample's loss.
+            missing = expected - len(receipts.arrived_at)
+            self.count(name, max(missing, 0), receipts.repeats + max(-missing, 0))
+
+    def count(self, name: str, lost: int, repeats: int) -> None:
+        figure = self.figures[name]
+        figure.lost = (figure.lost or 0) + lost
+        figure.repeats = (figure.repeats or 0) + repeats
+
+    def add_costs(self, name: str, **costs: float) -> None:
+        for kind, value in costs.items():
+            self.figures[name].costs.setdefault(kind, []).append(value)
 
     def ratios(self) -> dict[str, float]:
         return {

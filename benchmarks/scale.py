@@ -1,32 +1,29 @@
 """A long drain: the worker's memory, the bytes that an event costs, and the speed once the log is large."""
 
-import threading
-
-import psutil
-
-from benchmarks.contenders import Rowcast
-from benchmarks.draining import behind_gate, time_drain
+from benchmarks.contenders import Rowcast, install_rowcast, subscribe
+from benchmarks.draining import time_drain, wait_until_drained
 from benchmarks.plan import Plan
-from benchmarks.processes import wait_until
 from benchmarks.results import Results
 from benchmarks.rig import Rig
 
 
 def scale(rig: Rig, plan: Plan, results: Results) -> None:
-    small_log, step = plan.large_log // 10, plan.large_log // 40
-
-    def drain_rounds(name: str) -> None:
-        for _ in range(plan.side_rounds):
-            rig.add_orders(step)
-            time_drain(rig, results, f"scale.{name}", Rowcast(), step)
+    def drain(name: str, rowcast: Rowcast, events: int, rounds: int) -> list[float]:
+        with rowcast.start(rig) as workers:
+            for _ in range(rounds):
+                memory = time_drain(rig, results, f"scale.{name}", rowcast, workers, events)
+        return memory
 
     rig.reset()
-    Rowcast().follow_writes(rig)
-    _measure_bytes(rig, results, small_log)
-    drain_rounds("small_log")
-    rig.add_orders(plan.large_log)
-    _measure_memory(rig, results, plan.large_log)
-    drain_rounds("large_log")
+    install_rowcast(rig)
+    subscribe(rig, rig.nginx.urls[0])
+    _measure_bytes(rig, results, plan.side_backlog)
+    drain("small_log", Rowcast(), plan.side_backlog, plan.side_rounds)
+    memory = drain("long_drain", Rowcast(processes=1), plan.large_log, 1)
+    quarter = len(memory) // 4 + 1
+    results.add("scale.memory_in_first_quarter", "MB", max(memory[:quarter]))
+    results.add("scale.memory_in_last_quarter", "MB", max(memory[-quarter:]))
+    drain("large_log", Rowcast(), plan.side_backlog, plan.side_rounds)
 
 
 def _measure_bytes(rig: Rig, results: Results, events: int) -> None:
@@ -42,32 +39,11 @@ def _measure_bytes(rig: Rig, results: Results, events: int) -> None:
     rig.run("rowcast.track", store_column=None)
     capture = wal_of_orders() - untracked
     before = rig.run("rig.wal_position")
-    time_drain(rig, Results(), "(warming up)", Rowcast(), events)
     rig.settle()
+    with Rowcast().start(rig):
+        wait_until_drained(rig, Rowcast(), rig.nginx, events)
+    rig.settle()
+    in_all = capture + int(rig.run("rig.wal_position") - before)
     results.add("scale.wal_of_capture", "bytes/event", capture / events)
-    results.add(
-        "scale.wal_in_all", "bytes/event", (capture + int(rig.run("rig.wal_position") - before)) / events
-    )
+    results.add("scale.wal_in_all", "bytes/event", in_all / events, rig.nginx.receipts(), events)
     results.add("scale.disk", "bytes/event", rig.run("rowcast.stored_bytes") / events)
-
-
-def _measure_memory(rig: Rig, results: Results, events: int) -> None:
-    samples: list[float] = []
-    done = threading.Event()
-
-    def sample(worker: psutil.Process) -> None:
-        while not done.wait(0.2):
-            samples.append(worker.memory_info().rss / 1e6)
-
-    rig.receivers.forget()
-    with behind_gate(rig, Rowcast(processes=1)) as (_, (process_id,)):
-        sampler = threading.Thread(target=sample, args=(psutil.Process(process_id),))
-        sampler.start()
-        try:
-            rig.receivers.wait_for(events)
-            wait_until(lambda: rig.run(Rowcast.is_drained), "the queue to empty")
-        finally:
-            done.set()
-            sampler.join()
-    results.add("scale.memory_in_first_quarter", "MB", max(samples[: len(samples) // 4 + 1]))
-    results.add("scale.memory_at_most", "MB", max(samples), rig.receivers.receipts(), events)
