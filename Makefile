@@ -15,7 +15,7 @@ MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapter
 LINKS := build/links
 SOURCES := core adapters api sql
 
-.PHONY: help demo test test-matrix lint format bench chaos setup constraints clean
+.PHONY: help demo test test-matrix lint format bench chaos pin-release setup constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -48,6 +48,9 @@ bench: setup ## Run the benchmarks
 
 chaos: setup ## Kill workers and crash Postgres under load, and check that nothing is lost
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+pin-release: setup ## Keep a release's source and public surface for the tests. ARGS is its commit.
+	$(BIN)/python -m tests.release.pin $(ARGS)
 
 setup: .venv/.development ## Install everything for development into .venv
 

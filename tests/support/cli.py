@@ -81,7 +81,7 @@ class Cli:
 
     def start(self, *arguments, env=None, cwd=None):
         """Runs in the background until the test ends."""
-        log = self.folder / f"rowcast-{len(self.started)}.log"
+        log = self.folder / f"rowcast-{len(list(self.folder.glob('rowcast-*.log')))}.log"
         with log.open("wb") as file:
             process = subprocess.Popen(
                 **self._options(arguments, env, cwd), stdin=subprocess.DEVNULL, stdout=file, stderr=file
@@ -101,11 +101,22 @@ class Cli:
 
 
 @pytest.fixture
-def cli(tmp_path, settings):
-    runner = Cli(tmp_path, settings)
-    yield runner
-    for command in runner.started:
+def make_cli(tmp_path, settings):
+    """`make_cli(settings=)`. What it has started is stopped when the test ends."""
+    runners = []
+
+    def make(settings=settings):
+        runners.append(Cli(tmp_path, settings))
+        return runners[-1]
+
+    yield make
+    for command in (command for runner in runners for command in runner.started):
         try:
             command.stop()
         finally:
             command.process.kill()
+
+
+@pytest.fixture
+def cli(make_cli):
+    return make_cli()
