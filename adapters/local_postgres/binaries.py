@@ -41,7 +41,7 @@ def find_binaries(version: int | None = None) -> Path:
     for wanted in [version] if version else reversed(SUPPORTED_VERSIONS):
         if wanted in found:
             return found[wanted]
-    return _from_conda_forge(version or SUPPORTED_VERSIONS[-1])
+    return from_conda_forge(version or SUPPORTED_VERSIONS[-1])
 
 
 def _major_version(folder: Path) -> int | None:
@@ -63,8 +63,9 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rowcast"
 
 
-def _from_conda_forge(version: int) -> Path:
-    prefix = _cache_folder() / f"postgresql-{version}"
+def from_conda_forge(version: int, *extensions: str) -> Path:
+    """The folder with conda-forge's programs of that major version, installed beside those packages."""
+    prefix = _cache_folder() / "-".join(["postgresql", str(version), *extensions])
     complete = prefix / ".complete"
     if not complete.exists():
         # The server's account must be able to read what root installs.
@@ -77,21 +78,21 @@ def _from_conda_forge(version: int) -> Path:
                     logger.info("Installing PostgreSQL %s from conda-forge into %s", version, prefix)
                     # A thread, because the caller may be inside an event loop of its own.
                     with ThreadPoolExecutor(1) as thread:
-                        thread.submit(asyncio.run, _install(version, prefix)).result()
+                        thread.submit(asyncio.run, _install(version, extensions, prefix)).result()
                     complete.touch()
         finally:
             os.umask(umask)
     return prefix / "bin"
 
 
-async def _install(version: int, prefix: Path) -> None:
+async def _install(version: int, extensions: tuple[str, ...], prefix: Path) -> None:
     import rattler
 
     packages = prefix.parent / "packages"
     try:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"postgresql {version}.*"],
+            [f"postgresql {version}.*", *extensions],
             gateway=rattler.Gateway(cache_dir=packages),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
