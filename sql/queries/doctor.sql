@@ -19,3 +19,6 @@ where c.oid = 'rowcast.inbox'::regclass and r.rolsuper
 
 -- name: adopt
 select rowcast.adopt()
+
+-- name: acknowledge_lost_events
+select rowcast.acknowledge_lost_events()

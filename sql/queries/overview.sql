@@ -34,6 +34,9 @@ select rowcast.count_live_workers() > 0;
 -- name: is_restored
 select rowcast.is_restored();
 
+-- name: lost_events
+select unacknowledged from rowcast.lost_event_counts();
+
 -- name: dead_letters
 select count(*) from (
     select from rowcast.subscribers s, lateral (

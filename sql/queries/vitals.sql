@@ -16,8 +16,9 @@ select
                from pg_class where oid = 'rowcast.pending_deliveries'::regclass) end as pending_deliveries,
     greatest(extract(epoch from now() - pending.oldest), 0)::float8 as pending_seconds,
     rowcast.count_live_workers() as workers,
-    rowcast.is_restored() as restored
-from inbox, pending
+    rowcast.is_restored() as restored,
+    lost.total as lost_events, lost.unacknowledged as unacknowledged_lost_events
+from inbox, pending, rowcast.lost_event_counts() lost
 
 -- name: stores
 select s.id as store_id, types.events, types.capture_faults, lag.mean_lag_seconds, lag.max_lag_seconds

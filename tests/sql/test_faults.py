@@ -17,6 +17,10 @@ UNCONVERTIBLE = """
     create table t (id int primary key, shop text, mood mood)"""
 
 
+def lost(db):
+    return db.execute("select * from rowcast.lost_event_counts()").fetchone()
+
+
 @pytest.mark.parametrize("damage", BREAK_INBOX, ids=["check", "missing", "trigger"])
 def test_an_inbox_that_refuses_costs_only_a_warning(db, notices, damage):
     db.execute(f"create table t (id int primary key, note text); select rowcast.track('t'); {damage}")
@@ -27,6 +31,7 @@ def test_an_inbox_that_refuses_costs_only_a_warning(db, notices, damage):
         notice.startswith("WARNING Rowcast could not record a write to public.t") for notice in notices
     ] == [True] * 4
     assert "SECRET" not in str(notices)
+    assert lost(db) == (4, 4)
 
 
 @pytest.mark.parametrize("write", ["insert into t values (2, 'SECRET')", "truncate t"])
@@ -37,6 +42,37 @@ def test_a_strict_table_fails_the_write(db, write):
         db.execute(write)
     assert "SECRET" not in str(caught.value)
     assert db.execute("select id from t").fetchall() == [(1,)]
+    assert lost(db) == (0, 0)
+
+
+def test_every_lost_event_is_counted_whoever_writes_and_even_if_rolled_back(db, make_role):
+    writer = make_role()
+    db.execute("create table t (shop text); insert into t values ('a'); grant all on t to public")
+    db.execute(f"select rowcast.track('t', store_column => 'shop'); {BREAK_INBOX[0]}")
+    writer.execute("update public.t set shop = 'a'")
+    assert lost(db) == (0, 0)
+    # A move between stores is two events.
+    writer.execute("update public.t set shop = 'b'")
+    assert lost(db) == (2, 2)
+    with writer.transaction(force_rollback=True):
+        writer.execute("delete from public.t")
+    assert lost(db) == (3, 3)
+
+
+def test_a_later_refusal_fails_the_statement_and_loses_nothing(db):
+    db.execute("create table t (id int primary key); select rowcast.track('t')")
+    db.execute("alter table rowcast.inbox add check (resource_id <> '2')")
+    with pytest.raises(psycopg.errors.CheckViolation):
+        db.execute("insert into t values (1), (2)")
+    assert db.execute("table t").fetchall() == []
+    assert lost(db) == (0, 0)
+
+
+def test_a_write_goes_on_even_if_its_loss_cannot_be_counted(db, notices):
+    db.execute(f"create table t (id int); select rowcast.track('t'); {BREAK_INBOX[0]}")
+    db.execute("drop sequence rowcast.lost_events; insert into t values (1)")
+    assert db.execute("table t").fetchall() == [(1,)]
+    assert "could not record" in notices[-1]
 
 
 def test_a_stand_in_marks_a_row_that_cannot_be_converted(db, take, notices):

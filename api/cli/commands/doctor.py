@@ -15,8 +15,9 @@ STYLES = {"ok": "", "warning": "yellow", "fault": "red"}
 
 @click.command()
 @click.option("--adopt", is_flag=True, help="First make this restored copy the real one, so that it sends.")
+@click.option("--acknowledge", is_flag=True, help="First clear the fault for the events lost so far.")
 @with_settings
-async def command(settings: Settings, adopt: bool) -> None:
+async def command(settings: Settings, adopt: bool, acknowledge: bool) -> None:
     """Name every fault in the set-up, with its cure.
 
     Exits 1 if there is a fault. Warnings alone don't change the exit status. Run it with the same
@@ -25,13 +26,16 @@ async def command(settings: Settings, adopt: bool) -> None:
     # Connect directly first, because the pool would hide why a connection fails. An outdated schema stops
     # only --adopt, and is otherwise reported as a finding.
     async with await connect(settings.database_url) as connection:
-        if adopt:
+        if adopt or acknowledge:
             await require_current_schema(connection)
     async with open_runtime(settings) as runtime:
         context = await local_operator(runtime)
         if adopt:
             adopted = await doctor.adopt(context)
             say("Adopted: workers now send from this database." if adopted else "This is no restored copy.")
+        if acknowledge:
+            lost = await doctor.acknowledge_lost_events(context)
+            say(f"Acknowledged lost events: {lost:,}.")
         findings = await doctor.diagnose(context)
 
     for finding in findings:

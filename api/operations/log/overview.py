@@ -56,6 +56,9 @@ class Status(Output):
     dead_letters: Annotated[
         int | None, Meta(description="Those that can be retried, up to 1000. Null without settings:read.")
     ]
+    lost_events: Annotated[
+        int, Meta(description="Lost in any store and not yet acknowledged, as an upper bound.")
+    ]
 
 
 class SubscriberSummary(Output):
@@ -129,6 +132,7 @@ async def get_status(context: Context) -> Status:
             await fetch_value(connection, QUERIES["worker_running"]),
             await fetch_value(connection, QUERIES["is_restored"]),
             dead_letters,
+            await fetch_value(connection, QUERIES["lost_events"]),
         )
 
 

@@ -21,6 +21,7 @@ INSTALLATION: list[Definition] = [
     (Gauge, "pending_deliveries", "pending_deliveries", "Deliveries and runs that have not ended."),
     (Gauge, "pending_age_seconds", "pending_seconds", "Age of the oldest pending delivery."),
     (Gauge, "workers", "workers", "Workers heard from in the last 30 seconds."),
+    (Counter, "lost_events", "lost_events", "Events that could not be recorded, as an upper bound."),
 ]
 STORE: list[Definition] = [
     (Counter, "events", "events", "Events added to the log."),

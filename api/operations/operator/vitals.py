@@ -20,6 +20,8 @@ class Vitals:
     pending_seconds: float
     workers: int
     restored: bool
+    lost_events: int
+    unacknowledged_lost_events: int
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ begin
         begin
             events := array[rowcast.describe_gap(layout, verb, source)];
         exception when others or assert_failure then
+            perform rowcast.count_lost_events(1);
             return;
         end;
     end;
@@ -41,6 +42,7 @@ begin
         perform rowcast.append_row_events(tracking.resource, relation, events);
     exception when others or assert_failure then
         perform rowcast.report_fault(tracking, sqlstate, 'The inbox refused its event.');
+        perform rowcast.count_lost_events(cardinality(events));
     end;
 end
 $$;

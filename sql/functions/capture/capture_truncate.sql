@@ -36,5 +36,6 @@ begin
     perform set_config(note, noted::text, true);
 exception when others or assert_failure then
     perform rowcast.report_fault(tracking, sqlstate, 'The TRUNCATE has no event.');
+    perform rowcast.count_lost_events(1);
 end
 $$;

@@ -1,6 +1,6 @@
 -- report_fault(tracking, state, outcome) -> void
--- Warns of a capture fault, or fails the write of a strict table. The error's own message may quote the row,
--- so only its SQLSTATE is passed on.
+-- Warns that a write could not be recorded, or fails the write if its table is strict. `outcome` says what became of
+-- the event. The original error's message may quote the row, so only its SQLSTATE is passed on.
 create or replace function rowcast.report_fault(tracking rowcast.trackings, state text, outcome text) returns void
 language plpgsql as $$
 declare

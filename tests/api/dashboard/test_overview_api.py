@@ -46,6 +46,7 @@ def test_each_figure_is_shown_only_to_who_may_see_it(server, subscribe):
     assert events.get("/api/subscribers").status_code == 403
     assert events.get("/api/status").json() == {
         "workerRunning": False,
+        "lostEvents": 0,
         "restored": False,
         "deadLetters": None,
     }

@@ -43,8 +43,8 @@ export function createShell(signal, onLoggedOut) {
     const status = await api.get("/status").catch((error) => void expected(error));
     if (!status) return;
     deadLetters.textContent = status.deadLetters > 999 ? "999+" : status.deadLetters || "";
-    const warning = warningAbout(status);
-    if (warning?.textContent !== warnings.textContent) fill(warnings, warning);
+    const notices = [lossNotice(status), warningAbout(status)].filter(Boolean);
+    if (notices.map((each) => each.textContent).join("") !== warnings.textContent) fill(warnings, notices);
   }
 
   async function drawStores(storeId) {
@@ -109,6 +109,15 @@ export function createShell(signal, onLoggedOut) {
 function sectionOf(path) {
   const first = `/${path.split("/")[1]}`;
   return { "/resources": "/events", "/deliveries": "/webhooks", "/functions": "/flows" }[first] ?? first;
+}
+
+function lossNotice({ lostEvents }) {
+  if (!lostEvents) return null;
+  return notice("bad", [
+    `Events were lost, as Rowcast could not record them: up to ${lostEvents.toLocaleString("en")}. `,
+    h("code", "rowcast doctor"),
+    " says how to recover.",
+  ]);
 }
 
 function warningAbout({ workerRunning, restored }) {

@@ -9,15 +9,17 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator.doctor import capture, handlers, holds, ownership, subscribers, workers
 from rowcast.api.operations.operator.doctor.findings import Check, Finding, Installation
 from rowcast.api.operations.operator.doctor.holds import adopt
+from rowcast.api.operations.operator.doctor.lost_events import acknowledge_lost_events, check_lost_events
 from rowcast.api.operations.operator.vitals import read_vitals
 
-__all__ = ["Finding", "adopt", "diagnose"]
+__all__ = ["Finding", "acknowledge_lost_events", "adopt", "diagnose"]
 
 # In the order in which their findings are printed.
 CHECKS: list[Check] = [
     ownership.check_owner,
     capture.check_tracked_tables,
     capture.check_capture_faults,
+    check_lost_events,
     holds.check_holds,
     workers.check_workers,
     workers.check_backlog,
