@@ -35,3 +35,7 @@ class Expired(RowcastError):
 
 class Unavailable(RowcastError):
     """The database or another part of the set-up isn't ready."""
+
+
+class TooManyRequests(Unavailable):
+    """The caller is at a limit on how much it may do at once. The same request can succeed later."""

@@ -16,6 +16,9 @@ SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
 
+# These can hold a secret, so each can also be read from the file that `ROWCAST_<NAME>_FILE` names.
+SECRET_SETTINGS = ("database_url", "listen_url", "outbound_proxy", "smtp_url")
+
 # What an error says that a variable takes. It never repeats the value, which may hold a password.
 TAKES = {
     "pool_size": "a whole number, 2 or more",
@@ -27,6 +30,7 @@ TAKES = {
     "disable_after": "a number of seconds, such as 43200",
     "hold": "true or false (also yes/no, on/off, 1/0)",
     "max_subscriptions": "a whole number, 1 or more",
+    "max_streams": "a whole number, 1 or more",
     "event_retention_days": "a number of days above 0, or forever",
     "delivery_retention_days": "a number of days above 0",
     "smtp_url": "a URL such as smtp://user:password@mail.example.com:587",
@@ -50,6 +54,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     disable_after: Seconds = 12 * 3600
     hold: bool = False
     max_subscriptions: Annotated[int, Meta(ge=1)] = 20
+    max_streams: Annotated[int, Meta(ge=1)] = 1000
     # None keeps events forever.
     event_retention_days: Days | None = 90
     delivery_retention_days: Days = 30
@@ -70,16 +75,20 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
-        """An empty variable counts as unset."""
+        """An empty variable counts as unset. This reads no file, so it ignores the `_FILE` variables."""
         values = {}
         for field in msgspec.structs.fields(cls):
-            variable = f"ROWCAST_{field.name.upper()}"
+            variable = variable_of(field.name)
             if text := unquoted(environment.get(variable, "")):
                 try:
                     values[field.name] = _parse(field, text)
                 except ValueError:
                     raise InvalidInput(f"{variable} takes {TAKES[field.name]}.", field=variable) from None
         return cls(**values)
+
+
+def variable_of(setting: str) -> str:
+    return f"ROWCAST_{setting.upper()}"
 
 
 def unquoted(text: str) -> str:

@@ -5,9 +5,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 
+import msgspec
+
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_documents, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.event import MAX_EVENT_BYTES, LoggedEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
 from rowcast.core.events.topics import any_topic_matches
 from rowcast.core.filters import Predicate, subject_of
@@ -16,6 +18,7 @@ QUERIES = load_queries("log_reading")
 # A filter that matches little gets a short page and a cursor, instead of a scan of the whole log.
 MOST_SCANNED = 10_000
 BATCH = 500
+MAX_PAGE_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Selection:
     without_bus: bool = False
     without_aliases: bool = False
     predicate: Predicate | None = None
+    # A page ends before the event that would take it past this size, but always holds at least one.
+    max_page_bytes: int = MAX_PAGE_BYTES
 
     def admits_type(self, type: str) -> bool:
         return self.topics is None or any_topic_matches(self.topics, type)
@@ -104,23 +109,31 @@ async def read_page(
         "oldest_first": oldest_first,
     }
     events: list[LoggedEvent] = []
-    scanned, size = 0, limit + 1
+    scanned = page_bytes = 0
+    # Fetches are sized to hold about one page's bytes. Until some events are seen, they count as the largest.
+    event_bytes = MAX_EVENT_BYTES
     while types:
+        wanted = limit + 1 - scanned if scanned <= limit else BATCH
+        size = min(wanted, selection.max_page_bytes // event_bytes + 1)
         bounds = {"after": after, "before": before, "limit": size}
         async with in_index_order(connection):
             fetched = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
         batch = [event for event in fetched if after < event.id < before]
         batch.sort(key=attrgetter("id"), reverse=not oldest_first)
-        events += filter(selection.admits, batch)
         scanned += len(batch)
-        if len(events) > limit:
-            return Page(events[:limit], events[limit - 1].id, head, scanned)
+        sizes = [len(msgspec.json.encode(event)) for event in batch]
+        for event, its_bytes in zip(batch, sizes, strict=True):
+            if selection.admits(event):
+                page_bytes += its_bytes
+                if events and (len(events) == limit or page_bytes > selection.max_page_bytes):
+                    return Page(events, events[-1].id, head, scanned)
+                events.append(event)
         if len(batch) < size:
             break
         if scanned >= MOST_SCANNED:
             return Page(events, batch[-1].id, head, scanned)
         after, before = (batch[-1].id, before) if oldest_first else (after, batch[-1].id)
-        size = BATCH
+        event_bytes = sum(sizes) // len(sizes)
     return Page(events, None, head, scanned)
 
 

@@ -10,7 +10,6 @@ runs, migrated, for as long as the command does.
 """
 
 import inspect
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -20,6 +19,7 @@ import click
 from msgspec.structs import replace
 
 from rowcast.adapters import event_loop
+from rowcast.adapters.environment import read_settings
 from rowcast.adapters.local_postgres.local import local_database
 from rowcast.adapters.logs import configure_logging
 from rowcast.adapters.postgres.migrator import migrate
@@ -43,7 +43,7 @@ def database_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @contextmanager
 def open_settings(database_url: str | None, local: bool, *, migrate_local: bool = True) -> Iterator[Settings]:
     """Reads the settings and sets up logging. With `local`, Postgres runs until the block ends."""
-    settings = Settings.from_environment(os.environ)
+    settings = read_settings()
     configure_logging(settings)
     if local and database_url:
         raise click.UsageError("Pass --local or --database-url, not both.")

@@ -25,13 +25,15 @@ def address_options(default_port: int) -> Callable[[Command], Command]:
     return lambda function: host(port(function))
 
 
-def bind(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int, port_option: str = "--port") -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise Unavailable(f"Port {port} on {host} is in use. Choose another with --port.") from None
+            raise Unavailable(
+                f"Port {port} on {host} is in use. Choose another with {port_option}."
+            ) from None
         reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise Unavailable(f"Can't listen on {host}, port {port}: {reason}.") from None
 

@@ -19,6 +19,8 @@ async def supervise(settings: Settings, arguments: Sequence[str], count: int, st
     environment = os.environ | {
         "ROWCAST_DATABASE_URL": settings.database_url,
         "ROWCAST_LISTEN_URL": settings.listen_url or "",
+        "ROWCAST_DATABASE_URL_FILE": "",
+        "ROWCAST_LISTEN_URL_FILE": "",
     }
     command = [sys.executable, "-P", "-m", "rowcast.api.cli", *arguments]
     async with asyncio.TaskGroup() as children:

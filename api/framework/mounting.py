@@ -1,7 +1,6 @@
 """Rowcast's API and dashboard as a part of a host application."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,6 +10,7 @@ from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from rowcast.adapters.apps.extension import AppExtension
+from rowcast.adapters.environment import read_settings
 from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
 from rowcast.api.framework.app import App
@@ -29,7 +29,7 @@ class Embedded:
     def __init__(
         self, settings: Settings | None = None, *, app: App | None = None, worker: bool = True
     ) -> None:
-        self._settings = settings or Settings.from_environment(os.environ)
+        self._settings = settings or read_settings()
         if not self._settings.database_url:
             raise InvalidInput(
                 "No database is named. Set ROWCAST_DATABASE_URL, or pass Settings(database_url=...)."

@@ -1,7 +1,6 @@
 """For an application's own tests: do what a worker would, and look at the events, with no sleeping."""
 
 import asyncio
-import os
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from rowcast.adapters.apps.extension import AppExtension
+from rowcast.adapters.environment import read_settings
 from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.database import connect, fetch_documents, fetch_value, open_database
 from rowcast.adapters.postgres.migrator import migrate
@@ -34,7 +34,7 @@ class Harness:
 
     def __init__(self, database: str | Settings, app: App | None = None) -> None:
         if isinstance(database, str):
-            database = replace(Settings.from_environment(os.environ), database_url=database, listen_url=None)
+            database = replace(read_settings(), database_url=database, listen_url=None)
         self._settings = database
         self._failures: list[BaseException] = []
         self._extension = AppExtension(app or App(), on_failure=self._failures.append)

@@ -17,17 +17,22 @@ from rowcast.core.settings import Settings
 
 def create_app(settings: Settings, resolver: Resolver | None = None) -> Litestar:
     """The API, with no worker. While it runs, `app.state.runtime` is its Runtime."""
+    return _assemble([module.name for module in pkgutil.iter_modules(routes.__path__)], settings, resolver)
 
+
+def create_health_app(settings: Settings) -> Litestar:
+    """Only `/healthz` and `/readyz`, for a worker."""
+    return _assemble(["health"], settings, None)
+
+
+def _assemble(module_names: list[str], settings: Settings, resolver: Resolver | None) -> Litestar:
     @asynccontextmanager
     async def keep_runtime(app: Litestar) -> AsyncIterator[None]:
         async with open_runtime(settings, resolver) as runtime:
             app.state.runtime = runtime
             yield
 
-    modules = [
-        importlib.import_module(f"{routes.__name__}.{module.name}")
-        for module in pkgutil.iter_modules(routes.__path__)
-    ]
+    modules = [importlib.import_module(f"{routes.__name__}.{name}") for name in module_names]
     return Litestar(
         route_handlers=[handler for module in modules for handler in module.handlers],
         lifespan=[keep_runtime, *(module.lifespan for module in modules if hasattr(module, "lifespan"))],

@@ -8,15 +8,17 @@ from rowcast.api.operations.base.unexpected_errors import report_unexpected_erro
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.core import errors
 
+# A subclass comes before its base.
 STATUSES = {
     errors.NotAuthenticated: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.Expired: 410,
+    errors.TooManyRequests: 429,
     errors.Unavailable: 503,
 }
-HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}, 503: {"Retry-After": "2"}}
 HTTP_MESSAGES = {
     404: "There is no such route. /schema lists them.",
     405: "This route does not take that method.",

@@ -28,6 +28,7 @@ ERRORS = {
     409: "The current state rules this out.",
     410: "Retention has removed what was asked for.",
     413: "The body is larger than 1 MB.",
+    429: "The store has too many open streams.",
     503: "The database is not available.",
 }
 
@@ -127,7 +128,11 @@ def _errors(endpoint: Endpoint) -> list[int]:
     if endpoint.is_public:
         return [503] if reads else [400, 401, 413, 503]
     expires = "since" in endpoint.input.__struct_fields__ or "after" in endpoint.input.__struct_fields__
-    return sorted([400, 401, 403, 404, 503, *([] if reads else [409, 413]), *([410] if expires else [])])
+    statuses = [400, 401, 403, 404, 503]
+    statuses += [] if reads else [409, 413]
+    statuses += [410] if expires else []
+    statuses += [429] if endpoint.media_type == "text/event-stream" else []
+    return sorted(statuses)
 
 
 def _response(description: str, schema: Json | None, media_type: str = "application/json") -> Json:

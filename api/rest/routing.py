@@ -16,6 +16,7 @@ from rowcast.api.operations.base.storable import check_storable
 from rowcast.api.rest.answers import json_response
 from rowcast.api.rest.authentication import authenticate
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY, HttpRequest, read_fields, runtime_of
+from rowcast.api.rest.spooling import spooled
 from rowcast.api.rest.v1.ids import WEBHOOK
 from rowcast.core.errors import InvalidInput
 
@@ -89,7 +90,7 @@ def route(
 
     async def handle(request: HttpRequest) -> Response[Any]:
         result = await function(*await _arguments(endpoint, request))
-        return result if isinstance(result, Response) else json_response(result, next(iter(answers)))
+        return spooled(result if isinstance(result, Response) else json_response(result, next(iter(answers))))
 
     typed_path = re.sub(r"\{(\w+)\}", r"{\1:str}", path)
     return HTTPRouteHandler(typed_path, http_method=method, status_code=200, opt={"endpoint": endpoint})(

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 
 import msgspec
+from litestar.background_tasks import BackgroundTask
 from litestar.response import Stream
 
 from rowcast.api.operations.log.events import EventBatch
@@ -14,7 +15,17 @@ from rowcast.core.errors import RowcastError
 def event_stream(batches: AsyncGenerator[EventBatch], since: str | None) -> Stream:
     # The last header keeps nginx from holding events back.
     headers = {**ANSWER_HEADERS, "X-Accel-Buffering": "no"}
-    return Stream(_frames(batches, since), media_type="text/event-stream", headers=headers)
+
+    # Litestar abandons the iterator when the client hangs up, and only closing it frees the stream's place.
+    async def close() -> None:
+        await batches.aclose()
+
+    return Stream(
+        _frames(batches, since),
+        media_type="text/event-stream",
+        headers=headers,
+        background=BackgroundTask(close),
+    )
 
 
 async def _frames(batches: AsyncGenerator[EventBatch], known: str | None) -> AsyncIterator[bytes]:

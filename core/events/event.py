@@ -7,6 +7,8 @@ import msgspec
 
 DEFAULT_STORE = "default"
 ROW_VERBS = ("created", "updated", "deleted")
+# An event's `data` and `previous` are cut to fit in this together.
+MAX_EVENT_BYTES = 32 * 1024
 # How long past its retention an event stays while a pending delivery or a projection needs it.
 LONGEST_HOLD = timedelta(days=30)
 

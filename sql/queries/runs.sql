@@ -2,7 +2,7 @@
 select rowcast.save_run(%(id)s, %(read_version)s, %(progress)s, %(depth)s, %(run_events)s)
 
 -- name: store
-select id, name, coalesce(source, 'urn:rowcast:' || id) as source, mode from rowcast.stores where id = %(id)s
+select id, name, rowcast.store_source(id, source) as source, mode from rowcast.stores where id = %(id)s
 
 -- name: check_event_type
 select rowcast.check_event_type(%(type)s)

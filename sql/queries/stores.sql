@@ -1,5 +1,5 @@
 -- name: select
-select id, name, coalesce(source, 'urn:rowcast:' || id) as source, mode
+select id, name, rowcast.store_source(id, source) as source, mode
 from rowcast.stores
 where %(id)s::text is null or id = %(id)s
 order by id;

@@ -5,6 +5,7 @@ from contextlib import suppress
 import click
 import uvicorn
 
+from rowcast.adapters.environment import read_secret
 from rowcast.api.cli.output import remark
 from rowcast.api.cli.ports import address_options, bind, url_of
 from rowcast.api.cli.receiver import create_receiver
@@ -22,6 +23,8 @@ def command(host: str, port: int, secret: str | None, as_json: bool) -> None:
     Point a subscription at the URL that it prints, with any path, and run the server and workers with
     ROWCAST_ALLOW_TARGETS=127.0.0.1. A bad signature is answered with 401. It needs no database.
     """
+    if secret is None:
+        secret = read_secret("ROWCAST_SECRET") or None
     if secret is not None:
         secret = secret.strip()
         signing_key(secret)

@@ -1,15 +1,13 @@
 """Serve MCP to an agent over standard input and output."""
 
-import os
-
 import click
 
+from rowcast.adapters.environment import read_secret
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
 from rowcast.api.operations.access.tokens import authenticate
 from rowcast.api.operations.base.context import Runtime
 from rowcast.core.errors import NotAuthenticated
-from rowcast.core.settings import unquoted
 
 
 @click.command()
@@ -20,7 +18,7 @@ async def command(runtime: Runtime) -> None:
     The agent starts this command, and acts as the token in ROWCAST_TOKEN. It runs no worker.
     `rowcast serve` has the same tools at /mcp, where an agent needs no access to the database.
     """
-    token = unquoted(os.environ.get("ROWCAST_TOKEN", ""))
+    token = read_secret("ROWCAST_TOKEN")
     if not token:
         raise NotAuthenticated("Set ROWCAST_TOKEN to the agent's token. `rowcast token create` makes one.")
     await authenticate(runtime, token)

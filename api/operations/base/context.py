@@ -1,7 +1,9 @@
 """What an operation runs with: the process's resources, who is calling, and in which store."""
 
+import dataclasses
 import functools
 import inspect
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -63,6 +65,8 @@ class Runtime:
     sender: Sender
     policy: OutboundPolicy
     watcher: LogWatcher
+    # How many event streams each store has open.
+    open_streams: Counter[str] = dataclasses.field(default_factory=Counter)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:

@@ -11,6 +11,7 @@ MAX_NESTING = 64
 MAX_EXPONENT = 400
 MAX_DIGITS = 4000
 
+_ALWAYS_STORABLE = frozenset({int, bool, type(None)})
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -19,19 +20,21 @@ def check_storable(value: object, field: str = "", depth: int = 1) -> None:
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
             raise _refusal(field, "holds a NUL character, or is not valid Unicode")
-    elif isinstance(value, Decimal | float):
-        if not _in_range(Decimal(str(value))):
+    elif isinstance(value, (Decimal, float)):
+        if not _in_range(value if isinstance(value, Decimal) else Decimal(str(value))):
             raise _refusal(field, "is a number out of range")
-    elif isinstance(value, Mapping | list | tuple):
+    elif isinstance(value, (list, tuple, dict, Mapping)):
         if depth > MAX_NESTING:
             raise _refusal(re.split(r"[.\[]", field)[0], f"is nested deeper than {MAX_NESTING} levels")
-        if isinstance(value, Mapping):
+        if isinstance(value, (list, tuple)):
+            for index, member in enumerate(value):
+                # An array can have half a million members, so those that are always fine skip the call.
+                if type(member) not in _ALWAYS_STORABLE:
+                    check_storable(member, f"{field}[{index}]", depth + 1)
+        else:
             for name, member in value.items():
                 check_storable(name, field)
                 check_storable(member, field_path(field, str(name)[:100]), depth + 1)
-        else:
-            for index, member in enumerate(value):
-                check_storable(member, f"{field}[{index}]", depth + 1)
 
 
 def _in_range(number: Decimal) -> bool:

@@ -1,6 +1,5 @@
 """Reading and following the log."""
 
-from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,10 +9,8 @@ from rowcast.adapters.postgres.log_reader import (
     Selection,
     read_event,
     read_expired_through,
-    read_head,
     read_page,
 )
-from rowcast.api.operations.access.tokens import caller_with_token_id
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
@@ -76,29 +73,6 @@ async def get_event(context: Context, event_id: str) -> RawEvent:
         if event := await read_event(connection, context.store_id, event_id):
             return event.public()
     raise NotFound("There is no such event.")
-
-
-@operation("events:read")
-async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
-    """Follow the log from `since`, or from now, until the process stops or the token is revoked.
-
-    A batch comes at once and then at least every ten seconds, if need be with no events.
-    """
-    selection = select_events(context, selectors)
-    async with context.connection() as connection:
-        since = selectors.since or await read_head(connection, context.store_id)
-        check_not_expired(since, await read_expired_through(connection, context.store_id))
-
-    async def batches() -> AsyncGenerator[EventBatch]:
-        batch = EventBatch([], since, has_more=True)
-        yield batch
-        while not context.runtime.watcher.released:
-            batch = await wait_after(context, selection, batch.cursor, FOLLOW_BATCH, QUIET_SECONDS)
-            if context.caller.token_id:
-                await caller_with_token_id(context.runtime, context.caller.token_id)
-            yield batch
-
-    return batches()
 
 
 def select_events(context: Context, selectors: EventSelectors) -> Selection:

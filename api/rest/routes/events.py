@@ -7,7 +7,7 @@ from msgspec import structs
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.base.positions import check_cursor
-from rowcast.api.operations.log import emitting, events, filter_checks, vocabulary
+from rowcast.api.operations.log import emitting, events, filter_checks, streaming, vocabulary
 from rowcast.api.rest.answers import deliveries_due, json_response
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.api.rest.routing import route
@@ -44,7 +44,7 @@ async def stream_events(context: Context, selectors: events.EventSelectors, requ
     if last_seen := request.headers.get("last-event-id"):
         check_cursor(last_seen, "Last-Event-ID")
         selectors = structs.replace(selectors, since=last_seen)
-    return event_stream(await events.follow_events(context, selectors), selectors.since)
+    return event_stream(await streaming.follow_events(context, selectors), selectors.since)
 
 
 handlers = [

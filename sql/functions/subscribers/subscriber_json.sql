@@ -6,7 +6,7 @@ begin
     return (to_jsonb(s) - '{start_snapshot, start_transaction_id, missed_after}'::text[] || jsonb_build_object(
         'previous_secret', case when s.previous_secret_until > now() then s.previous_secret end,
         'store', (select jsonb_build_object(
-                      'id', id, 'name', name, 'mode', mode, 'source', coalesce(source, 'urn:rowcast:' || id))
+                      'id', id, 'name', name, 'mode', mode, 'source', rowcast.store_source(id, source))
                   from rowcast.stores where id = s.store_id),
         'named_secrets', (select coalesce(jsonb_object_agg(name, value), '{}') from rowcast.secrets
                           where store_id = s.store_id and strpos(s.headers::text, name) > 0)))::text;

@@ -138,3 +138,25 @@ def test_drain_delivers_what_is_due_and_exits_also_through_a_session_pooler(
     drained = cli("drain", "--database-url", pgbouncer(database_url, "session"), env={"ROWCAST_APP": app})
     assert drained.stdout.count("handled") == 3
     assert len(receiver.requests) == 3
+
+
+def test_workers_take_their_url_from_a_file_and_serve_only_probes(cli, db, database_url, tmp_path):
+    (tmp_path / "url").write_text(f"{database_url}\n")
+    variables = {"ROWCAST_DATABASE_URL": None, "ROWCAST_DATABASE_URL_FILE": "url"}
+    options = ["--health-host", "127.0.0.1", "--health-port"]
+    worker = cli.start("worker", "--processes", 2, *options, 0, env=variables)
+    url = worker.wait_for_output(r'/readyz on ([^"]+)')[1]
+    worker.wait_for_output(r"(?s)Worker ready.*Worker ready")
+    statuses = [httpx.get(url + path).status_code for path in ("/healthz", "/readyz", "/api/me", "/")]
+    assert statuses == [200, 200, 404, 404]
+    assert "with --health-port" in cli("worker", *options, httpx.URL(url).port, status=1).stderr
+    db.execute("delete from rowcast.migrations")
+    assert [httpx.get(url + path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+    assert worker.stop() == 0
+
+
+@pytest.mark.parametrize(("command", "variable"), [("mcp", "ROWCAST_TOKEN"), ("listen", "ROWCAST_SECRET")])
+def test_a_commands_own_secret_can_be_in_a_file(cli, tmp_path, command, variable):
+    (tmp_path / "secret").write_text("whsec_!\n")
+    refusal = cli(command, env={f"{variable}_FILE": "secret"}, status=1).stderr
+    assert {"mcp": "token is unknown", "listen": "whsec_"}[command] in refusal

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -68,3 +69,15 @@ def test_stores_are_listed_created_and_edited(server, api):
     assert operator.patch("/api/stores/acme", json={"source": None}).json()["source"] == acme["source"]
     assert [store["id"] for store in operator.get("/api/stores").json()["stores"]] == ["acme", "default"]
     assert [store["id"] for store in api.get("/api/stores").json()["stores"]] == ["default"]
+
+
+def test_a_stores_default_source_is_a_uri_whatever_its_id(server, subscribe, emit, drain, receiver):
+    sources = {"Café 50%#1": "Caf%C3%A9%2050%25%231", "eu/acme:1": "eu/acme:1", "🙂\n": "%F0%9F%99%82%0A"}
+    for store, name in sources.items():
+        client = server.client(store=store)
+        assert client.get("/api/stores").json()["stores"][0]["source"] == f"urn:rowcast:{name}"
+        subscribe(client)
+        emit(store=store)
+    drain()
+    sent = {json.loads(request.body)["source"] for request in receiver.wait_for(3)}
+    assert sent == {f"urn:rowcast:{name}" for name in sources.values()}

@@ -1,0 +1,62 @@
+"""Following the log for as long as a client stays connected."""
+
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from rowcast.adapters.postgres.log_reader import read_expired_through, read_head
+from rowcast.api.operations.access.tokens import caller_with_token_id
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.positions import check_not_expired
+from rowcast.api.operations.log import events
+from rowcast.api.operations.log.events import EventBatch, EventSelectors
+from rowcast.core.errors import TooManyRequests
+
+# A client that stops reading leaves its batch in memory, in several forms, until it is dropped.
+BATCH_BYTES = 128 * 1024
+
+
+@operation("events:read")
+async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
+    """Follow the log from `since`, or from now, until the process stops or the token is revoked.
+
+    A batch comes at once and then at least every ten seconds, if need be with no events. The stream counts
+    against the store's limit until the caller closes the generator.
+    """
+    batches = _batches(context, selectors)
+    # Runs the generator's checks, so that they raise here, before the caller has begun its answer.
+    await anext(batches)
+    return batches
+
+
+async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
+    selection = replace(events.select_events(context, selectors), max_page_bytes=BATCH_BYTES)
+    with _counted_as_open(context):
+        async with context.connection() as connection:
+            since = selectors.since or await read_head(connection, context.store_id)
+            check_not_expired(since, await read_expired_through(connection, context.store_id))
+        batch = EventBatch([], since, has_more=True)
+        # `follow_events` takes the first of these two, and its caller the second.
+        yield batch
+        yield batch
+        while not context.runtime.watcher.released:
+            batch = await events.wait_after(
+                context, selection, batch.cursor, events.FOLLOW_BATCH, events.QUIET_SECONDS
+            )
+            if context.caller.token_id:
+                await caller_with_token_id(context.runtime, context.caller.token_id)
+            yield batch
+
+
+@contextmanager
+def _counted_as_open(context: Context) -> Iterator[None]:
+    open_streams, limit = context.runtime.open_streams, context.runtime.settings.max_streams
+    if open_streams[context.store_id] >= limit:
+        raise TooManyRequests(
+            f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
+        )
+    open_streams[context.store_id] += 1
+    try:
+        yield
+    finally:
+        open_streams[context.store_id] -= 1
