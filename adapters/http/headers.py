@@ -1,11 +1,11 @@
-"""The last guard on request headers, whose values can come from rows and named secrets."""
+"""Makes request headers safe to send. Their values can come from rows and named secrets."""
 
 import re
 from functools import lru_cache
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _UNSENDABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
-# These say where a request goes and where it ends, which is the transport's business.
+# These decide where a request goes and where its body ends, so only the HTTP protocol may set them.
 _FRAMING = frozenset(
     ["connection", "content-length", "expect", "host", "keep-alive", "te", "transfer-encoding", "upgrade"]
 )

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import re
+import resource
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from rowcast.adapters.http.connections import Connections, Wire
-from rowcast.adapters.http.httpx_wire import HttpxWire
+from rowcast.adapters.http.httpcore_protocol import HttpcoreProtocol
+from rowcast.adapters.http.pool import ConnectionPool, HttpProtocol
 from rowcast.adapters.http.resolving import NameCache, Resolver, system_resolver
 from rowcast.adapters.http.sender import Sender
 from rowcast.adapters.http.transport import Proxy
@@ -25,41 +26,49 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----(.+?)-----END CERTIFICAT
 
 
 @asynccontextmanager
-async def open_sender(settings: Settings, resolver: Resolver | None = None) -> AsyncIterator[Sender]:
-    """Raises InvalidInput for a setting that can't be used."""
+async def open_sender(
+    settings: Settings, resolver: Resolver | None = None, max_idle: int | None = None
+) -> AsyncIterator[Sender]:
+    """Raises InvalidInput for a setting that can't be used.
+
+    The sender keeps at most `max_idle` idle connections: by default, a quarter of the limit on open files.
+    """
+    if max_idle is None:
+        max_idle = resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4
     policy = OutboundPolicy.from_settings(settings)
-    # Trust stores take a while to load.
-    connections = await asyncio.to_thread(_prepare_connections, settings)
+    # Loading the trusted certificates takes long enough to stall the event loop.
+    pool = await asyncio.to_thread(_make_pool, settings, max_idle)
     names = NameCache(resolver or system_resolver)
-    tidying = asyncio.create_task(_keep_tidy(connections, names))
+    tidying = asyncio.create_task(_keep_tidy(pool, names))
     try:
-        yield Sender(policy, names, connections, has_proxy=bool(settings.outbound_proxy))
+        yield Sender(policy, names, pool, has_proxy=bool(settings.outbound_proxy))
     finally:
         tidying.cancel()
         names.close()
-        connections.close_idle(0)
+        await pool.free_descriptors()
 
 
-async def _keep_tidy(connections: Connections, names: NameCache) -> None:
+async def _keep_tidy(pool: ConnectionPool, names: NameCache) -> None:
     while True:
         await asyncio.sleep(IDLE_SECONDS / 3)
         names.forget_expired()
-        connections.close_idle(IDLE_SECONDS)
+        pool.close_idle(IDLE_SECONDS)
 
 
-def _prepare_connections(settings: Settings) -> Connections:
+def _make_pool(settings: Settings, max_idle: int) -> ConnectionPool:
     proxy = _read_proxy(settings.outbound_proxy) if settings.outbound_proxy else None
     extra_cas = read_certificates(settings.ca_file) if settings.ca_file else b""
-    return Connections(_native_wire() if settings.sender == "native" else HttpxWire, proxy, extra_cas)
+    protocol = _native_protocol() if settings.sender == "native" else HttpcoreProtocol
+    return ConnectionPool(protocol, proxy, extra_cas, max_idle)
 
 
-def _native_wire() -> type[Wire]:
+def _native_protocol() -> type[HttpProtocol]:
     if find_spec("httptools") is None:
         message = "ROWCAST_SENDER=native needs the extra `fast`. In a clone: pip install '.[fast]'"
         raise InvalidInput(message, field="ROWCAST_SENDER")
-    from rowcast.adapters.http.native_wire import NativeWire
+    from rowcast.adapters.http.native_protocol import NativeProtocol
 
-    return NativeWire
+    return NativeProtocol
 
 
 def _read_proxy(text: str) -> Proxy:

@@ -1,4 +1,4 @@
-"""Name look-ups, cached briefly and independent of each other."""
+"""DNS look-ups. Results are cached briefly, and a slow look-up delays no other."""
 
 import asyncio
 import socket
@@ -9,6 +9,8 @@ from time import monotonic
 
 import msgspec
 
+from rowcast.adapters.http.failures import is_out_of_files
+
 # Gives a host's IP addresses, or raises OSError.
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
@@ -17,8 +19,9 @@ FAILURE_CACHE_SECONDS = 1.0
 
 
 async def system_resolver(host: str) -> list[str]:
-    # A look-up can't be interrupted, so in a pool (uvloop's has four threads) a few dead names would
-    # hold up the rest. Each gets a thread, and the cache allows one look-up a name at a time.
+    # Each look-up gets a thread of its own. getaddrinfo can't be interrupted, so in a shared pool (uvloop's
+    # has four threads) a few names whose servers never answer would hold up all the others. NameCache runs
+    # one look-up at a time for each name, which bounds the number of threads.
     found: Future[list[str]] = Future()
 
     def look_up() -> None:
@@ -30,7 +33,16 @@ async def system_resolver(host: str) -> list[str]:
 
     found.set_running_or_notify_cancel()
     threading.Thread(target=look_up, name="rowcast-dns", daemon=True).start()
-    return await asyncio.wrap_future(found)
+    try:
+        return await asyncio.wrap_future(found)
+    except Exception:
+        check_descriptors()
+        raise
+
+
+def check_descriptors() -> None:
+    """Raises OSError if no socket can be opened. getaddrinfo may report that as an unknown name."""
+    socket.socket().close()
 
 
 class Resolution(msgspec.Struct, frozen=True):
@@ -46,6 +58,7 @@ class NameCache:
         self._pending: dict[str, asyncio.Task[Resolution]] = {}
 
     async def resolve(self, host: str) -> Resolution:
+        """Raises OSError only if the process is out of file descriptors, which says nothing of the name."""
         known = self._known.get(host)
         if known and known.expires > monotonic():
             return known
@@ -65,7 +78,9 @@ class NameCache:
     async def _look_up(self, host: str) -> Resolution:
         try:
             addresses = tuple(dict.fromkeys(await self._resolver(host)))
-        except OSError:
+        except OSError as error:
+            if is_out_of_files(error):
+                raise
             addresses = ()
         finally:
             del self._pending[host]

@@ -1,4 +1,4 @@
-"""Applies the outbound policy to each request, picks its address, and says what came of it."""
+"""Applies the outbound policy to each request, picks its address, and turns the result into an Answer."""
 
 import asyncio
 import logging
@@ -7,9 +7,11 @@ from time import monotonic
 
 import msgspec
 
+from rowcast.adapters.http import failures
+from rowcast.adapters.http.failures import InvalidAnswer, Unreachable, is_out_of_files
 from rowcast.adapters.http.headers import sendable
 from rowcast.adapters.http.resolving import NameCache
-from rowcast.adapters.http.transport import Hop, Reply, Request, Transport, Unreachable
+from rowcast.adapters.http.transport import Destination, OutgoingRequest, PartialAnswer, Transport
 from rowcast.core.errors import InvalidInput
 from rowcast.core.webhooks.answers import Answer, error_for_status
 from rowcast.core.webhooks.outbound import OutboundPolicy
@@ -17,25 +19,25 @@ from rowcast.core.webhooks.urls import Url
 
 logger = logging.getLogger(__name__)
 
-# Flows can build a new URL for every event.
-_MAX_ROUTES = 10_000
+# The cache of checked URLs needs a bound, because a flow can build a new URL for every event.
+_MAX_CHECKED_URLS = 10_000
 
 
-class _Route(msgspec.Struct):
-    """A URL that has passed the policy, with the checked ways to reach it in the order to try them."""
+class _CheckedUrl(msgspec.Struct):
+    """A URL that has passed the policy, with its permitted addresses in the order to try them."""
 
     url: Url
-    hops: list[Hop]
+    destinations: list[Destination]
     expires: float
 
-    def demote(self, failed: Hop) -> None:
-        if len(self.hops) > 1:
-            addresses = [hop.address for hop in self.hops if hop.address != failed.address]
-            self.hops = _hops(self.url, [*addresses, failed.address])
+    def try_last(self, failed: Destination) -> None:
+        if len(self.destinations) > 1:
+            others = [each.address for each in self.destinations if each.address != failed.address]
+            self.destinations = _destinations(self.url, [*others, failed.address])
 
 
 class Sender:
-    """Serves a whole process. It sets no limit of its own, so slow hosts can't delay healthy ones."""
+    """One serves a whole process. Requests never queue in it, so slow hosts can't delay healthy ones."""
 
     def __init__(
         self, policy: OutboundPolicy, names: NameCache, transport: Transport, *, has_proxy: bool = False
@@ -44,71 +46,92 @@ class Sender:
         self._names = names
         self._transport = transport
         self._has_proxy = has_proxy
-        self._routes: dict[str, _Route] = {}
+        self._checked_urls: dict[str, _CheckedUrl] = {}
 
     async def post(self, url: str, headers: dict[str, str], body: bytes, timeout: float) -> Answer:
         """Never raises. `timeout` is in seconds, and covers everything from the look-up to the body."""
-        reply = Reply()
-        error = "network"
         deadline = monotonic() + timeout
-        route = self._routes.get(url)
-        try:
-            if route is None or route.expires <= monotonic():
-                async with asyncio.timeout(timeout):
-                    route = await self._plan(url, route)
-            request = Request(route.url, sendable(headers), body, deadline)
-            for hop in route.hops:
-                try:
-                    await self._transport.post(hop, request, reply)
-                    break
-                except Unreachable:
-                    route.demote(hop)
-                except OSError:
-                    route.demote(hop)
-                    raise
-        except InvalidInput:
-            error = "invalid_url"
-        except TimeoutError:
-            error = "timeout"
-        except ConnectionError:
-            pass
-        except Exception as unexpected:
-            # Its message may hold the URL.
-            logger.warning("A request failed with an unexpected %s", type(unexpected).__name__)
-        if reply.status is None:
-            return Answer(None, error)
-        return Answer(reply.status, error_for_status(reply.status), reply.body, reply.retry_after)
+        answer = await self._attempt(url, headers, body, deadline)
+        if answer.not_sent:
+            await self._transport.free_descriptors()
+            answer = await self._attempt(url, headers, body, deadline)
+        return answer
 
-    async def _plan(self, text: str, old: _Route | None) -> _Route:
-        url = old.url if old else self._policy.check_url(text)
+    async def _attempt(self, url: str, headers: dict[str, str], body: bytes, deadline: float) -> Answer:
+        answer = PartialAnswer()
+        checked = self._checked_urls.get(url)
+        # Why each address that was tried could not be reached.
+        reasons: list[str] = []
+        try:
+            if checked is None or checked.expires <= monotonic():
+                async with asyncio.timeout(deadline - monotonic()):
+                    checked = await self._check_url(url, checked)
+            request = OutgoingRequest(checked.url, sendable(headers), body, deadline)
+            for destination in checked.destinations:
+                try:
+                    await self._transport.post(destination, request, answer)
+                    break
+                except Unreachable as error:
+                    checked.try_last(destination)
+                    reasons.append(str(error))
+                except (TimeoutError, ConnectionError):
+                    checked.try_last(destination)
+                    raise
+        except Exception as error:
+            # A status that has arrived counts, whatever then happened to the body.
+            if answer.status is None:
+                return _failure(error)
+        if answer.status is None:
+            return Answer(None, "network", detail=" ".join(dict.fromkeys(reasons)) or failures.UNKNOWN_NAME)
+        return Answer(answer.status, error_for_status(answer.status), answer.body, answer.retry_after)
+
+    async def _check_url(self, text: str, expired: _CheckedUrl | None) -> _CheckedUrl:
+        url = expired.url if expired else self._policy.check_url(text)
         if url.address is not None:
-            route = _Route(url, _hops(url, [url.host]), inf)
+            checked = _CheckedUrl(url, _destinations(url, [url.host]), inf)
         else:
             found = await self._names.resolve(url.host)
-            addresses = self._check(url, found.addresses)
-            if old:
-                # An address that has failed stays behind the one that works.
-                rank = {hop.address: place for place, hop in enumerate(old.hops)}
+            addresses = self._permitted_addresses(url, found.addresses)
+            if expired:
+                # The earlier order is kept, so that an address that failed is still tried last.
+                rank = {each.address: place for place, each in enumerate(expired.destinations)}
                 addresses.sort(key=lambda address: rank.get(address, len(rank)))
-            route = _Route(url, _hops(url, addresses), found.expires)
-        if len(self._routes) >= _MAX_ROUTES:
-            self._routes.clear()
-        self._routes[text] = route
-        return route
+            checked = _CheckedUrl(url, _destinations(url, addresses), found.expires)
+        if len(self._checked_urls) >= _MAX_CHECKED_URLS:
+            self._checked_urls.clear()
+        self._checked_urls[text] = checked
+        return checked
 
-    def _check(self, url: Url, addresses: tuple[str, ...]) -> list[str | None]:
-        """The addresses that may be dialled, where None is the proxy."""
+    def _permitted_addresses(self, url: Url, addresses: tuple[str, ...]) -> list[str | None]:
+        """The addresses to connect to, where None stands for the proxy."""
         if self._policy.is_exempt(url):
             return list(addresses)
         if not self._policy.permits_addresses(addresses):
             raise InvalidInput("the host resolves to an address that is not public")
-        # Behind a proxy, outside names often don't resolve here at all.
+        # A name with no address still goes to the proxy, as often only the proxy can resolve public names.
         is_internal = bool(addresses) and self._policy.lists_addresses(addresses)
         return [None] if self._has_proxy and not is_internal else list(addresses)
 
 
-def _hops(url: Url, addresses: list[str | None]) -> list[Hop]:
+def _destinations(url: Url, addresses: list[str | None]) -> list[Destination]:
     return [
-        Hop(url.scheme, url.host, url.port, address, has_fallback=place < len(addresses))
+        Destination(url.scheme, url.host, url.port, address, has_fallback=place < len(addresses))
         for place, address in enumerate(addresses, 1)
     ]
+
+
+def _failure(error: Exception) -> Answer:
+    match error:
+        case InvalidInput():
+            return Answer(None, "invalid_url")
+        case TimeoutError():
+            return Answer(None, "timeout")
+        case InvalidAnswer():
+            return Answer(None, "network", detail=failures.NOT_HTTP)
+        case ConnectionError():
+            return Answer(None, "network", detail=failures.DROPPED)
+        case OSError() if is_out_of_files(error):
+            return Answer(None, "network", detail=failures.OUT_OF_FILES, not_sent=True)
+    # Only the class is logged, because the message may hold the URL.
+    logger.warning("A request failed with an unexpected %s", type(error).__name__)
+    return Answer(None, "network")

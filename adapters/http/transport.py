@@ -1,4 +1,4 @@
-"""What passes between the sender's checks and the connections beneath them."""
+"""The interface between the sender, which checks a request, and the connection pool, which sends it."""
 
 from typing import Protocol
 
@@ -10,54 +10,54 @@ from rowcast.core.webhooks.urls import Url
 MAX_READ_BYTES = 64 * 1024
 
 
-class Unreachable(Exception):
-    """No connection was made, so nothing was sent and another address may be tried."""
-
-
 class Proxy(msgspec.Struct, frozen=True):
     url: Url
     authorization: str | None
 
 
-class Hop(msgspec.Struct, frozen=True, cache_hash=True):
-    """Where to connect. Only requests with equal hops share connections."""
+class Destination(msgspec.Struct, frozen=True, cache_hash=True):
+    """Where to connect. Requests share a connection only if their destinations are equal."""
 
     scheme: str
     host: str
     port: int
-    # A checked address, or None to go through the proxy.
+    # An IP address that has passed the outbound policy, or None to go through the proxy.
     address: str | None
-    # Whether to give up connecting early, as the name has other addresses.
+    # True if the host has another address to try, so that connecting to this one may be given up early.
     has_fallback: bool = False
 
 
-class Request(msgspec.Struct, frozen=True, gc=False):
+class OutgoingRequest(msgspec.Struct, frozen=True, gc=False):
     url: Url
     headers: dict[str, str]
     body: bytes
-    # On the clock of time.monotonic().
+    # When to give up, on the clock of time.monotonic().
     deadline: float
 
 
-class Reply(msgspec.Struct, gc=False):
-    """Filled in as the answer arrives, so that its status survives a body that stalls or breaks."""
+class PartialAnswer(msgspec.Struct, gc=False):
+    """The answer so far. It is filled in as bytes arrive, so the status is known even if the body breaks."""
 
     status: int | None = None
     retry_after: str | None = None
     body: bytes = b""
 
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if name.lower() == b"retry-after" and value.isascii():
-            self.retry_after = value.decode().strip()
+    def set_retry_after(self, value: bytes) -> None:
+        if value.isascii():
+            self.retry_after = " ".join(value.decode().split())
 
-    def on_body(self, chunk: bytes) -> None:
-        # The rest of a body is read only so that the connection can be kept.
+    def add_body(self, chunk: bytes) -> None:
+        # The rest of a long body is read only so that the connection can be reused.
         self.body += chunk[: KEPT_BODY_BYTES - len(self.body)]
 
 
 class Transport(Protocol):
-    async def post(self, hop: Hop, request: Request, reply: Reply) -> None:
-        """Sends one request, and again if a kept connection proves stale.
+    async def post(self, destination: Destination, request: OutgoingRequest, answer: PartialAnswer) -> None:
+        """Sends the request and fills in `answer`.
 
-        Raises Unreachable, TimeoutError at the deadline, or ConnectionError once the request may have left.
+        Raises Unreachable if no connection was made, TimeoutError at the deadline, and ConnectionError if
+        the connection broke when the request may already have been sent.
         """
+
+    async def free_descriptors(self) -> None:
+        """Closes every idle connection, and returns once their file descriptors can be used again."""

@@ -1,4 +1,4 @@
-"""What came of one HTTP request."""
+"""The result of one HTTP request."""
 
 import msgspec
 
@@ -14,6 +14,11 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     body: bytes = b""
     # The Retry-After header's text.
     retry_after: str | None = None
+    # The cause of a `network` error, as a sentence. It never holds any part of the URL.
+    detail: str | None = None
+    # The process had no file descriptor for a connection. That is not the receiver's fault, so the
+    # request should be made again shortly without counting as an attempt.
+    not_sent: bool = False
 
 
 def error_for_status(status: int) -> str | None:

@@ -102,7 +102,7 @@ class Effects:
         answer = await self._services.sender.post(
             action.url, headers, body, self._subscriber.timeout_ms / 1000
         )
-        return Outcome(answer.error, answer.status)
+        return Outcome(answer.error, answer.status, error_detail=answer.detail)
 
     def _bearer(self, run: Run, action: HttpAction) -> str | None:
         """The one that the run began with, unless the flow has since been given another for that URL."""

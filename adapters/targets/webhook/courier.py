@@ -44,4 +44,4 @@ class WebhookCourier:
             if answer.error and answer.body and self._keeps_answers
             else None
         )
-        return Outcome(answer.error, answer.status, kept, answer.retry_after)
+        return Outcome(answer.error, answer.status, kept, answer.retry_after, answer.detail)

@@ -19,11 +19,13 @@ async def make_sender(request):
     """Opens each kind of sender in turn. Every name resolves to loopback, which is allowed."""
     async with AsyncExitStack() as stack:
 
-        async def make(resolver=None, **settings):
+        async def make(resolver=None, max_idle=None, **settings):
             settings = Settings(
                 **{"sender": request.param, "allow_targets": ("127.0.0.0/8", "*.test"), **settings}
             )
-            return await stack.enter_async_context(open_sender(settings, resolver or resolve_to("127.0.0.1")))
+            return await stack.enter_async_context(
+                open_sender(settings, resolver or resolve_to("127.0.0.1"), max_idle)
+            )
 
         yield make
 

@@ -4,8 +4,10 @@ import asyncio
 from contextlib import suppress
 from typing import NamedTuple
 
+from rowcast.core.webhooks.answers import Answer
 
-class Request(NamedTuple):
+
+class SeenRequest(NamedTuple):
     line: str
     headers: dict  # with lower-case names
     body: bytes
@@ -15,6 +17,10 @@ def answer(status=200, body=b"", **headers):
     fields = {"content-length": len(body)} | {name.replace("_", "-"): text for name, text in headers.items()}
     lines = [f"HTTP/1.1 {status} Reason", *(f"{name}: {value}" for name, value in fields.items())]
     return "\r\n".join([*lines, "", ""]).encode() + body
+
+
+def network_error(detail):
+    return Answer(None, "network", detail=detail)
 
 
 def resolve_to(*addresses):
@@ -75,7 +81,7 @@ class Peer:
                 headers = {name.lower(): value.strip() for name, value in pairs}
                 body = await reader.readexactly(int(headers.get("content-length", 0)))
                 step = self.script[min(len(self.requests), len(self.script) - 1)]
-                self.requests.append(Request(line, headers, body))
+                self.requests.append(SeenRequest(line, headers, body))
                 if isinstance(step, bytes):
                     writer.write(step)
                 else:

@@ -1,4 +1,4 @@
-"""The checks above the connections. The transport here only takes notes, so no socket can open."""
+"""The checks above the connections. The transport here only records its calls, so no socket can open."""
 
 import asyncio
 import socket
@@ -7,13 +7,13 @@ import threading
 import pytest
 
 from rowcast.adapters.http import resolving
+from rowcast.adapters.http.failures import DROPPED, UNKNOWN_NAME, Unreachable
 from rowcast.adapters.http.resolving import NameCache, system_resolver
 from rowcast.adapters.http.sender import Sender
-from rowcast.adapters.http.transport import Unreachable
 from rowcast.core.settings import Settings
 from rowcast.core.webhooks.answers import Answer
 from rowcast.core.webhooks.outbound import OutboundPolicy
-from tests.adapters.http.peers import resolve_to
+from tests.adapters.http.peers import network_error, resolve_to
 
 pytestmark = pytest.mark.anyio
 
@@ -22,7 +22,7 @@ PUBLIC, OTHER_PUBLIC = "93.184.216.34", "2606:2800:220:1::1"
 REFUSED = Answer(None, "invalid_url")
 
 
-class Notes:
+class RecordingSender:
     def __init__(self, resolver, allow=(), has_proxy=False, failures=None):
         policy = OutboundPolicy.from_settings(Settings(allow_targets=allow))
         self.sender = Sender(policy, NameCache(resolver), self, has_proxy=has_proxy)
@@ -32,11 +32,11 @@ class Notes:
     async def send(self, url=URL, timeout=30):
         return await self.sender.post(url, {}, b"", timeout)
 
-    async def post(self, hop, request, reply):
-        self.dialled.append(hop.address)
-        if hop.address in self.failures:
-            raise self.failures[hop.address]
-        reply.status = 200
+    async def post(self, destination, request, answer):
+        self.dialled.append(destination.address)
+        if destination.address in self.failures:
+            raise self.failures[destination.address]
+        answer.status = 200
 
 
 @pytest.fixture
@@ -47,9 +47,9 @@ def no_cache(monkeypatch):
 @pytest.mark.parametrize("has_proxy", [False, True])
 async def test_one_address_that_is_not_public_refuses_the_name(has_proxy):
     for addresses in (["10.0.0.1"], [PUBLIC, "192.168.0.1"], ["::ffff:10.0.0.1"], ["fe80::1%lo", PUBLIC]):
-        notes = Notes(resolve_to(*addresses), has_proxy=has_proxy)
-        assert await notes.send() == REFUSED
-        assert notes.dialled == []
+        recorder = RecordingSender(resolve_to(*addresses), has_proxy=has_proxy)
+        assert await recorder.send() == REFUSED
+        assert recorder.dialled == []
 
 
 async def test_a_name_that_turns_private_is_refused_from_then_on(no_cache):
@@ -58,33 +58,35 @@ async def test_a_name_that_turns_private_is_refused_from_then_on(no_cache):
     async def resolve(host):
         return [next(answers)]
 
-    notes = Notes(resolve)
-    assert [await notes.send() for _ in range(4)] == [Answer(200), REFUSED, REFUSED, Answer(200)]
-    assert notes.dialled == [PUBLIC, PUBLIC]
+    recorder = RecordingSender(resolve)
+    assert [await recorder.send() for _ in range(4)] == [Answer(200), REFUSED, REFUSED, Answer(200)]
+    assert recorder.dialled == [PUBLIC, PUBLIC]
 
 
 async def test_an_allowed_range_admits_only_its_own_addresses():
-    assert await Notes(resolve_to("10.1.0.1"), allow=("10.1.0.0/16",)).send() == Answer(200)
-    assert await Notes(resolve_to("10.1.0.1", "10.2.0.1"), allow=("10.1.0.0/16",)).send() == REFUSED
+    assert await RecordingSender(resolve_to("10.1.0.1"), allow=("10.1.0.0/16",)).send() == Answer(200)
+    assert await RecordingSender(resolve_to("10.1.0.1", "10.2.0.1"), allow=("10.1.0.0/16",)).send() == REFUSED
 
 
 async def test_only_outside_addresses_go_through_the_proxy():
     for address, dialled in ((PUBLIC, None), ("10.0.0.1", "10.0.0.1")):
-        notes = Notes(resolve_to(address), allow=("10.0.0.0/8",), has_proxy=True)
-        await notes.send()
-        assert notes.dialled == [dialled]
+        recorder = RecordingSender(resolve_to(address), allow=("10.0.0.0/8",), has_proxy=True)
+        await recorder.send()
+        assert recorder.dialled == [dialled]
 
 
 async def test_an_address_that_failed_is_tried_last_even_after_a_new_look_up(no_cache):
-    notes = Notes(resolve_to(OTHER_PUBLIC, PUBLIC), failures={OTHER_PUBLIC: Unreachable})
-    assert [await notes.send() for _ in range(2)] == [Answer(200)] * 2
-    assert notes.dialled == [OTHER_PUBLIC, PUBLIC, PUBLIC]
+    recorder = RecordingSender(resolve_to(OTHER_PUBLIC, PUBLIC), failures={OTHER_PUBLIC: Unreachable})
+    assert [await recorder.send() for _ in range(2)] == [Answer(200)] * 2
+    assert recorder.dialled == [OTHER_PUBLIC, PUBLIC, PUBLIC]
 
 
-@pytest.mark.parametrize(("failure", "error"), [(TimeoutError, "timeout"), (ConnectionError, "network")])
-async def test_a_request_that_may_have_left_moves_on_only_at_the_next_attempt(failure, error):
-    notes = Notes(resolve_to(OTHER_PUBLIC, PUBLIC), failures={OTHER_PUBLIC: failure})
-    assert [await notes.send() for _ in range(2)] == [Answer(None, error), Answer(200)]
+@pytest.mark.parametrize(
+    ("failure", "first"), [(TimeoutError, Answer(None, "timeout")), (ConnectionError, network_error(DROPPED))]
+)
+async def test_a_request_that_may_have_left_moves_on_only_at_the_next_attempt(failure, first):
+    recorder = RecordingSender(resolve_to(OTHER_PUBLIC, PUBLIC), failures={OTHER_PUBLIC: failure})
+    assert [await recorder.send() for _ in range(2)] == [first, Answer(200)]
 
 
 async def test_requests_share_one_look_up_which_outlives_an_impatient_one():
@@ -95,11 +97,11 @@ async def test_requests_share_one_look_up_which_outlives_an_impatient_one():
         await found.wait()
         return [PUBLIC]
 
-    notes = Notes(resolve)
-    patient = asyncio.gather(*(notes.send(f"{URL}/{number}") for number in range(5)))
-    assert await notes.send(timeout=0.01) == Answer(None, "timeout")
+    recorder = RecordingSender(resolve)
+    patient = asyncio.gather(*(recorder.send(f"{URL}/{number}") for number in range(5)))
+    assert await recorder.send(timeout=0.01) == Answer(None, "timeout")
     found.set()
-    assert [*await patient, await notes.send()] == [Answer(200)] * 6
+    assert [*await patient, await recorder.send()] == [Answer(200)] * 6
     assert asked == ["hooks.test"]
 
 
@@ -107,12 +109,12 @@ async def test_an_unknown_name_is_a_network_error():
     async def resolve(host):
         raise socket.gaierror
 
-    assert await Notes(resolve).send() == Answer(None, "network")
+    assert await RecordingSender(resolve).send() == network_error(UNKNOWN_NAME)
 
 
 async def test_a_surprise_is_logged_by_its_class_alone(caplog):
-    notes = Notes(resolve_to(PUBLIC), failures={PUBLIC: RuntimeError(URL)})
-    assert await notes.send() == Answer(None, "network")
+    recorder = RecordingSender(resolve_to(PUBLIC), failures={PUBLIC: RuntimeError(URL)})
+    assert await recorder.send() == Answer(None, "network")
     assert "RuntimeError" in caplog.text
     assert "hush" not in caplog.text
 

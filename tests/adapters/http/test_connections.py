@@ -7,9 +7,10 @@ from unittest import mock
 
 import pytest
 
-from rowcast.adapters.http import connections, opening, resolving
+from rowcast.adapters.http import opening, pool, resolving
+from rowcast.adapters.http.failures import DROPPED
 from rowcast.core.webhooks.answers import Answer
-from tests.adapters.http.peers import answer, hang_up, resolve_to, stall, until
+from tests.adapters.http.peers import answer, hang_up, network_error, resolve_to, stall, until
 
 pytestmark = pytest.mark.anyio
 
@@ -59,23 +60,23 @@ async def test_an_early_answer_counts_only_if_the_request_has_left(sender, half_
 
     async with await asyncio.start_server(speak_first, "127.0.0.1", 0) as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
-        connect = connections.Connections._connect
+        connect = pool.ConnectionPool._connect
 
-        async def connect_and_hear(self, hop):
-            stream = await connect(self, hop)
+        async def connect_and_hear(self, destination):
+            stream = await connect(self, destination)
             await until(lambda: stream._closed if half_closes else not stream.is_reusable)
             return stream
 
-        with mock.patch.object(connections.Connections, "_connect", connect_and_hear):
+        with mock.patch.object(pool.ConnectionPool, "_connect", connect_and_hear):
             result = await sender.post(url, {}, b"", 30)
         await until(lambda: heard)
-    assert (result, heard) == ((Answer(None, "network"), [b""]) if half_closes else (Answer(200), [b"POST"]))
+    assert (result, heard) == ((network_error(DROPPED), [b""]) if half_closes else (Answer(200), [b"POST"]))
 
 
 async def test_a_request_is_sent_again_only_once(sender, serve):
     peer = await serve(answer(), hang_up)
     await sender.post(peer.url, {}, b"", 30)
-    assert await sender.post(peer.url, {}, b"", 30) == Answer(None, "network")
+    assert await sender.post(peer.url, {}, b"", 30) == network_error(DROPPED)
     assert len(peer.requests) == 3
 
 
@@ -143,7 +144,7 @@ async def test_a_refusing_address_falls_over_to_the_next(make_sender, serve):
 
 
 async def test_a_silent_address_falls_over_to_the_next(make_sender, serve, monkeypatch):
-    monkeypatch.setattr(connections, "FALL_OVER_SECONDS", 0.05)
+    monkeypatch.setattr(pool, "FALLBACK_SECONDS", 0.05)
     peer = await serve()
     sender = await make_sender(resolve_to("127.0.0.2", "127.0.0.1"))
     silent = ("127.0.0.2", peer.port)
@@ -189,3 +190,28 @@ async def test_the_echo_sink_is_reached_on_loopback(make_sender, serve):
     sender = await make_sender(allow_targets=(), public_url=own)
     assert await sender.post(f"{own}/api/events/echo", {}, b"", 30) == Answer(200)
     assert await sender.post(f"{own}/api/events", {}, b"", 30) == Answer(None, "invalid_url")
+
+
+async def test_the_least_recently_used_connection_is_closed_past_the_idle_limit(make_sender, serve):
+    sender = await make_sender(max_idle=2)
+    first, second, third = [await serve() for _ in range(3)]
+    for peer in (first, second, first, third, first, third):
+        assert await sender.post(peer.url, {}, b"", 30) == Answer(200)
+    await until(lambda: not second.open)
+    assert (first.connections, third.connections) == (1, 1)
+
+
+async def test_the_idle_limit_is_a_quarter_of_the_open_file_limit(make_sender, serve):
+    together = asyncio.Barrier(5)
+
+    async def answer_together(reader, writer):
+        await together.wait()
+        writer.write(answer())
+
+    with mock.patch.object(opening.resource, "getrlimit", return_value=(8, 1000)):
+        sender = await make_sender()
+    peer = await serve(answer_together)
+    for _ in range(2):
+        answers = await asyncio.gather(*(sender.post(peer.url, {}, b"", 30) for _ in range(5)))
+        assert answers == [Answer(200)] * 5
+    assert peer.connections == 5 + 3

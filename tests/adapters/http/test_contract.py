@@ -6,8 +6,9 @@ import logging
 
 import pytest
 
+from rowcast.adapters.http.failures import DROPPED, NOT_HTTP, REFUSED
 from rowcast.core.webhooks.answers import Answer
-from tests.adapters.http.peers import answer, hang_up, stall, until
+from tests.adapters.http.peers import answer, hang_up, network_error, stall, until
 
 pytestmark = pytest.mark.anyio
 
@@ -38,8 +39,8 @@ async def test_each_answer_gets_its_error(sender, serve):
         answer(200, b"0\r\n\r\n", transfer_encoding="chunked"): Answer(200),
         answer(200, Content_Length=0): Answer(200),
         answer(200, folded="a\r\n b"): Answer(200),
-        b"HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: x\r\n\r\n": Answer(None, "network"),
-        b"SSH-2.0\r\n\r\n": Answer(None, "network"),
+        b"HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: x\r\n\r\n": network_error(NOT_HTTP),
+        b"SSH-2.0\r\n\r\n": network_error(NOT_HTTP),
         answer(304): Answer(304, "redirect"),
         answer(410, b"x" * 5000): Answer(410, "http_410", b"x" * 1024),
         answer(429, Retry_After="120"): Answer(429, "http_429", b"", "120"),
@@ -48,6 +49,30 @@ async def test_each_answer_gets_its_error(sender, serve):
     }
     peer = await serve(*cases)
     assert [await sender.post(peer.url, {}, b"", 30) for _ in cases] == list(cases.values())
+
+
+async def test_odd_answers_give_one_result_from_both_senders(sender, serve):
+    def encoded(status, *codings):
+        lines = [f"HTTP/1.1 {status} Odd", *(f"Transfer-Encoding: {each}" for each in codings)]
+        return "\r\n".join([*lines, "Retry-After: 7", "", "1", "a", "0", "", ""]).encode()
+
+    date = "Fri, 31 Dec 2027 23:59:59 GMT"
+    cases = {
+        answer(503, b"busy", folded="a\r\n\tb", retry_after=9): Answer(503, "http_503", b"busy", "9"),
+        answer(429, retry_after=date.replace(", ", ",\r\n  ")): Answer(429, "http_429", b"", date),
+        encoded(200, "Chunked"): Answer(200, None, b"a", "7"),
+        encoded(200, "identity"): Answer(200, None, b"", "7"),
+        encoded(200, "gzip, chunked"): Answer(200, None, b"", "7"),
+        encoded(503, "chunked", "chunked"): Answer(503, "http_503", b"", "7"),
+        b"HTTP/1.1 100 Continue\r\n\r\n" + encoded(201, "gzip"): Answer(201, None, b"", "7"),
+        answer(200, b"ok", content_length="2, 2"): Answer(200, None, b"ok"),
+        answer(200, b"ok", Content_Length=1): Answer(200),
+        answer(202, **{"bad name": "x"}): Answer(202),
+        b"RTSP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n": network_error(NOT_HTTP),
+    }
+    peer = await serve(*cases)
+    assert [await sender.post(peer.url, {}, b"", 30) for _ in cases] == list(cases.values())
+    assert len(peer.requests) == len(cases)
 
 
 async def test_header_values_stay_text(sender, serve):
@@ -100,7 +125,7 @@ async def test_a_compressed_body_is_not_unpacked(sender, serve):
     ("start", "piece", "expected"),
     [
         (b"HTTP/1.1 200 OK\r\n\r\n", b"x" * 4096, Answer(200, None, b"x" * 1024)),
-        (b"HTTP/1.1 200 OK\r\n", b"a: " + b"x" * 4096 + b"\r\n", Answer(None, "network")),
+        (b"HTTP/1.1 200 OK\r\n", b"a: " + b"x" * 4096 + b"\r\n", network_error(NOT_HTTP)),
     ],
     ids=["body", "headers"],
 )
@@ -166,8 +191,8 @@ async def test_a_success_stands_when_a_close_ends_its_body(sender, serve, start)
 async def test_a_broken_receiver_is_a_network_error(sender, serve, caplog):
     silent, garbled, gone = await serve(hang_up), await serve(b"SSH-2.0\r\n\r\n"), await serve()
     await gone.stop()
-    for peer in (silent, garbled, gone):
-        assert await sender.post(peer.url, {}, b"", 30) == Answer(None, "network")
+    for peer, detail in ((silent, DROPPED), (garbled, NOT_HTTP), (gone, REFUSED)):
+        assert await sender.post(peer.url, {}, b"", 30) == network_error(detail)
     assert len(silent.requests) == 1
     assert "unexpected" not in caplog.text
 
