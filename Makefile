@@ -15,7 +15,7 @@ MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapter
 LINKS := build/links
 SOURCES := core adapters api sql
 
-.PHONY: help demo test test-matrix lint format bench chaos pin-release setup constraints clean
+.PHONY: help demo test test-matrix lint format bench fuzz chaos pin-release setup constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -45,6 +45,9 @@ format: setup ## Mend what ruff can
 
 bench: setup ## Run the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: setup ## Fuzz the parsers, for ten minutes each
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 chaos: setup ## Kill workers and crash Postgres under load, and check that nothing is lost
 	$(BIN)/python -m tests.chaos $(ARGS)
