@@ -14,7 +14,8 @@ from rowcast.core.terminal_text import printable
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]*://\S+", re.IGNORECASE)
-# These log request URLs, job arguments, mail and connection details, so only their wording is kept.
+# These libraries put URLs, job arguments, mail and connection details into their messages. So only the
+# fixed text of a message is logged, with placeholders for its arguments.
 _LIBRARIES = (
     "aiosmtplib",
     "asyncio",
@@ -64,15 +65,15 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
 
 def _library_wording(record: logging.LogRecord) -> str:
     if record.name.startswith("procrastinate"):
-        # It builds job arguments and exception texts into the message itself.
+        # procrastinate formats job arguments and errors into the message, so only its `action` is safe.
         return str(getattr(record, "action", "job queue message"))
     wording = str(record.msg)
     if isinstance(record.args, tuple) and record.args:
-        wording %= tuple(_stand_in(argument) for argument in record.args)
+        wording %= tuple(_placeholder(argument) for argument in record.args)
     return _URL.sub("[url]", wording.strip().partition("\n")[0])
 
 
-def _stand_in(argument: object) -> object:
+def _placeholder(argument: object) -> object:
     if isinstance(argument, int | float):
         return argument
     return type(argument).__name__ if isinstance(argument, BaseException) else "…"

@@ -17,7 +17,8 @@ def local_database(
     home.mkdir(mode=0o700, exist_ok=True)
     server.folder.mkdir(mode=0o700, exist_ok=True)
     (home / ".gitignore").write_text("*\n")
-    # Whoever holds `home` may start or stop the server. Everyone who uses it shares a lock on its folder.
+    # There are two locks. An exclusive one on `home` lets one process at a time start or stop the server.
+    # Each process that uses the server holds a shared one on its folder, which shows who is last to leave.
     try:
         with folder_lock(server.folder, fcntl.LOCK_SH):
             with folder_lock(home, fcntl.LOCK_EX):

@@ -28,7 +28,7 @@ PATIENCE_SECONDS = 90
 
 
 class PrivatePostgres:
-    """Use it in a `with` block, or call `start` and `stop`. Its data and port outlast a stop.
+    """Use it in a `with` block, or call `start` and `stop`. A restart keeps its data and its port.
 
     `settings` are server settings, read at each start. `version` is the major version for a new folder.
     """
@@ -165,7 +165,7 @@ class PrivatePostgres:
     ) -> subprocess.Popen[bytes]:
         account = server_account()
         with folder_lock(data, fcntl.LOCK_EX) as descriptor, self.log.open("ab") as log:
-            # Root's server runs as another user, who may be unable to walk down to the folder.
+            # Under root, the server runs as another user, who may be barred from the parent folders.
             path = f"/proc/self/fd/{descriptor}" if account else data
             return subprocess.Popen(
                 [self.binaries / program, "-D", path, *options],
@@ -175,7 +175,7 @@ class PrivatePostgres:
                 cwd="/",
                 env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
                 pass_fds=[descriptor],
-                # Ctrl-C must reach the command alone, which still needs the database to finish its work.
+                # Keeps Ctrl-C from the server, as the command needs the database while it shuts down.
                 start_new_session=True,
                 **account,
             )

@@ -53,7 +53,7 @@ class Selection:
 @dataclass(frozen=True)
 class Page:
     events: list[LoggedEvent]
-    # Where to go on from, or None if the range holds no more.
+    # The cursor for the next page, or None if the range holds no more events.
     more_from: str | None
     # The store's newest id when the reading began. Nothing later was read.
     head: str
@@ -77,7 +77,10 @@ class _SeenType:
 
 @asynccontextmanager
 async def in_index_order(connection: Connection) -> AsyncIterator[None]:
-    """For reads that merge the starts of index ranges. The rollback only undoes the settings."""
+    """Makes the planner read indexes in order, for queries that need the first rows of several ranges.
+
+    Nothing is written here. The transaction rolls back only to undo the planner's settings.
+    """
     async with connection.transaction(force_rollback=True):
         await connection.execute(QUERIES["pin_plans"])
         yield
@@ -90,7 +93,8 @@ async def read_page(
     seen = await _seen_types(connection, selection.store_id)
     head = _head(seen)
     oldest_first = since is not None
-    # The ranges are read as of the head. A later event might be of a type that `seen` lacks, and be skipped.
+    # Reading stops at the head. A newer event might have a type that isn't in `seen` yet, and the cursor
+    # would then move past it unread.
     just_past_head = head + "0"
     after, before = since or BEFORE_ALL_IDS, min(before or just_past_head, just_past_head)
     types = [

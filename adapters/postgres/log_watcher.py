@@ -1,4 +1,4 @@
-"""Wakes whoever waits for new events. One connection serves a whole process, and those who wait hold none."""
+"""Wakes the streams and long polls that wait for new events. They all share one LISTEN connection."""
 
 import asyncio
 import logging
@@ -14,9 +14,10 @@ from rowcast.adapters.postgres.queries import load_queries
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("log_watcher")
-# Covers notifications that never come, as behind a transaction pooler, and paces reconnection.
+# How often to poll in case no notification comes, as behind a transaction pooler, and to try reconnecting.
 POLL_SECONDS = 1.0
-# Those whom one event wakes take turns, or thousands would queue for the pool ahead of every other request.
+# One event can wake thousands of waiters. Only this many query at a time, so that they don't fill the
+# pool's queue ahead of every other request.
 LOOKS_AT_ONCE = 4
 
 Found = TypeVar("Found")

@@ -38,7 +38,7 @@ class RawEvent(msgspec.Struct, rename="camel", gc=False):
 
 
 class LoggedEvent(RawEvent):
-    """An event with what routing and the envelopes need besides. Decodes `rowcast.event_json`."""
+    """An event as `rowcast.event_json` gives it, with the extra fields that routing and envelopes need."""
 
     store_id: str
     actor_name: str | None = None

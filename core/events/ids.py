@@ -33,7 +33,8 @@ def rising_ids(after: str, now: datetime) -> Iterator[str]:
     if after != BEFORE_ALL_IDS:
         number = max(number, int(ULID.from_str(after)) + 1)
     while True:
-        # Encoding is the slow part, so one encoded stem serves all 1,024 two-character endings.
+        # Encoding a ULID is slow. 1,024 ids in a row differ only in their last two characters, so the
+        # rest is encoded once for all of them.
         stem, first = str(ULID.from_int(number))[:-2], number % len(_ENDINGS)
         for ending in _ENDINGS[first:]:
             yield stem + ending

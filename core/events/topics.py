@@ -9,7 +9,8 @@ from rowcast.core.errors import InvalidInput
 MAX_TOPICS = 20
 MAX_TYPE_LENGTH = 200
 
-# No wildcard matches these types, or any resource's snapshots, so they can't flood a subscriber or loop.
+# These types, and every resource's snapshots, match only when named in full. Under a wildcard they could
+# flood a subscriber, or make a flow trigger itself.
 EXACT_ONLY_TYPES = frozenset(
     {"delivery.failed", "flow.run_started", "flow.run_paused", "flow.run_completed", "flow.run_failed"}
 )

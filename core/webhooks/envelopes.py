@@ -75,7 +75,7 @@ def _actor(event: LoggedEvent) -> dict[str, str | None]:
 
 def _before_and_after(event: LoggedEvent) -> tuple[object, object]:
     verb = (event.aliased_type or event.type).rpartition(".")[2]
-    # The stand-in for an update that could not be captured lists no changes.
+    # If capturing an update failed, its event has an empty `changed`, but it is still an update.
     if event.changed or (verb == "updated" and event.table is not None):
         return _changed_fields(event, event.previous), _changed_fields(event, event.data)
     if verb == "deleted" and event.bus_topic is None:
@@ -84,7 +84,7 @@ def _before_and_after(event: LoggedEvent) -> tuple[object, object]:
 
 
 def _changed_fields(event: LoggedEvent, document: msgspec.Raw) -> dict[str, msgspec.Raw]:
-    """A field that was cut away is left out, as null would claim that it is empty."""
+    """A field that was cut from an oversized event is left out, as null would say that it is empty."""
     fields = _decode_fields(document)
     return {name: fields.get(name, _NULL) for name in event.changed if name in fields or not event.truncated}
 

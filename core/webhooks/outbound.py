@@ -43,7 +43,7 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
         )
 
     def check_url(self, url: str, field: str = "url") -> Url:
-        """What can be known without DNS. Raises InvalidInput with the reason, never the URL."""
+        """Applies the rules that need no DNS. Raises InvalidInput with the reason, never the URL."""
         try:
             parsed = parse_url(url)
         except InvalidInput as error:
@@ -53,7 +53,7 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
         return parsed
 
     def is_exempt(self, url: Url) -> bool:
-        """Whether the operator vouches for this receiver, whatever its name resolves to."""
+        """Whether the operator has allowed this receiver, whatever its name resolves to."""
         return (
             self._is_echo_sink(url)
             or any(host.covers(url) for host in self.hosts)
@@ -116,7 +116,7 @@ def _read_entry(entry: str, place: int) -> _AllowedHost | Network:
     try:
         return _parse_entry(entry.strip())
     except InvalidInput as error:
-        # An entry that is a URL may hold a secret, so it is named by its place.
+        # An entry that is a URL may hold a secret, so the error gives its number and not its text.
         message = f"{_ALLOW_TARGETS}, entry {place}: {error.message}"
         examples = "billing.internal, localhost:3000, *.svc.cluster.local or 10.0.0.0/8"
         raise InvalidInput(f"{message}. Entries look like {examples}", field=_ALLOW_TARGETS) from None

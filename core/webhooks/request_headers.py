@@ -25,7 +25,7 @@ def is_reserved(name: str, brand: str) -> bool:
 
 
 def check_header_value(value: str, field: str) -> None:
-    """For anything that ends up in a header: a header's value or a named secret."""
+    """Refuses text that can't go into a header. It checks both header values and named secrets."""
     if len(value) > LONGEST_VALUE:
         raise InvalidInput(f"A header value can be at most {LONGEST_VALUE} characters long.", field=field)
     if not _VALUE.fullmatch(value):

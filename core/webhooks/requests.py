@@ -12,7 +12,7 @@ from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_s
 
 
 class RequestBuilder:
-    """Works out once what all requests to a target share. The first secret is the current one."""
+    """Builds a target's requests from parts prepared once. The first secret is the current one."""
 
     def __init__(
         self,

@@ -92,7 +92,7 @@ def _keyed(key: bytes) -> hmac.HMAC:
 
 
 def _digest(key: bytes, content: bytes) -> bytes:
-    # Copying a keyed state is cheaper than keying a new one.
+    # Copying an HMAC that already has its key is cheaper than setting up a new one.
     mac = _keyed(key).copy()
     mac.update(content)
     return mac.digest()

@@ -1,4 +1,4 @@
-"""One strict reading of a URL. Senders get its parts, so what is checked is what is called."""
+"""A strict URL parser. Senders use its parts and never the text, so the URL checked is the one called."""
 
 import re
 from ipaddress import IPv6Address, ip_address
@@ -16,7 +16,7 @@ _AUTHORITY = re.compile(r"(?P<host>\[[^\]]*\]|[^:\[\]]*)(?::(?P<port>[0-9]{0,5})
 _NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 # Resolvers and URL parsers read any host that ends in a number as IPv4: 2130706433, 0x7f.1, 0177.0.0.1.
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
-# Parsers disagree about these, which is how a URL passes a check and then goes elsewhere.
+# URL parsers disagree about these characters, so a URL with one could pass a check and then go elsewhere.
 _AMBIGUOUS = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 _LEFT_AS_TYPED = "%/:@!$&()*+,;=[]|"
 
