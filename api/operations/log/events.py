@@ -5,12 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import (
     Selection,
     read_event,
     read_expired_through,
     read_page,
 )
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
@@ -56,7 +58,7 @@ class EventBatch:
 @operation("events:read")
 async def list_events(context: Context, query: EventQuery) -> EventPage:
     """List events, newest first. With `since`, oldest first, and the cursor is never null."""
-    selection = select_events(context, query)
+    selection = await select_events(context, query)
     check_cursor(query.before, "before")
     if query.since is not None:
         batch = await read_after(context, selection, query.since, query.limit, query.before)
@@ -75,7 +77,7 @@ async def get_event(context: Context, event_id: str) -> RawEvent:
     raise NotFound("There is no such event.")
 
 
-def select_events(context: Context, selectors: EventSelectors) -> Selection:
+async def select_events(context: Context, selectors: EventSelectors) -> Selection:
     check_cursor(selectors.since, "since")
     topics = None if selectors.type is None else [pattern.strip() for pattern in selectors.type.split(",")]
     if topics:
@@ -85,10 +87,19 @@ def select_events(context: Context, selectors: EventSelectors) -> Selection:
         context.store_id,
         topics,
         selectors.resource,
-        selectors.resource_id,
+        await _recorded_id(context, selectors),
         selectors.bus_topic,
         predicate=predicate,
     )
+
+
+async def _recorded_id(context: Context, selectors: EventSelectors) -> str | None:
+    """Spells a composite key as events do, however the caller spaced it."""
+    if selectors.resource is None or not (selectors.resource_id or "").startswith("["):
+        return selectors.resource_id
+    typed = {"resource": selectors.resource, "resource_id": selectors.resource_id}
+    async with context.connection() as connection:
+        return str(await fetch_value(connection, load_queries("resources")["recorded_id"], typed))
 
 
 async def read_after(

@@ -30,7 +30,7 @@ async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGen
 
 
 async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
-    selection = replace(events.select_events(context, selectors), max_page_bytes=BATCH_BYTES)
+    selection = replace(await events.select_events(context, selectors), max_page_bytes=BATCH_BYTES)
     with _counted_as_open(context):
         async with context.connection() as connection:
             since = selectors.since or await read_head(connection, context.store_id)

@@ -29,7 +29,7 @@ async def tail_events(
 
     While following, a lost database is waited for, and `on_outage` is called once for each outage.
     """
-    selection = select_events(context, query)
+    selection = await select_events(context, query)
 
     async def events() -> AsyncIterator[RawEvent]:
         cursor = query.since
