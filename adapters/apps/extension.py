@@ -67,12 +67,14 @@ class AppExtension:
     async def follow(self, services: Services) -> None:
         if not self.projections:
             await asyncio.Future()
-        news = {runner: asyncio.Event() for runner in self.projections.values()}
+        new_events = {runner: asyncio.Event() for runner in self.projections.values()}
         tasks = [
             asyncio.create_task(runner.follow(services.settings, services.database, event))
-            for runner, event in news.items()
+            for runner, event in new_events.items()
         ]
-        tasks.append(asyncio.create_task(_pass_on_news(services.settings.direct_url, news.values())))
+        tasks.append(
+            asyncio.create_task(_pass_on_new_events(services.settings.direct_url, new_events.values()))
+        )
         try:
             # gather would cancel them too, and the second cancellation would cut their clean-up short.
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
@@ -118,9 +120,9 @@ async def _save(connection: Connection, function: Function) -> str:
     return str(await fetch_value(connection, QUERIES["register"], row))
 
 
-async def _pass_on_news(url: str, listeners: Collection[asyncio.Event]) -> None:
+async def _pass_on_new_events(url: str, listeners: Collection[asyncio.Event]) -> None:
     async with await connect(url) as connection:
         await connection.execute(load_queries("projections")["listen"])
         async for _ in connection.notifies():
-            for news in listeners:
-                news.set()
+            for new_events in listeners:
+                new_events.set()

@@ -17,20 +17,23 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.events.topics import any_topic_matches
 from rowcast.core.handlers.declarations import Projection
+from rowcast.core.handlers.events import decode_event
 from rowcast.core.settings import Settings
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("projections")
-# Covers retries that fall due, rebuilds, another runner's death and lost notifications.
+# New events send a notification. Polling notices the rest: a retry that falls due, a rebuild, the death of
+# another worker, and a notification that was lost.
 POLL_SECONDS = 1.0
-# Lets events gather, so that a busy log costs a few transactions a second and not one an event.
+# A pause after each notification, so that a busy log is handled in batches and not event by event.
 GATHER_SECONDS = 0.02
+# A step scans at least this many events, as most of them may be of other topics.
 _FEWEST_LOOKED_AT = 1000
 
 
 @dataclass(frozen=True)
 class _Step:
-    """From one position to the next."""
+    """One transaction's work: a reset, or the events that take the checkpoint to `through`."""
 
     checkpoint: str
     needs_reset: bool
@@ -55,31 +58,31 @@ class ProjectionRunner:
         projection = self._projection
         row = {
             "store_id": projection.store,
-            "topics": projection.topics,
+            "topics": projection.topics_read,
             "can_reset": bool(projection.reset_hook),
         }
         await connection.execute(QUERIES["register"], {"name": projection.name, **row})
 
-    async def follow(self, settings: Settings, database: Database, news: asyncio.Event) -> None:
+    async def follow(self, settings: Settings, database: Database, new_events: asyncio.Event) -> None:
         while True:
-            news.clear()
-            # The worker notices an outage by itself, and one cut connection should not restart it.
+            new_events.clear()
+            # One lost connection should not restart the whole worker, which notices a real outage by itself.
             with suppress(psycopg.OperationalError):
                 await self.catch_up(settings, database)
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
-                    await news.wait()
+                    await new_events.wait()
             await asyncio.sleep(GATHER_SECONDS)
 
     async def catch_up(self, settings: Settings, database: Database) -> bool:
-        """Says whether there was anything to do, for this runner or another."""
+        """Steps to the end of the log. Says whether there was any work, even if another worker did it."""
         busy = False
         while moved := await self._step(settings, database):
             busy = True
         return busy or moved is None
 
     async def _step(self, settings: Settings, database: Database) -> bool | None:
-        """True if it moved on, False with nothing to do now, and None if another runner was there first."""
+        """True if the checkpoint moved, False if it can't move now, and None if another worker was first."""
         async with database.connection() as connection:
             if (step := await self._next_step(connection)) is None:
                 return False
@@ -116,19 +119,32 @@ class ProjectionRunner:
             QUERIES["upcoming"], {"store_id": projection.store, "checkpoint": checkpoint, "limit": limit}
         )
         if not (upcoming := await cursor.fetchall()):
-            # The log's newest events may have been erased or have expired.
+            # The head can be past the last event, if the newest events were erased or have expired.
             return _Step(checkpoint, needs_reset, head, []) if head > checkpoint else None
+        topics = projection.topics_read
         wanted = [
-            id for id, type, in_reach in upcoming if in_reach and any_topic_matches(projection.topics, type)
+            (id, type) for id, type, in_reach in upcoming if in_reach and any_topic_matches(topics, type)
         ]
-        ids = wanted[: projection.batch_size]
+        ids = self._first_batch(wanted)
         events = (
             await fetch_documents(connection, LoggedEvent, QUERIES["events"], {"ids": ids}) if ids else []
         )
         return _Step(checkpoint, needs_reset, ids[-1] if len(ids) < len(wanted) else upcoming[-1][0], events)
 
+    def _first_batch(self, wanted: list[tuple[str, str]]) -> list[str]:
+        """The ids to handle next, from (id, type) pairs. An event for the erase hook is a batch by itself."""
+        batch: list[str] = []
+        for id, type in wanted[: self._projection.batch_size]:
+            if self._projection.goes_to_erase_hook(type):
+                return batch or [id]
+            batch.append(id)
+        return batch
+
     def _call_for(self, step: _Step) -> tuple[Any, ...]:
+        """The application's code that takes this step, followed by its arguments before the connection."""
         projection = self._projection
+        if step.events and projection.goes_to_erase_hook(step.events[0].type):
+            return projection.erase_hook, decode_event(step.events[0])
         if not step.needs_reset:
             return projection.call, [projection.decode(event) for event in step.events]
         if projection.reset_hook is None:

@@ -23,12 +23,16 @@ class Handler:
     decode: Callable[[RawEvent], Any] = field(init=False, repr=False)
 
     def read_annotation(self) -> None:
-        """Done once its module has loaded, as the annotation may name a class further down."""
+        """Sets `decode` from the annotation of the handler's first parameter.
+
+        Call it after the handler's module has loaded, as the annotation may name a class further down.
+        """
         try:
             parameter = next(iter(inspect.signature(self.call).parameters.values()))
             annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
             if isinstance(annotation, str):
-                # This one alone: the connection's type is often imported for type checkers only.
+                # get_type_hints would also evaluate the connection's annotation, which often names a class
+                # that is imported only for type checkers.
                 annotation = eval(annotation, getattr(inspect.unwrap(self.call), "__globals__", {}))
             self.decode = decoder_for(self._event_annotation(annotation))
         except (NameError, TypeError) as error:
@@ -58,6 +62,7 @@ class Projection(Handler):
 
     batch_size: int
     reset_hook: Callable[..., Any] | None = None
+    erase_hook: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
         _check_signature(self.call, "(events, connection)", 2)
@@ -70,6 +75,19 @@ class Projection(Handler):
         _check_signature(hook, "(connection)", 1)
         self.reset_hook = hook
         return hook
+
+    def erase(self, hook: Hook) -> Hook:
+        """Registers `hook(event, connection)`, which gets each `<resource>.erased`, whatever the topics."""
+        _check_signature(hook, "(event, connection)", 2)
+        self.erase_hook = hook
+        return hook
+
+    @property
+    def topics_read(self) -> list[str]:
+        return [*self.topics, "*.erased"] if self.erase_hook else self.topics
+
+    def goes_to_erase_hook(self, event_type: str) -> bool:
+        return self.erase_hook is not None and event_type.endswith(".erased")
 
     def _event_annotation(self, annotation: Any) -> Any:
         if annotation in (Any, list):
@@ -90,7 +108,7 @@ class Declarations:
 
 
 def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> int:
-    """Gives the first of these numbers of arguments that it can be called with."""
+    """Gives the first of `counts` that is a number of arguments that `call` accepts, or raises."""
     name = getattr(call, "__name__", "A handler")
     if inspect.isgeneratorfunction(call) or inspect.isasyncgenfunction(call):
         raise InvalidInput(

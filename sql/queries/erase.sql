@@ -1,24 +1,39 @@
 -- Every query named erase_<what> runs in this file's order, in one transaction, and its row count is reported
 -- as <what>. It may use the parameters `store_id`, `resource`, `resource_id` and `event_ids`.
 
+-- name: recorded_id
+select rowcast.recorded_id(%(resource)s, %(resource_id)s)
+
 -- name: keep_the_matcher_out
--- Otherwise it could move a row into the log between the two deletions.
+-- Otherwise the matcher could move an event from the inbox to the log between the deletions from each.
 set local lock_timeout = '10s';
 lock table rowcast.match_lock in exclusive mode;
 set local lock_timeout = '2s'
 
 -- name: event_ids
+-- The resource's own events, and those that runs published because of it.
 select array(
     select id from rowcast.event_log
     where store_id = %(store_id)s and resource = %(resource)s
-      and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)
+      and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
+    union
+    select id from rowcast.event_log
+    where receipt = rowcast.receipt_for_resource(%(store_id)s, %(resource)s, %(resource_id)s))
+
+-- name: projections_that_may_hold_it
+-- The projections over this store, with the types under which they could have read the resource.
+select name, topics, array(
+    select type from rowcast.event_types where store_id = %(store_id)s and split_part(type, '.', 1) = %(resource)s
+    union
+    select type from rowcast.event_log where id = any(%(event_ids)s) and bus_topic is null)
+from rowcast.projections where coalesce(store_id = %(store_id)s, true) order by name
 
 -- name: hold_dead_letters
--- Otherwise a retry could make one pending again between the two deletions of deliveries.
+-- Otherwise a retry could make a dead letter pending after the pending deliveries have been deleted.
 select from rowcast.finished_deliveries where event_id = any(%(event_ids)s) and status = 'failed' for update
 
 -- name: erase_deduplication_keys
--- Before the events, by whose receipts they are found.
+-- The keys are found by their events' receipts, so this comes before the events are deleted.
 delete from rowcast.bus_keys
 where receipt in (
     select receipt from rowcast.event_log where id = any(%(event_ids)s)
@@ -26,14 +41,11 @@ where receipt in (
     select receipt from rowcast.inbox
     where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s)
 
--- name: erase_unmatched_events
-delete from rowcast.inbox where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s
-
 -- name: erase_events
 delete from rowcast.event_log where id = any(%(event_ids)s)
 
 -- name: erase_pending_deliveries
--- Before the finished ones, which is where an attempt that ends meanwhile moves its row.
+-- This comes before the finished deliveries, because an attempt that ends meanwhile moves its row there.
 delete from rowcast.pending_deliveries where event_id = any(%(event_ids)s)
 
 -- name: erase_finished_deliveries
@@ -42,8 +54,13 @@ delete from rowcast.finished_deliveries where event_id = any(%(event_ids)s)
 -- name: erase_echoes
 delete from rowcast.echoes where store_id = %(store_id)s and event_id = any(%(event_ids)s)
 
+-- name: erase_unmatched_events
+-- This and the next two come after the deliveries, whose deletion waits for any run that is writing.
+delete from rowcast.inbox
+where (store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s)
+   or receipt = (select rowcast.receipt_for_resource(%(store_id)s, %(resource)s, %(resource_id)s))
+
 -- name: erase_notes
--- After the deliveries, so that what a run was just adding has been committed.
 delete from rowcast.resource_notes
 where store_id = %(store_id)s and resource = %(resource)s
   and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s

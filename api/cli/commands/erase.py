@@ -30,3 +30,8 @@ async def command(runtime: Runtime, resource: str, resource_id: str, store: str)
     if erasure.other_stores:
         stores = ", ".join(erasure.other_stores)
         remark(f"That id also has events in: {stores}. Pass --store to erase it there.", "yellow")
+    if erasure.untold_projections:
+        names = ", ".join(erasure.untold_projections)
+        remark(
+            f"These projections may keep a copy: {names}. Give each an erase hook, or rebuild it.", "yellow"
+        )

@@ -1,6 +1,7 @@
 """Removes one resource from everything that Rowcast keeps."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import psycopg
 
@@ -8,40 +9,59 @@ from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.events.topics import any_topic_matches
 
 QUERIES = load_queries("erase")
 
 
 @dataclass(frozen=True)
 class Erasure:
-    # How many rows went, by what they were.
+    # How many rows were removed, by their kind, such as "pending deliveries".
     removed: dict[str, int]
-    # Where a resource of the same name and id still has events.
+    # The stores in which a resource of the same name and id still has events.
     other_stores: list[str]
+    # The projections that may hold a copy of the resource, and will not be told of its erasure.
+    untold_projections: list[str]
 
 
 @operation("events:write", operator=True)
 async def erase(context: Context, resource: str, resource_id: str, store_id: str) -> Erasure:
-    """Also cancels its pending deliveries, and records `<resource>.erased`.
+    """Removes the resource's events and all that came of them, and records `<resource>.erased`.
 
-    The store is not the context's, as one that so far only unmatched events name can't be entered.
+    The store is an argument of its own, because a context needs a store that exists, and a new store is
+    created only when its first event is matched.
     """
     target = {"store_id": store_id, "resource": resource, "resource_id": resource_id}
     async with context.connection() as connection:
+        target["resource_id"] = await fetch_value(connection, QUERIES["recorded_id"], target)
         try:
             async with context.bound_to(connection).transaction():
-                removed = await _remove(connection, target)
+                await connection.execute(QUERIES["keep_the_matcher_out"])
+                selection = {
+                    **target,
+                    "event_ids": await fetch_value(connection, QUERIES["event_ids"], target),
+                }
+                untold = await _untold_projections(connection, selection)
+                removed = await _remove(connection, selection)
                 if not any(removed.values()):
                     await _refuse_unknown_names(connection, target)
                 await connection.execute(QUERIES["record_erasure"], target)
         except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
             raise Conflict("A worker is holding what has to go. Nothing was erased: try again.") from None
-        return Erasure(removed, await fetch_value(connection, QUERIES["other_stores"], target))
+        return Erasure(removed, await fetch_value(connection, QUERIES["other_stores"], target), untold)
 
 
-async def _remove(connection: Connection, target: dict[str, str]) -> dict[str, int]:
-    await connection.execute(QUERIES["keep_the_matcher_out"])
-    selection = {**target, "event_ids": await fetch_value(connection, QUERIES["event_ids"], target)}
+async def _untold_projections(connection: Connection, selection: dict[str, Any]) -> list[str]:
+    cursor = await connection.execute(QUERIES["projections_that_may_hold_it"], selection)
+    return [
+        name
+        for name, topics, types in await cursor.fetchall()
+        if any(any_topic_matches(topics, type) for type in types)
+        and not any_topic_matches(topics, f"{selection['resource']}.erased")
+    ]
+
+
+async def _remove(connection: Connection, selection: dict[str, Any]) -> dict[str, int]:
     await connection.execute(QUERIES["hold_dead_letters"], selection)
     return {
         name.removeprefix("erase_").replace("_", " "): (await connection.execute(query, selection)).rowcount
@@ -51,7 +71,7 @@ async def _remove(connection: Connection, target: dict[str, str]) -> dict[str, i
 
 
 async def _refuse_unknown_names(connection: Connection, target: dict[str, str]) -> None:
-    """An unknown id is fine, as its events may have expired here and still be held by receivers."""
+    """Catches a mistyped store or resource. An unknown id passes, as its events may only have expired."""
     if not await fetch_value(connection, QUERIES["store_is_known"], target):
         raise NotFound(f"There is no store {target['store_id']!r}.", field="store")
     if not await fetch_value(connection, QUERIES["resource_is_known"], target):
