@@ -1,9 +1,10 @@
 """The function whose run is in progress, to which database writes are attributed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 from rowcast.adapters.postgres.queries import load_queries
 
@@ -20,16 +21,28 @@ class RunningFunction:
     store_id: str
     # The depth of the events that the function causes: one more than that of the event that it was given.
     depth: int
+    chain_id: str
+    # Has the worker add a transaction, by its id, to the chain. The function's own role may not write there.
+    add_transaction: Callable[[str], None]
+
+    def opening(self) -> Statement:
+        """The first statement in the transaction that the function is given."""
+        return load_queries("writing")["begin_function"], {**self._identity(), "chain_id": self.chain_id}
 
     def attribution(self, *, keeps_actor: bool = False) -> Statement:
-        """The statement that gives a transaction's events this function's actor, store and depth."""
-        return load_queries("writing")["act_as_function"], {
-            "actor": f"flow:{self.subscriber_id}",
-            "name": self.name,
-            "store": self.store_id,
-            "depth": str(self.depth),
-            "keeps_actor": keeps_actor,
-        }
+        """The statement that gives any transaction's events this function's actor, store and depth.
+
+        Pass its row to `attributed`.
+        """
+        return load_queries("writing")["act_as_function"], {**self._identity(), "keeps_actor": keeps_actor}
+
+    def attributed(self, row: tuple[Any, ...] | None) -> None:
+        if row and row[0]:
+            self.add_transaction(row[0])
+
+    def _identity(self) -> dict[str, str]:
+        actor = f"flow:{self.subscriber_id}"
+        return {"actor": actor, "name": self.name, "store": self.store_id, "depth": str(self.depth)}
 
 
 @contextmanager

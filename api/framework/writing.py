@@ -6,6 +6,7 @@ from typing import Any, overload
 
 import psycopg
 from psycopg.pq import TransactionStatus
+from psycopg.rows import tuple_row
 
 from rowcast.adapters.handlers.running_function import Statement, running_function
 from rowcast.adapters.postgres.queries import load_queries
@@ -28,11 +29,11 @@ def set_actor(
 ) -> Awaitable[None] | None:
     """Names who is writing, such as "user:42", until the transaction ends.
 
-    With no actor it is the running function, or outside one the default actor.
+    Inside a function, leaving `actor` out names that function. Elsewhere it restores the default actor.
     """
     _require_transaction(connection, "set_actor")
-    if actor is None and (function := running_function()):
-        return _execute(connection, function.attribution())
+    if actor is None and running_function():
+        return _execute(connection, None, keeps_actor=False)
     return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}))
 
 
@@ -138,21 +139,29 @@ def _require_transaction(connection: Sync | Async, helper: str) -> None:
         )
 
 
-def _execute(connection: Sync | Async, statement: Statement) -> Awaitable[None] | None:
-    """Inside a function it first ties the transaction to the run, so that the depth limit sees its writes."""
+def _execute(
+    connection: Sync | Async, statement: Statement | None, *, keeps_actor: bool = True
+) -> Awaitable[None] | None:
+    """Inside a function this first attributes the transaction to it, so that the limits on chains apply."""
     function = running_function()
-    statements = [function.attribution(keeps_actor=True), statement] if function else [statement]
     needs_transaction = _commits_each_statement(connection) and function is not None
 
-    # The cursors are made here, as the connection's own factory may take another style of parameters.
+    # The cursors are made here, as the connection's own may take other parameters or give other rows.
     async def execute_async(connection: Async) -> None:
         async with connection.transaction() if needs_transaction else nullcontext():
-            for query, values in statements:
-                await psycopg.AsyncCursor(connection).execute(query, values)
+            cursor = psycopg.AsyncCursor(connection, row_factory=tuple_row)
+            if function:
+                await cursor.execute(*function.attribution(keeps_actor=keeps_actor))
+                function.attributed(await cursor.fetchone())
+            if statement:
+                await cursor.execute(*statement)
 
     if isinstance(connection, psycopg.AsyncConnection):
         return execute_async(connection)
     with connection.transaction() if needs_transaction else nullcontext():
-        for query, values in statements:
-            psycopg.Cursor(connection).execute(query, values)
+        cursor = psycopg.Cursor(connection, row_factory=tuple_row)
+        if function:
+            function.attributed(cursor.execute(*function.attribution(keeps_actor=keeps_actor)).fetchone())
+        if statement:
+            cursor.execute(*statement)
     return None

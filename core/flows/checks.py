@@ -34,14 +34,15 @@ from rowcast.core.webhooks.outbound import OutboundPolicy
 from rowcast.core.webhooks.request_headers import check_bearer
 
 LONGEST_TAG = 100
-# An event holds no more.
+# This is the most that an event can hold.
 LARGEST_PAYLOAD = 32_000
-# Every run in progress keeps a copy of its actions.
+# This is limited because every run in progress keeps a copy of its actions.
 LARGEST_ACTIONS = 256_000
 
 
 @contextmanager
 def blaming(field: str) -> Iterator[None]:
+    """Names `field` as the place of any InvalidInput that the block raises."""
     try:
         yield
     except InvalidInput as error:
@@ -68,7 +69,7 @@ def check_trigger(trigger: Trigger) -> None:
 
 
 def read_actions(given: Any) -> list[Action]:
-    """Actions from Python values, Structs or dicts alike, within the limits that their types declare."""
+    """Converts Structs or dicts to actions, checking the limits that the action types declare."""
     try:
         document = exact_json.encode(given)
         if b"\\u0000" in document.replace(b"\\\\", b""):
@@ -100,6 +101,9 @@ class ActionChecker:
         waited = 0.0
         for index, action in enumerate(actions):
             at = f"actions[{index}]"
+            with blaming(f"{at}.id"):
+                if action.id and any(other.id == action.id for other in actions[:index]):
+                    raise InvalidInput("An earlier action has this id. Leave it out for a new action.")
             match action:
                 case Email():
                     self._check_email(action, at)
@@ -121,7 +125,10 @@ class ActionChecker:
 
     @contextmanager
     def _checking(self, field: str, expected: str) -> Iterator[None]:
-        """For checks whose errors quote the value. A function's may be row data, and its error is kept."""
+        """Like `blaming`, for checks whose errors quote the value.
+
+        A function's actions may hold row data, and their errors are stored, so those get a neutral message.
+        """
         with blaming(field):
             try:
                 yield
@@ -198,5 +205,5 @@ class ActionChecker:
 
 
 def _fixed_text(template: Template) -> str | None:
-    """None if it depends on the event, and so can be checked only in a run."""
+    """The text of a template with no paths. Any other gives None, as it can be checked only in a run."""
     return None if template.readers else "".join(map(str, template.parts))

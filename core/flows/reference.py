@@ -4,7 +4,7 @@ from typing import Any
 
 from rowcast.core.filters.reference import PATTERN_RULES
 from rowcast.core.flows.checks import LONGEST_TAG
-from rowcast.core.flows.shapes import MAX_ACTIONS, MAX_DEPTH
+from rowcast.core.flows.shapes import MAX_ACTIONS, MAX_DEPTH, MAX_RUNS_IN_CHAIN
 
 SUMMARY = (
     "A flow is {name, trigger, actions, enabled?}. Each event that matches the trigger starts a run, which "
@@ -71,7 +71,9 @@ RUNS = [
     "A run is a delivery: list_deliveries takes a flowId, and GET /api/deliveries/{id} shows each action.",
     "A failed action is retried on the retry schedule, and finished actions are never repeated.",
     "A run keeps the actions that it began with. To mend failed runs, edit the flow, then retry them.",
-    f"What a flow writes has the actor flow:<id>. A chain of runs causing runs stops after {MAX_DEPTH}.",
+    f"What a flow writes has the actor flow:<id>. A chain of runs causing runs stops after {MAX_DEPTH} "
+    f"steps, or {MAX_RUNS_IN_CHAIN:,} runs in all.",
+    "Each action has an id. Send the ids back in an edit: bearers and a run's progress then follow them.",
     "Name flow.run_started, flow.run_paused, flow.run_completed or flow.run_failed to hear of runs.",
 ]
 

@@ -7,8 +7,10 @@ from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.core.routing.selectors import Filter, Topics
 
-# How many runs may cause one another in a chain.
+# A chain is an event's runs, the runs for the events that those cause, and so on. These limit how many steps
+# it can take, and how many runs it can hold in all.
 MAX_DEPTH = 10
+MAX_RUNS_IN_CHAIN = 10_000
 MAX_ACTIONS = 20
 MAX_TAGS = 20
 MAX_WAIT_SECONDS = 365 * 86400
@@ -16,6 +18,13 @@ MAX_WAIT_SECONDS = 365 * 86400
 Line = Annotated[str, Meta(min_length=1, max_length=1000)]
 Text = Annotated[str, Meta(min_length=1, max_length=100_000)]
 Tags = Annotated[list[Line], Meta(max_length=MAX_TAGS)] | Line
+ActionId = Annotated[
+    str,
+    Meta(
+        pattern=r"^[A-Za-z0-9_-]{1,64}$",
+        description="Given by Rowcast if left out. Send it back in an edit, to say which action this is.",
+    ),
+]
 Seconds = Annotated[int, Meta(ge=0, le=MAX_WAIT_SECONDS)] | Annotated[float, Meta(ge=0, le=MAX_WAIT_SECONDS)]
 
 
@@ -38,7 +47,9 @@ class BusTrigger(_Part, tag="event_bus"):
     filter: Filter | None = None
 
 
-class _Action(_Part, omit_defaults=True):
+class _Action(_Part, omit_defaults=True, kw_only=True):
+    id: ActionId | None = None
+
     @property
     def type(self) -> str:
         return str(self.__struct_config__.tag)

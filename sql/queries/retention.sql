@@ -122,3 +122,16 @@ where id = any(array(
 delete from rowcast.bus_keys
 where ctid = any(array(
     select ctid from rowcast.bus_keys where held_during << tstzrange(now(), null) limit %(step)s))
+
+-- name: sweep_chains
+delete from rowcast.chains
+where ctid = any(array(
+    select ctid from rowcast.chains where created_at < coalesce(%(events_before)s::timestamptz, %(deliveries_before)s)
+    order by created_at limit %(step)s))
+
+-- name: sweep_chain_transactions
+delete from rowcast.chain_transactions
+where ctid = any(array(
+    select ctid from rowcast.chain_transactions
+    where created_at < coalesce(%(events_before)s::timestamptz, %(deliveries_before)s)
+    order by created_at limit %(step)s))

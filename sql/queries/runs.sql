@@ -8,7 +8,14 @@ select id, name, rowcast.store_source(id, source) as source, mode from rowcast.s
 select rowcast.check_event_type(%(type)s)
 
 -- name: publish
-select rowcast.append_event(%(store_id)s, %(type)s, %(resource_id)s, %(payload)s, bus_topic => %(topic)s)
+-- The receipt lets `erase` find the event by the resource whose data it may hold. If the run's own event has no
+-- key and was published by a run, it passes on the receipt that it was given here.
+select rowcast.add_to_chain(%(chain_id)s), rowcast.append_event(
+    %(store_id)s, %(type)s, %(resource_id)s, %(payload)s, bus_topic => %(topic)s,
+    receipt => (
+        select coalesce(rowcast.receipt_for_resource(store_id, resource, resource_id),
+                        case when rowcast.is_receipt_for_resource(receipt) then receipt end)
+        from rowcast.event_log where id = %(cause_id)s))
 
 -- name: now
 select now()
@@ -17,7 +24,7 @@ select now()
 select * from rowcast.inbox_span()
 
 -- name: later_events_of_resource
--- The topics are matched loosely here, and exactly by the caller.
+-- LIKE accepts a little more than a topic pattern does, so the caller matches the topics again.
 select rowcast.event_json(e) from rowcast.event_log e
 where store_id = %(store_id)s and resource = %(resource)s and id > %(after_id)s
   and ((left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)

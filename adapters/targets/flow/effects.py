@@ -1,4 +1,4 @@
-"""What each action does. Those within the database share a transaction with the run's progress."""
+"""What each action does. Notes, tags and published events commit together with the run's progress."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.targets.flow.annotations import add_note, change_tags
 from rowcast.adapters.targets.flow.publishing import publish
 from rowcast.adapters.targets.flow.run import QUERIES, Run
-from rowcast.adapters.targets.flow.smtp import send_mail
+from rowcast.adapters.targets.flow.smtp import ACCEPTED, send_mail
 from rowcast.adapters.targets.flow.waits import wait
 from rowcast.core.delivery.attempts import Outcome
 from rowcast.core.delivery.subscribers import Subscriber
@@ -18,7 +18,9 @@ from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import Store
 from rowcast.core.flows import Action, Email, HttpAction, Note, Publish, Tag, Wait, WakeAgent
 from rowcast.core.flows.checks import blaming, read_tag
+from rowcast.core.flows.edits import bearer_to_send
 from rowcast.core.flows.mail import build_mail
+from rowcast.core.flows.progress import RefusedRecipient
 from rowcast.core.flows.shapes import listed
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import Parser
@@ -35,11 +37,11 @@ class Effects:
         self._subscriber = subscriber
         self._services = services
         self._parse = parse
-        self._current_requests = [action for action in current if isinstance(action, HttpAction)]
-        self._mail_turns = asyncio.Semaphore(MAILS_AT_ONCE)
+        self._current_actions = current
+        self._mail_slots = asyncio.Semaphore(MAILS_AT_ONCE)
 
     async def perform(self, run: Run, action: Action) -> Outcome | None:
-        """Moves the run past the action, unless the outcome is a failure or a wait.
+        """Does the action and moves the run past it, unless the outcome is a failure or a wait.
 
         Raises InvalidInput if a filled-in value doesn't fit its field.
         """
@@ -52,7 +54,7 @@ class Effects:
             case Tag():
                 await self._tag(run, action)
             case Publish():
-                await publish(run, action, self._parse)
+                return await publish(run, action, self._parse)
             case Email() | HttpAction():
                 await run.claim()
                 outcome = await (
@@ -84,18 +86,26 @@ class Effects:
         mail = build_mail(
             action, self._parse, run.values, sender=server.sender, key=key, now=datetime.now(UTC)
         )
-        async with self._mail_turns:
-            return await send_mail(server, settings.ca_file, mail)
+        settled = run.progress.settled_recipients.setdefault(str(run.progress.index), {})
+        async with self._mail_slots:
+            outcome = await send_mail(server, settings.ca_file, mail, settled)
+        run.progress.refused_recipients[str(run.progress.index)] = [
+            RefusedRecipient(index, settled[address])
+            for index, address in enumerate(mail.recipients)
+            if settled.get(address, ACCEPTED) != ACCEPTED
+        ]
+        return outcome
 
     async def _post(self, run: Run, action: HttpAction) -> Outcome:
+        pinned_bearer = run.progress.bearers.get(str(run.progress.index))
         builder = RequestBuilder(
             store=self._subscriber.store or await self._store_of(run),
             brand=self._services.settings.brand,
             secrets=self._subscriber.signing_secrets,
             target_kind="agent" if isinstance(action, WakeAgent) else "webhook",
-            bearer=self._bearer(run, action),
+            bearer=bearer_to_send(action, pinned_bearer, self._current_actions),
         )
-        # Receivers drop repeats by this id, so each of a run's requests needs its own.
+        # Receivers drop repeats by their webhook-id, so each of a run's requests needs a different one.
         earlier = sum(isinstance(done, HttpAction) for done in run.progress.actions[: run.progress.index])
         webhook_id = f"{run.id}_{earlier + 1}" if earlier else run.id
         headers, body = builder.build(webhook_id, run.event, run.event.type, int(time.time()))
@@ -103,12 +113,6 @@ class Effects:
             action.url, headers, body, self._subscriber.timeout_ms / 1000
         )
         return Outcome(answer.error, answer.status, error_detail=answer.detail)
-
-    def _bearer(self, run: Run, action: HttpAction) -> str | None:
-        """The one that the run began with, unless the flow has since been given another for that URL."""
-        pinned = run.progress.bearers.get(str(run.progress.index))
-        current = [other.bearer or None for other in self._current_requests if other.url == action.url]
-        return current[0] if current and pinned not in current else pinned
 
     async def _store_of(self, run: Run) -> Store:
         async with run.database.connection() as connection:

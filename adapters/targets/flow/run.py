@@ -1,4 +1,4 @@
-"""One attempt's hold on a run: its progress, and the only way in which that is saved."""
+"""A run as one attempt sees it. All saving of a run's progress goes through this class."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -33,10 +33,14 @@ class Run:
         self._subscriber = subscriber
         self._run_events: list[dict[str, Any]] = []
 
-    def announce(self, verb: str, **details: object) -> None:
-        """Has `flow.run_<verb>` recorded with the next save.
+    @property
+    def chain_id(self) -> str:
+        return self.progress.chain_id or self.event.id
 
-        A run that follows a run event or a dead letter announces nothing, so that those can't loop.
+    def announce(self, verb: str, **details: object) -> None:
+        """Queues the event `flow.run_<verb>`, which the next save records.
+
+        A run that was started by such an event, or by `delivery.failed`, records none, as that could loop.
         """
         if self._subscriber.kind == "flow" and self.event.type not in EXACT_ONLY_TYPES:
             data = {
@@ -49,7 +53,10 @@ class Run:
             self._run_events.append({"type": f"flow.run_{verb}", "data": data | details})
 
     async def claim(self) -> None:
-        """Comes before an effect outside the database, to be sure that the run has not moved on."""
+        """Call this before sending a mail or a request. It raises Overtaken if the run has changed.
+
+        An earlier save in this attempt has made the same check, so then it does nothing.
+        """
         if self.progress.version == self._read_version:
             await self.save()
 
@@ -63,7 +70,7 @@ class Run:
 
     @asynccontextmanager
     async def finishing_action(self) -> AsyncIterator[Connection]:
-        """A transaction for the action's effect, which therefore happens exactly once."""
+        """A transaction that marks the action as finished. What is written in it happens exactly once."""
         self._advance()
         async with self.database.connection() as connection, connection.transaction():
             await self._save(connection)
@@ -80,6 +87,7 @@ class Run:
     def _advance(self) -> None:
         progress = self.progress
         progress.bearers.pop(str(progress.index), None)
+        progress.settled_recipients.pop(str(progress.index), None)
         progress.finished.append(format_time(datetime.now(UTC)))
         progress.wait = progress.error = None
         if progress.has_ended:
@@ -87,6 +95,7 @@ class Run:
 
     def _close(self) -> None:
         self.progress.actions, self.progress.bearers, self.progress.wait = [], {}, None
+        self.progress.settled_recipients = {}
         self.announce("completed", cancelledBy=self.progress.cancelled_by)
 
     async def _save(self, connection: Connection) -> None:

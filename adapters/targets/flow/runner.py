@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.targets.flow.chains import join_chain, refuse_if_too_deep
 from rowcast.adapters.targets.flow.effects import Effects
 from rowcast.adapters.targets.flow.run import Overtaken, Run
 from rowcast.core import exact_json
@@ -12,14 +13,13 @@ from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import LoggedEvent
-from rowcast.core.flows import MAX_DEPTH, Action
+from rowcast.core.flows import Action
 from rowcast.core.flows.checks import ActionChecker, read_actions
-from rowcast.core.flows.edits import still_to_do
 from rowcast.core.flows.templates import literal, parse_template
 from rowcast.core.webhooks.outbound import OutboundPolicy
 
-Decide = Callable[[], Awaitable[Sequence[object]]]
+# Calls a function, given the id of the run's chain, and gives the actions that it returned.
+Decide = Callable[[str], Awaitable[Sequence[object]]]
 
 
 class ActionRunner:
@@ -39,14 +39,16 @@ class ActionRunner:
         return await self.run(delivery, None)
 
     async def run(self, delivery: DueDelivery, decide: Decide | None) -> Outcome:
-        """`decide` is called only until it has given actions. Its exceptions pass through."""
-        if decide and (refusal := _too_deep(delivery.event)):
+        """Makes one attempt. `decide` is called unless an earlier one saved its actions, and may raise."""
+        if decide and (refusal := refuse_if_too_deep(delivery.event)):
             return refusal
         run = Run(self._database, self._subscriber, delivery)
         if delivery.progress is None:
+            if refusal := await join_chain(run, is_retry=delivery.attempt > 0):
+                return refusal
             if decide is None:
                 run.progress.pin(self._flow_actions)
-            elif returned := await decide():
+            elif returned := await decide(run.chain_id):
                 try:
                     self._checker.check(actions := read_actions(returned))
                 except InvalidInput as error:
@@ -54,7 +56,7 @@ class ActionRunner:
                 run.progress.pin(actions)
             run.announce("started")
         try:
-            # Only a retry by hand brings a run that has failed back to attempt 0.
+            # A run that has failed is at attempt 0 only after a manual retry, which applies the flow's edits.
             if delivery.attempt == 0 and run.progress.error and decide is None:
                 await self._take_up_edits(run)
             return await self._go_on(run, is_last_attempt=delivery.attempt + 1 >= self._attempts)
@@ -62,19 +64,17 @@ class ActionRunner:
             return Outcome(wait_seconds=0)
 
     async def _take_up_edits(self, run: Run) -> None:
-        progress = run.progress
-        progress.error = None
-        if (to_do := still_to_do(progress.actions, progress.index, self._flow_actions)) is not None:
-            progress.pin(to_do)
-            if progress.has_ended:
-                await run.end()
+        run.progress.error = None
+        run.progress.take_up(self._flow_actions)
+        if run.progress.has_ended:
+            await run.end()
 
     async def _go_on(self, run: Run, *, is_last_attempt: bool) -> Outcome:
         progress, last_status = run.progress, None
         while not progress.has_ended:
             index, action = progress.index, progress.actions[progress.index]
             try:
-                outcome = _too_deep(run.event) or await self._effects.perform(run, action)
+                outcome = refuse_if_too_deep(run.event) or await self._effects.perform(run, action)
             except InvalidInput as error:
                 outcome = Outcome("invalid_action", error_detail=error.message, final=True)
             if outcome is None:
@@ -92,10 +92,3 @@ class ActionRunner:
                 return outcome
             last_status = outcome.response_status or last_status
         return Outcome(response_status=last_status)
-
-
-def _too_deep(event: LoggedEvent) -> Outcome | None:
-    if event.depth < MAX_DEPTH:
-        return None
-    detail = f"This run would follow {MAX_DEPTH} others that each caused the next. Look for a loop."
-    return Outcome("depth_limit", error_detail=detail, final=True)

@@ -1,7 +1,6 @@
 """Hands a mail to the SMTP server."""
 
 import asyncio
-import logging
 import socket
 import ssl
 from contextlib import suppress
@@ -14,21 +13,53 @@ from rowcast.core.delivery.attempts import Outcome
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
 
-logger = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 30
 _GOODBYE_SECONDS = 1
+ACCEPTED = 250
 
 
-async def send_mail(server: SmtpSettings, ca_file: str | None, mail: Mail) -> Outcome:
-    """The server's own words are never kept, as they tend to repeat addresses."""
+async def send_mail(
+    server: SmtpSettings, ca_file: str | None, mail: Mail, settled: dict[str, int]
+) -> Outcome:
+    """Sends the mail to those of its recipients that are not in `settled`.
+
+    Each one that the server accepts, or refuses for good, is added to `settled` with its SMTP code. The text
+    of the server's replies is never kept, as it tends to repeat addresses.
+    """
+    codes = {}
+    if recipients := [address for address in mail.recipients if address not in settled]:
+        answer = await _send(server, ca_file, mail, recipients)
+        if isinstance(answer, Outcome):
+            return answer
+        codes = answer
+    deferred = {address: code for address, code in codes.items() if _is_temporary(code)}
+    settled.update({address: code for address, code in codes.items() if address not in deferred})
+    if deferred:
+        detail = f"The SMTP server put off {len(deferred)} of {len(mail.recipients)} recipients."
+        return Outcome(f"smtp_{min(deferred.values())}", error_detail=detail)
+    if (code := min(settled[address] for address in mail.recipients)) != ACCEPTED:
+        # Nobody got the mail, so a manual retry should try everyone again.
+        settled.clear()
+        return Outcome(f"smtp_{code}", error_detail="The SMTP server refused every recipient.", final=True)
+    return Outcome()
+
+
+def _is_temporary(code: int) -> bool:
+    # 530 asks for a login, which a change of the settings mends.
+    return code != ACCEPTED and (code < 500 or code == 530)
+
+
+async def _send(
+    server: SmtpSettings, ca_file: str | None, mail: Mail, recipients: list[str]
+) -> dict[str, int] | Outcome:
+    """Gives each recipient's SMTP code, or a failure that concerns them all."""
     client = aiosmtplib.SMTP(
         hostname=server.host,
         port=server.port,
         use_tls=server.encryption == "tls",
         start_tls=False,
         tls_context=_tls_context(ca_file),
-        # The default asks DNS for this machine's name, on every connection.
-        local_hostname=socket.gethostname(),
+        local_hostname=_ehlo_name(mail),
     )
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
@@ -36,23 +67,29 @@ async def send_mail(server: SmtpSettings, ca_file: str | None, mail: Mail) -> Ou
                 return Outcome("smtp_tls", error_detail="The SMTP server does not offer STARTTLS.")
             if server.username:
                 await client.login(server.username, server.password or "")
-            refused, _ = await client.sendmail(mail.sender, mail.recipients, mail.content)
-        if refused:
-            # Sending again would repeat the mail for the others.
-            logger.warning(
-                "The SMTP server refused some of a mail's recipients", extra={"count": len(refused)}
-            )
+            refused, _ = await client.sendmail(mail.sender, recipients, mail.content)
         with suppress(aiosmtplib.SMTPException, OSError):
             await client.quit(timeout=_GOODBYE_SECONDS)
+    except aiosmtplib.SMTPRecipientsRefused as error:
+        return {refusal.recipient: refusal.code for refusal in error.recipients}
     except (aiosmtplib.SMTPException, OSError) as error:
         return _failure(error)
     finally:
         client.close()
-    return Outcome()
+    return {address: refused[address].code if address in refused else ACCEPTED for address in recipients}
+
+
+def _ehlo_name(mail: Mail) -> str:
+    """Many servers refuse a name with no domain, which is all that a container has.
+
+    aiosmtplib's default would ask DNS for this machine's name on every connection.
+    """
+    name = socket.gethostname()
+    return name if "." in name else mail.sender.rpartition("@")[2]
 
 
 async def _connect(client: aiosmtplib.SMTP, server: SmtpSettings) -> bool:
-    """False if the connection must be encrypted and can't be."""
+    """Connects, and starts TLS if it can. Gives False if TLS is required and the server doesn't offer it."""
     await client.connect()
     if server.encryption == "tls":
         return True
@@ -64,11 +101,6 @@ async def _connect(client: aiosmtplib.SMTP, server: SmtpSettings) -> bool:
 
 
 def _failure(error: Exception) -> Outcome:
-    if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
-        code = min(refusal.code for refusal in error.recipients)
-        # 530 asks for a login, which a change of the settings mends.
-        final = code >= 500 and code != 530
-        return Outcome(f"smtp_{code}", error_detail="The SMTP server refused every recipient.", final=final)
     if isinstance(error, aiosmtplib.SMTPAuthenticationError):
         return Outcome(
             f"smtp_{error.code}", error_detail="The SMTP server refused the login in ROWCAST_SMTP_URL."

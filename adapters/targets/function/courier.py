@@ -1,7 +1,10 @@
 """Makes the attempts at a function's runs."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from rowcast.adapters.delivering.services import Services
@@ -9,6 +12,7 @@ from rowcast.adapters.handlers.calling import Crashed, Invoker, blaming_handler,
 from rowcast.adapters.handlers.failures import Failure, Overdue, describe_failure
 from rowcast.adapters.handlers.running_function import RunningFunction, running_as
 from rowcast.adapters.handlers.transactions import Transactions
+from rowcast.adapters.targets.flow.chains import add_transaction
 from rowcast.adapters.targets.flow.runner import ActionRunner
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.subscribers import Subscriber
@@ -18,7 +22,7 @@ from rowcast.core.handlers.events import Undecodable
 
 logger = logging.getLogger(__name__)
 _ERRORS: dict[type[BaseException], str] = {Overdue: "timeout", Undecodable: "undecodable"}
-# Failures of a run that are faults in the code, though it raised nothing.
+# These failures are faults in the function although it raised nothing, so `on_failure` is told of them too.
 _MISTAKES = ("invalid_action", "depth_limit")
 
 
@@ -42,29 +46,42 @@ class FunctionCourier:
 
     async def attempt(self, delivery: DueDelivery) -> Outcome:
         try:
-            outcome = await self._actions.run(delivery, lambda: self._decide(delivery.event))
+            outcome = await self._actions.run(delivery, partial(self._decide, delivery.event))
         except Crashed as crash:
             return self._failed(delivery, crash.error)
         if outcome.error in _MISTAKES:
             self._on_failure(Failure(f"{self._function.name}: {outcome.error_detail}"))
         return outcome
 
-    async def _decide(self, event: LoggedEvent) -> Sequence[object]:
+    async def _decide(self, event: LoggedEvent, chain_id: str) -> Sequence[object]:
+        loop = asyncio.get_running_loop()
+        additions: list[Future[None]] = []
+
+        def add_to_chain(transaction_id: str) -> None:
+            # The function doesn't wait for this, as it may be running on this very loop. Should the events be
+            # handled first, they start a chain of their own, which the limit on depth still ends.
+            adding = add_transaction(self._services.database, chain_id, transaction_id)
+            additions.append(asyncio.run_coroutine_threadsafe(adding, loop))
+
+        running = RunningFunction(
+            self._subscriber.id, self._function.name, event.store_id, event.depth + 1, chain_id, add_to_chain
+        )
         with blaming_handler():
-            returned = await self._call(event)
+            returned = await self._call(event, running)
+        # The function has done its work, so a failure here is no reason to call it again.
+        await asyncio.gather(*map(asyncio.wrap_future, additions), return_exceptions=True)
         if returned is None:
             return []
         return returned if isinstance(returned, list | tuple) else [returned]
 
-    async def _call(self, event: LoggedEvent) -> Any:
+    async def _call(self, event: LoggedEvent, running: RunningFunction) -> Any:
         function = self._function
         argument = function.decode(event)
-        running = RunningFunction(self._subscriber.id, function.name, event.store_id, event.depth + 1)
         with running_as(running):
             if function.takes_connection:
                 url = self._services.settings.database_url
                 return await self._transactions.call(
-                    url, self._invoker, running.attribution(), function.call, argument
+                    url, self._invoker, running.opening(), function.call, argument
                 )
             start = self._invoker.on_loop if is_async(function.call) else self._invoker.in_thread
             return await start(lambda: function.call(argument))

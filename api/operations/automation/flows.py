@@ -179,7 +179,7 @@ def _present(context: Context, row: Columns) -> Flow:
     trigger: Trigger = EventTrigger(row["topics"], row["filter"])
     if row["bus_topic"] is not None:
         trigger = BusTrigger(row["bus_topic"], row["topics"][0], row["filter"])
-    shown: Columns = row | {"trigger": trigger, "actions": [as_shown(action) for action in row["actions"]]}
+    shown: Columns = row | {"trigger": trigger, "actions": as_shown(row["actions"])}
     flow = Flow(**{name: shown[name] for name in Flow.__struct_fields__ if "secret" not in name})
     if "settings:write" in context.caller.scopes:
         flow.secret, flow.standard_secret = row["secret"], standard_secret(row["secret"])

@@ -12,7 +12,7 @@ declare
 begin
     update rowcast.pending_deliveries p set progress = $3
     where p.id = run_id and coalesce((p.progress ->> 'version')::integer, 0) = read_version
-    returning p.subscriber_id, p.store_id into run;
+    returning p.subscriber_id, p.store_id, p.event_id into run;
     if not found then
         return false;
     end if;
@@ -21,6 +21,7 @@ begin
     for event in select jsonb_array_elements(run_events) loop
         if rowcast.listens_for(run.store_id, event ->> 'type') then
             perform rowcast.append_event(run.store_id, event ->> 'type', run.subscriber_id, event -> 'data');
+            perform rowcast.add_to_chain(coalesce(progress ->> 'chain_id', run.event_id));
         end if;
     end loop;
     return true;

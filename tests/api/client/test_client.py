@@ -123,7 +123,8 @@ def test_subscriptions_and_deliveries(client, worker, make_receiver):
 
 def test_flows(client):
     made = client.create_flow("label", {"type": "event", "topics": ["order.*"]}, [Tag(add=["seen"])])
-    assert (made.actions, client.flows()) == ([Tag(add=["seen"])], [made])
+    assert made.actions[0].id
+    assert (made.actions, client.flows()) == ([Tag(add=["seen"], id=made.actions[0].id)], [made])
     assert client.update_flow(made.id, enabled=False) == client.flow(made.id) != made
     client.delete_flow(made.id)
     assert client.flows() == []

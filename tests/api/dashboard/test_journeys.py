@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.adapters.targets.flow.making import make_flow, without_ids
 from tests.support.waiting import wait_for
 
 
@@ -164,12 +165,33 @@ def test_a_flow_is_built_watched_and_edited(dashboard, worker, orders, db, api):
     dashboard.expect_text("1 min, and stop if order.deleted comes first")
     (flow,) = api.get("/api/flows").json()["flows"]
     assert not flow["enabled"]
-    assert flow["actions"] == [
+    assert without_ids(flow["actions"]) == [
         {"type": "note", "text": "Order {{data.id}} came"},
         {"type": "wait", "seconds": 60, "cancelOn": {"topics": ["order.deleted"]}},
     ]
     dashboard.visit("/resources/order/7", "order 7")
     dashboard.expect_text("Order 7 came")
+
+
+def test_a_bearer_stays_with_its_action_and_is_not_inherited_by_a_replacement(dashboard, api, db):
+    def bearers():
+        return db.execute("select jsonb_path_query_array(actions, '$[*].bearer') from rowcast.subscribers")
+
+    flow = make_flow(api, {"type": "webhook", "url": "http://127.0.0.1:9/a", "bearer": "s3cret"})
+    dashboard.log_in(f"/flows/{flow['id']}")
+    dashboard.link("Edit").click()
+    dashboard.field("URL").fill("http://127.0.0.1:9/b")
+    dashboard.button("Save changes").click()
+    dashboard.link("Edit").click()
+    assert bearers().fetchone()[0] == ["s3cret"]
+
+    dashboard.button("Remove action").click()
+    dashboard.field("Kind of action").select_option(label="Call a webhook")
+    dashboard.button("Add action").click()
+    dashboard.field("URL").fill("http://127.0.0.1:9/b")
+    dashboard.button("Save changes").click()
+    expect(dashboard.link("Edit")).to_be_visible()
+    assert bearers().fetchone()[0] == []
 
 
 def test_a_secret_header_reaches_the_echo_sink_and_an_edit_keeps_the_bearer(dashboard, api, db):

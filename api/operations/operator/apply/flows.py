@@ -68,7 +68,8 @@ def _state(name: str, trigger: Trigger, actions: list[Action]) -> State:
         "name": name,
         "trigger": _given_values(structs.replace(trigger, filter=trigger.filter or None)),
         "actions.types": [action.type for action in actions],
-        "actions": [_given_values(action) for action in actions],
+        # Rowcast fills in the ids that a file leaves out, so ids alone are no difference.
+        "actions": [_given_values(structs.replace(action, id=None)) for action in actions],
     }
 
 

@@ -12,7 +12,7 @@ class MailServer:
     """`refuse(address)` gives the reply that turns a recipient away, or None."""
 
     def __init__(self, implicit_tls=None, login=None, **options):
-        self.envelopes, self.logins = [], []
+        self.envelopes, self.logins, self.greetings = [], [], []
         self.refuse = lambda address: None
         self.reply_to_data = lambda: "250 OK"
         self._login = login
@@ -36,6 +36,13 @@ class MailServer:
     def _authenticate(self, server, session, envelope, mechanism, given):
         self.logins.append((given.login.decode(), given.password.decode()))
         return AuthResult(success=self.logins[-1] == self._login, handled=False)
+
+    async def handle_EHLO(self, server, session, envelope, hostname, responses):
+        self.greetings.append(hostname)
+        if "." not in hostname:
+            return ["504 5.5.2 need fully-qualified hostname"]
+        session.host_name = hostname
+        return responses
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if refusal := self.refuse(address):

@@ -47,3 +47,7 @@ def end_waits(db):
                progress = jsonb_set(progress, '{wait,until}', to_jsonb(rowcast.format_time(now())))
            where progress ? 'wait'"""
     )
+
+
+def without_ids(actions):
+    return [{name: value for name, value in action.items() if name != "id"} for action in actions]

@@ -2,7 +2,17 @@ import pytest
 import standardwebhooks
 from msgspec.structs import replace
 
-from tests.adapters.targets.flow.making import edit, end_waits, flow_of, make_flow, note, notes, runs, webhook
+from tests.adapters.targets.flow.making import (
+    edit,
+    end_waits,
+    flow_of,
+    make_flow,
+    note,
+    notes,
+    runs,
+    webhook,
+    without_ids,
+)
 
 HOOK = {"type": "webhook", "url": "https://crm.example.com/hook"}
 MAIL = {"type": "email", "to": "ada@example.com", "subject": "s", "text": "t"}
@@ -60,7 +70,7 @@ def test_a_bad_flow_is_refused_by_field_when_made_or_edited(api, orders):
 def test_an_error_lists_the_types_or_the_fields_of_the_chosen_type(api):
     for body, ending in [
         (flow_of({"type": "sms"}), "Use one of: email, note, tag, webhook, wake_agent, publish, wait."),
-        (flow_of(note(), {"type": "tag", "tags": ["a"]}), "The fields are: add, remove."),
+        (flow_of(note(), {"type": "tag", "tags": ["a"]}), "The fields are: add, remove, id."),
         (flow_of(note(), trigger={"type": "cron"}), "Use one of: event, event_bus."),
         (flow_of(note(), trigger={"type": "event", "topic": "a.b"}), "The fields are: topics, filter."),
     ]:
@@ -84,14 +94,19 @@ def test_a_bearer_is_never_shown_and_outlives_edits_but_not_a_new_host(api, db, 
         ).fetchone()[0]
 
     flow = make_flow(api, HOOK | {"bearer": " s3cret\n"})
-    assert flow["actions"] == [HOOK | {"bearerSet": True}]
+    assert without_ids(flow["actions"]) == [HOOK | {"bearerSet": True}]
     assert api.patch(f"/api/flows/{flow['id']}", json=flow).json() == flow
-    assert edit(api, flow, actions=[note(), HOOK])["actions"] == [note(), HOOK | {"bearerSet": True}]
+    assert without_ids(edit(api, flow, actions=[note(), HOOK])["actions"]) == [
+        note(),
+        HOOK | {"bearerSet": True},
+    ]
     moved = api.patch(
         f"/api/flows/{flow['id']}", json={"actions": [note(), HOOK | {"url": "https://example.org/"}]}
     )
     assert (moved.status_code, moved.json()["field"], saved()) == (400, "actions[1].bearer", ["s3cret"])
-    assert edit(api, flow, actions=[HOOK | {"bearer": None}])["actions"] == [HOOK | {"bearerSet": False}]
+    assert without_ids(edit(api, flow, actions=[HOOK | {"bearer": None}])["actions"]) == [
+        HOOK | {"bearerSet": False}
+    ]
     assert saved() == []
     api.delete(f"/api/flows/{flow['id']}")
     drain()

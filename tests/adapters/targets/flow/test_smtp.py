@@ -3,13 +3,14 @@ import ssl
 
 import pytest
 import trustme
+from msgspec.structs import replace
 
 from rowcast.adapters.targets.flow.smtp import send_mail
 from rowcast.core.errors import InvalidInput
 from rowcast.core.flows.mail import Mail
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.settings import Settings
-from tests.adapters.targets.flow.making import make_flow, runs
+from tests.adapters.targets.flow.making import edit, make_flow, note, runs
 
 MAIL = Mail("shop@example.com", ["ada@example.com", "bob@example.com"], b"Subject: s\r\n\r\ntext\r\n")
 LOGIN = ("shop@example.com", "p@ss/w:rd")
@@ -41,7 +42,7 @@ def read(url, sender="shop@example.com"):
 
 
 def send(url, server, ca_file=None):
-    return asyncio.run(send_mail(read(f"{url}127.0.0.1:{server.port}"), ca_file, MAIL))
+    return asyncio.run(send_mail(read(f"{url}127.0.0.1:{server.port}"), ca_file, MAIL, {}))
 
 
 @pytest.mark.parametrize("scheme", ["smtp", "smtp+starttls", "smtps"])
@@ -123,3 +124,45 @@ def test_a_retried_mail_keeps_its_message_id_and_the_next_has_another(api, db, o
     first, again, second = (message["Message-ID"] for message in mail_server.messages)
     assert first == again != second
     assert [attempt["error"] for attempt in runs(api, flow)[0]["attempts"]] == ["smtp_451", None]
+
+
+@pytest.mark.parametrize(("machine", "name"), [("3f2a9c", "example.com"), ("w1.shop.test", "w1.shop.test")])
+def test_the_greeting_has_a_full_name(make_mail_server, tls, ca_file, monkeypatch, machine, name):
+    monkeypatch.setattr("socket.gethostname", lambda: machine)
+    server = make_mail_server(tls_context=tls, require_starttls=True)
+    assert send("smtp+starttls://", server, ca_file).error is None
+    assert server.greetings == [name, name]
+
+
+def test_a_put_off_recipient_alone_is_retried_and_a_refused_one_is_shown(
+    api, db, orders, drain, settings, make_mail_server, tls, ca_file
+):
+    server, asked = make_mail_server(tls_context=tls, require_starttls=True), []
+
+    def refuse(address):
+        asked.append(name := address.partition("@")[0])
+        return {"gone": "550 no such user", "grey": asked.count("grey") == 1 and "451 later"}.get(name)
+
+    server.refuse = refuse
+    to = ["ada@example.com", "gone@example.com", "grey@example.com"]
+    flow = make_flow(api, {"type": "email", "to": to, "subject": "s", "text": "t"})
+    db.execute("insert into orders (id) values (1)")
+    drain(replace(settings, smtp_url=f"smtp+starttls://127.0.0.1:{server.port}", ca_file=ca_file))
+    assert asked == ["ada", "gone", "grey", "grey"]
+    assert [(each.rcpt_tos, each.encrypted) for each in server.envelopes] == [(to[:1], True), (to[2:], True)]
+    (run,) = runs(api, flow)
+    assert [attempt["error"] for attempt in run["attempts"]] == ["smtp_451", None]
+    assert run["actions"][0]["refusedRecipients"] == [{"index": 1, "code": 550}]
+    assert "@" not in str(run)
+
+
+def test_mending_an_address_and_retrying_mails_nobody_twice(api, db, orders, drain, mail_server):
+    mail_server.refuse = lambda address: "450 unknown domain" if "typo" in address else None
+    mail = {"type": "email", "to": "ada@example.com, bob@typo.example", "subject": "s", "text": "t"}
+    flow = make_flow(api, mail)
+    db.execute("insert into orders (id) values (1)")
+    drain()
+    edit(api, flow, actions=[note(), mail | {"to": "ada@example.com, bob@example.com"}])
+    api.post("/api/deliveries/retry", json={"flowId": flow["id"]}).raise_for_status()
+    drain()
+    assert [each.rcpt_tos for each in mail_server.envelopes] == [["ada@example.com"], ["bob@example.com"]]

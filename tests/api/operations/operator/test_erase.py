@@ -4,9 +4,11 @@ import psycopg
 import pytest
 from msgspec.structs import replace
 
+from rowcast.api import App, Harness
 from rowcast.api.operations.operator.erase import erase
 from rowcast.core.errors import NotFound
 from tests.adapters.shop import subscribe
+from tests.adapters.targets.flow.making import make_flow
 from tests.api.operations.operator.aged_log import column
 from tests.support.waiting import wait_for
 
@@ -106,3 +108,56 @@ def test_a_row_that_the_matcher_is_moving_is_erased_too(db, database_url, operat
         matcher.commit()
         assert erasing.result().removed["events"] == 1
     assert tables_holding(db, "private") == []
+
+
+@pytest.mark.parametrize("still_tracked", [True, False])
+def test_a_composite_key_is_found_however_it_is_spaced(db, api, operate, drain, still_tracked):
+    db.execute("create table lines (a int, b int, note text, primary key (a, b))")
+    db.execute("select rowcast.track('lines', resource => 'line')")
+    db.execute("insert into lines values (1, 2, 'private'), (1, 3, 'bystander')")
+    drain()
+    if not still_tracked:
+        db.execute("select rowcast.untrack('lines')")
+    assert column(db, "select type from rowcast.history('line', '[1,2]')") == ["line.created"]
+    assert len(api.get("/api/resources/line/[1,2]").json()["history"]) == 1
+    assert (
+        len(api.get("/api/events", params={"resource": "line", "resourceId": "[1,2]"}).json()["events"]) == 1
+    )
+    operate(erase, "line", "[1,2 ]", "default")
+    assert (tables_holding(db, "private"), tables_holding(db, "bystander")) == ([], ["event_log"])
+    assert column(db, "select resource_id from rowcast.inbox") == ["[1, 2]"]
+
+
+def test_what_flows_published_because_of_it_goes_too_whatever_its_type(db, api, operate, drain):
+    def copy_to(topic, type):
+        return {"type": "publish", "topic": topic, "eventType": type, "payload": {"note": "{{data.note}}"}}
+
+    make_flow(api, copy_to("crm", "lead.found"))
+    make_flow(api, copy_to("mail", "letter.due"), trigger={"type": "event_bus", "topic": "crm"})
+    db.execute("insert into orders values (1, 'private'), (2, 'bystander')")
+    drain()
+    assert operate(erase, "order", "1", "default").removed["events"] == 3
+    assert tables_holding(db, "private") == []
+    left = column(db, "select type from rowcast.event_log where strpos(data, 'bystander') > 0 order by id")
+    assert left == ["order.created", "lead.found", "letter.due"]
+
+
+def test_projections_are_told_in_order_or_named(db, settings, operate, cli):
+    app, seen = App(), []
+
+    @app.projection("told", "order.created")
+    def told(events, connection):
+        seen.append([event.resource_id for event in events])
+
+    told.erase(lambda event, connection: seen.append(f"{event.type} {event.resource_id}"))
+    app.projection("untold", "order.created")(lambda events, connection: None)
+    app.projection("hears_it_by_topic", "order.*")(lambda events, connection: None)
+    app.projection("unconcerned", "invoice.*")(lambda events, connection: None)
+    harness = Harness(settings, app)
+    db.execute("insert into orders (id) values (1)")
+    harness.drain()
+    db.execute("insert into orders (id) values (2), (3)")
+    assert "may keep a copy: untold. " in cli("erase", "order", "1").stderr
+    db.execute("insert into orders (id) values (4)")
+    harness.drain()
+    assert seen == [["1"], ["2", "3"], "order.erased 1", ["4"]]

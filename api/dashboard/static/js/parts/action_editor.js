@@ -57,6 +57,10 @@ const FIELDS = {
   wait: { seconds: number("Seconds"), cancelOn },
 };
 
+// A new action needs an id too. If it replaced all the others, the edit would otherwise have no ids, and the API
+// would take it for an old action and give it that one's bearer.
+const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
+
 /** Gives `element` and `value()`. */
 export function actionEditor(saved, vocabulary) {
   const list = h(".stack");
@@ -77,6 +81,7 @@ export function actionEditor(saved, vocabulary) {
       mark,
       // With `bearerSet`, the API refuses an edit that would lose the bearer.
       value: () => ({
+        id: action.id,
         type: action.type,
         bearerSet: action.bearerSet,
         ...Object.fromEntries(fields.map(([name, each]) => [name, each.value()])),
@@ -113,7 +118,7 @@ export function actionEditor(saved, vocabulary) {
   }
 
   function add() {
-    editors.push(editorOf({ type: kind.value }));
+    editors.push(editorOf({ id: newId(), type: kind.value }));
     draw();
     editors.at(-1).element.querySelector("input, textarea").focus();
   }

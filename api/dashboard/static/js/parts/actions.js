@@ -49,6 +49,9 @@ export function actionSteps(actions) {
           "div",
           h(".title-line", h("strong", ACTIONS[action.type].label), word && badge(tone, word)),
           h("span.subline", word ? progressOf(action) : ACTIONS[action.type].gist(action)),
+          action.refusedRecipients?.map(({ index, code }) =>
+            h("span.subline", `The mail server refused recipient ${index + 1} with code ${code}.`),
+          ),
         ),
       );
     }),
