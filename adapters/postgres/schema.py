@@ -17,6 +17,10 @@ from rowcast.core.version import VERSION
 
 REPEATABLE_FOLDERS = ("functions", "views", "triggers")
 NOT_INSTALLED = "Rowcast is not installed in this database. Run `rowcast migrate`."
+EMPTIED = (
+    "Rowcast's tables have lost their rows, as after a schema-only dump or a test cleaner. "
+    "Run `rowcast migrate`."
+)
 
 
 @dataclass(frozen=True)
@@ -80,13 +84,15 @@ async def schema_fault(connection: Connection) -> str | None:
     if not await is_installed(connection):
         return NOT_INSTALLED
     try:
-        found = (await fetch_all(connection, SchemaState, load_queries("schema")["state"]))[0]
+        states = await fetch_all(connection, SchemaState, load_queries("schema")["state"])
     except psycopg.errors.InsufficientPrivilege:
         return (
             f"Role {connection.info.user} may not use Rowcast's tables. "
             "Connect as the role that ran `rowcast migrate`, or as a member of it."
         )
-    shipped = shipped_schema().state
+    if not states:
+        return EMPTIED
+    found, shipped = states[0], shipped_schema().state
     unknown_tables = set(found.migrations) - set(shipped.migrations)
     if unknown_tables or _release_order(found.release) > _release_order(shipped.release):
         # A newer release with the same tables leaves older processes running, for a rolling upgrade.
@@ -98,7 +104,7 @@ async def schema_fault(connection: Connection) -> str | None:
         )
     if found != shipped:
         return "The database's schema is older than this Rowcast. Run `rowcast migrate`."
-    return None
+    return None if await fetch_value(connection, load_queries("schema")["has_required_rows"]) else EMPTIED
 
 
 async def require_current_schema(connection: Connection) -> None:

@@ -33,11 +33,11 @@ begin
             'This server is a standby, which is read-only. Connect to the primary.';
     end if;
 
-    -- Only another migration waits for this lock, so there is no hurry yet.
+    -- Only another migration can hold this lock, and waiting for it blocks nobody else, so there is no timeout.
     perform set_config('lock_timeout', '0', true);
     perform pg_advisory_xact_lock(1919907683, 1000);
-    -- A statement that waits for a table makes the application's writes wait behind it. Autovacuum takes a
-    -- second to yield.
+    -- A statement that waits for a table makes the application's writes wait behind it, so give up early. Two
+    -- seconds are enough for autovacuum, which releases a table after one.
     perform set_config('lock_timeout', '2s', true);
     -- Functions are made in the order of their names, and may call later ones.
     perform set_config('check_function_bodies', 'off', true);
@@ -84,6 +84,27 @@ begin
         perform set_config('role', owner, true);
     end if;
 
+    -- A schema-only dump or a test cleaner leaves the tables without their rows. The function applied_migrations
+    -- survives both. Release 1.0 did not have it, and had the migrations before 0010.
+    if owner is not null and not exists (select from rowcast.migrations) then
+        if to_regproc('rowcast.applied_migrations') is null then
+            insert into rowcast.migrations (name) select name from unnest(migration_names) name where name < '0010';
+        else
+            insert into rowcast.migrations (name) select unnest(rowcast.applied_migrations());
+        end if;
+    end if;
+    if not exists (select from rowcast.schema_state) then
+        execute list_objects into objects_before;
+        -- Anything in the schema that this script never names is the user's, and uninstalling must not drop it.
+        insert into rowcast.schema_state (release, objects)
+        select this_release, array(
+            select o from unnest(objects_before) o
+            where split_part(o, '(', 1) in (select m[1] from regexp_matches(script, 'rowcast[.][a-z0-9_]+', 'g') m)
+               or starts_with(o, 'rowcast.procrastinate_')
+               or o in ('rowcast.migrations', 'rowcast.schema_state', 'rowcast.applied_migrations()'))
+        from array_to_string(migration_texts || code_texts, ' ') script;
+    end if;
+
     select * into strict state from rowcast.schema_state;
     if string_to_array(state.release, '.')::integer[] > string_to_array(this_release, '.')::integer[]
         or exists (select from rowcast.migrations where name <> all (migration_names))
@@ -119,6 +140,9 @@ begin
     end loop;
 
     if changed or state.code_checksum is distinct from this_code_checksum or state.release <> this_release then
+        execute format(
+            'create or replace function rowcast.applied_migrations() returns text[] language sql immutable as %L',
+            format('select %L::text[]', migration_names));
         foreach step in array code_texts loop
             execute step;
         end loop;
@@ -128,6 +152,10 @@ begin
             queue_version = this_queue_version, queue_checksum = this_queue_checksum,
             objects = array(select o from unnest(objects_after) o where o = any (objects) or o <> all (objects_before))
         where only_row;
+    end if;
+
+    if to_regproc('rowcast.restore_missing_rows') is not null then
+        perform rowcast.restore_missing_rows();
     end if;
 
     -- The caller's transaction may go on with migrations of its own.

@@ -1,6 +1,9 @@
 -- name: table_faults
 select table_name, fault, cure from rowcast.table_faults()
 
+-- name: withheld_columns
+select table_name, withheld from rowcast.tracked_tables where withheld <> '{}'
+
 -- name: tracked_count
 select count(*) from rowcast.trackings
 

@@ -48,7 +48,8 @@ select count(*) from (
 ) counted;
 
 -- name: tracked_tables
-select table_name as name, resource, key, exclude, redact, ignore from rowcast.tracked_tables;
+select table_name as name, resource, key, exclude, redact, ignore, include, coalesce(show, '{}'), withheld
+from rowcast.tracked_tables;
 
 -- name: table_faults
 select table_name as table, fault, cure from rowcast.table_faults();

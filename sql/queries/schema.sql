@@ -6,3 +6,6 @@ select exists (
 -- name: state
 select release, code_checksum, queue_checksum, array(select name from rowcast.migrations order by name) as migrations
 from rowcast.schema_state
+
+-- name: has_required_rows
+select exists (select from rowcast.log_head) and exists (select from rowcast.mute_key)

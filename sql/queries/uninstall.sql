@@ -27,7 +27,7 @@ select o.type || ' ' || o.identity
 from pg_depend d, pg_identify_object(d.classid, d.objid, 0) o, rowcast.schema_state
 where d.refclassid = 'pg_namespace'::regclass and d.refobjid = 'rowcast'::regnamespace
     and o.type in ('table', 'view', 'materialized view', 'function', 'procedure')
-    and o.identity <> all (objects) and o.identity !~ '^rowcast\.capture_\d+\(\)$'
+    and o.identity <> all (objects) and o.identity !~ '^rowcast\.(capture|column_rules)_\d+\(\)$'
 union
 -- Postgres records no dependency for a body given as text. It would survive, and fail in the application.
 select pg_describe_object('pg_proc'::regclass, oid, 0) from pg_proc

@@ -2,7 +2,7 @@
 -- A function listed here must be SECURITY DEFINER, or use only what its level opens.
 create or replace view rowcast.access_rules (level, name) as
 select 'read', unnest(array[
-    'events', 'deliveries', 'tracked_tables', 'list_tracked_tables', 'history', 'state_at', 'table_faults',
+    'events', 'deliveries', 'tracked_tables', 'describe_tracked_tables', 'history', 'state_at', 'table_faults',
     'notes', 'tags'])
 union all
 select 'emit', unnest(array['emit', 'publish'])
@@ -11,4 +11,5 @@ select 'admin', unnest(array[
     'track', 'track_schema', 'untrack', 'mute', 'alias', 'unalias', 'subscribe', 'grant_access', 'revoke_access',
     'backfill_batch',
     -- Called by those above that run as their caller.
-    'check_owner', 'refuse', 'save_tracking', 'save_tracked_schema', 'remove_tracking', 'plan_backfill', 'snapshot_row']);
+    'check_owner', 'refuse', 'save_tracking', 'save_tracked_schema', 'remove_tracking', 'stray_trigger_statements',
+    'plan_backfill', 'snapshot_row']);

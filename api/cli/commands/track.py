@@ -21,6 +21,7 @@ from rowcast.core.settings import Settings
 )
 @click.option("--resource", metavar="NAME", help="The order of order.created. Default: the table's name.")
 @click.option("--key", cls=Names, metavar="COLUMNS", help="What identifies a row. Default: the primary key.")
+@click.option("--include", cls=Names, metavar="COLUMNS", help="Record no others, not even those added later.")
 @click.option("--exclude", cls=Names, metavar="COLUMNS", help="Never stored or compared.")
 @click.option(
     "--redact",
@@ -28,6 +29,7 @@ from rowcast.core.settings import Settings
     metavar="COLUMNS",
     help="A change is an event, but the value is hidden. Default: those named like secrets. '' is none.",
 )
+@click.option("--show", cls=Names, metavar="COLUMNS", help="Record these, though named like hidden ones.")
 @click.option("--ignore", cls=Names, metavar="COLUMNS", help="A change to these alone records nothing.")
 @click.option("--store-column", metavar="COLUMN", help="Holds the id of the row's store (its tenant).")
 @click.option("--number-column", metavar="COLUMN", help="Gives resource.number in the changes format.")
@@ -71,7 +73,14 @@ async def command(settings: Settings, tables: tuple[str, ...], schema: str | Non
 def _show(tables: Iterable[Tracking]) -> None:
     rows = []
     for table in tables:
-        lists = {"exclude": table.exclude, "redact": table.redact, "ignore": table.ignore}
+        lists = {
+            "include": table.include,
+            "exclude": table.exclude,
+            "redact": table.redact,
+            "withheld": table.withheld,
+            "show": table.show,
+            "ignore": table.ignore,
+        }
         notes = [f"{option} {','.join(columns)}" for option, columns in lists.items() if columns]
         notes += [f"store in {table.store_column}"] if table.store_column else []
         notes += ["strict"] if table.strict else []

@@ -79,6 +79,9 @@ class TableOptions(Output):
     exclude: list[str]
     redact: list[str]
     ignore: list[str]
+    include: Annotated[list[str] | None, Meta(description="If set, no other column is recorded.")]
+    show: list[str]
+    withheld: Annotated[list[str], Meta(description="Hidden because they may hold a hidden column's values.")]
 
 
 class TrackedTable(Output):

@@ -31,6 +31,8 @@ class TrackOptions(Input):
     number_column: str | None = None
     name_column: str | None = None
     strict: bool = False
+    include: list[str] | None = None
+    show: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,20 @@ class Tracking:
     store_column: str | None
     strict: bool
     enabled: bool
+    include: list[str] | None
+    show: list[str]
+    # Hidden although no option names them, because they may hold a hidden column's values.
+    withheld: list[str]
+    # The columns whose values events show. None if the table or its trigger is gone.
+    visible: list[str] | None
+
+    def shows(self, column: str) -> bool:
+        if self.visible is not None:
+            return column in self.visible
+        return column not in self.exclude + self.redact and (self.include is None or column in self.include)
 
     def columns_exposed_since(self, earlier: "Tracking") -> list[str]:
-        return sorted({*earlier.exclude, *earlier.redact} - {*self.exclude, *self.redact})
+        return sorted(column for column in self.visible or [] if not earlier.shows(column))
 
 
 @operation("settings:read", operator=True)

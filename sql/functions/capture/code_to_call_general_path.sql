@@ -3,7 +3,10 @@
 create or replace function rowcast.code_to_call_general_path(tracking rowcast.trackings, target regclass) returns text
 language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso set timezone = 'UTC' as $generator$
     select rowcast.fill_template($code$
-    if tg_op = 'TRUNCATE' then
+    if tg_argv[0] <> {{trigger_argument}} then
+        -- The trigger came in a dump of another database, and these are not its table's options.
+        null;
+    elsif tg_op = 'TRUNCATE' then
         perform rowcast.capture_truncate({{tracking}}, tg_relid);
     else
         perform rowcast.capture_row(
@@ -16,6 +19,7 @@ language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso se
     end if;$code$,
         jsonb_build_object(
             'tracking', format('%L::rowcast.trackings', tracking),
+            'trigger_argument', quote_nullable((rowcast.column_rules_of(tracking.id)).trigger_argument),
             'relation', format('rowcast.planned_relation(%s)', tracking.id),
             'is_tracked_table', rowcast.code_to_recognize_table(tracking, target)))
 $generator$;

@@ -8,7 +8,8 @@ begin
     -- The fields are looked up when the expression is planned, so adding a plain column does not outdate the function.
     layout.fields := null;
     return format(
-        'case when %s then rowcast.planned_fields(rowcast.planned_layout(%L::rowcast.trackings), %L) end',
-        rowcast.code_to_recognize_table(tracking, target), tracking, layout);
+        'case when %1$s and rowcast.planned_unmarked(%2$L::rowcast.trackings) = %3$L '
+        'then rowcast.planned_fields(rowcast.planned_layout(%2$L::rowcast.trackings), %4$L) end',
+        rowcast.code_to_recognize_table(tracking, target), tracking, rowcast.unmarked_columns(tracking, target), layout);
 end
 $generator$;

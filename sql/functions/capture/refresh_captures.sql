@@ -1,7 +1,7 @@
 -- refresh_captures() -> integer
--- Generates again each trigger function that an upgrade or a change to its table has outdated, and counts them.
--- One that no longer fits its table is still right, but slow. No lock is taken on the tables.
--- It also catches up with new owners, and with secret columns that no write has met yet.
+-- Regenerates each trigger function that an upgrade or a change to its table has outdated, and returns how many.
+-- An outdated function still records correctly, but by the slower general path. No lock is taken on the tables.
+-- It also grants the function to a table's new owner, and notes hidden columns that no write has come across yet.
 create or replace function rowcast.refresh_captures() returns integer
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
@@ -17,6 +17,7 @@ begin
         continue when relation is null;
         layout := rowcast.layout_of(tracking, relation);
         perform rowcast.note_later_secrets(tracking, relation, layout);
+        perform rowcast.refresh_column_rules(tracking, relation);
         if rowcast.capture_source(tracking, relation, layout)
             <> (select prosrc from pg_proc where oid = to_regproc('rowcast.capture_' || tracking.id))
         then

@@ -1,12 +1,15 @@
--- track(relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, strict) -> text
+-- track(relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, strict, include, show)
+--     -> text
 -- Records an event for every write to the table from now on, and returns its resource. Calling it again replaces
 -- the options, and mends the triggers. It runs as its caller, who must own the table.
 --
--- The lock timeout keeps the application from queueing behind it. It outlasts the second that autovacuum takes to yield.
+-- While it waits for its lock, the application's writes wait behind it, so it gives up after two seconds. That is long
+-- enough for autovacuum, which releases the table after one.
 create or replace function rowcast.track(
     relation regclass, resource text default null, key text[] default null, exclude text[] default null,
     redact text[] default null, ignore text[] default null, store_column text default null,
-    number_column text default null, name_column text default null, strict boolean default false
+    number_column text default null, name_column text default null, strict boolean default false,
+    include text[] default null, show text[] default null
 ) returns text
 language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = '2s' as $$
 declare
@@ -18,7 +21,7 @@ begin
         execute format('lock table %s in share row exclusive mode', relation);
     end if;
     select * into resource, statements from rowcast.save_tracking(
-        relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, "strict");
+        relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, "strict", include, show);
     foreach statement in array statements loop
         execute statement;
     end loop;

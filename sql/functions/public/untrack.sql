@@ -1,10 +1,18 @@
 -- untrack(relation) -> boolean
 -- Stops recording the table's writes, and says whether it was tracked. Its past events stay.
 create or replace function rowcast.untrack(relation regclass) returns boolean
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = '2s' as $$
+declare
+    was_tracked boolean;
+    statement text;
 begin
     perform rowcast.check_owner(relation, current_user);
-    return rowcast.remove_tracking(relation, null);
+    was_tracked := rowcast.remove_tracking(relation, null);
+    foreach statement in array rowcast.stray_trigger_statements(relation) loop
+        execute statement;
+        was_tracked := true;
+    end loop;
+    return was_tracked;
 end
 $$;
 

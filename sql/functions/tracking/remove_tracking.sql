@@ -1,6 +1,5 @@
 -- remove_tracking(relation, gone_name) -> boolean
 -- The half of `untrack` that needs Rowcast's owner. With a null relation, it forgets a dropped table by its name.
--- Dropping the trigger function takes the triggers with it, on detached partitions too.
 create or replace function rowcast.remove_tracking(relation regclass, gone_name text) returns boolean
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp set lock_timeout = '2s' set client_min_messages = warning as $$
@@ -8,6 +7,7 @@ declare
     ids integer[];
     tracking_id integer;
 begin
+    perform rowcast.recover_trackings();
     if relation is null then
         ids := array(
             select id from rowcast.trackings
@@ -31,7 +31,7 @@ begin
     end if;
 
     foreach tracking_id in array ids loop
-        execute format('drop function if exists rowcast.capture_%s() cascade', tracking_id);
+        perform rowcast.drop_capture(tracking_id);
         perform rowcast.drop_marks(tracking_id);
         delete from rowcast.trackings where id = tracking_id;
     end loop;

@@ -14,7 +14,14 @@ begin
     elsif name in ('rowcast', 'information_schema') or starts_with(name, 'pg_') then
         perform rowcast.refuse('schema_name', format('%I belongs to Rowcast or Postgres, and can''t be tracked', name));
     end if;
+    perform rowcast.recover_trackings();
     insert into rowcast.tracked_schemas values (name) on conflict do nothing;
+    -- Tracking such a table with default options would reveal what its trigger hides.
+    select r into relation from rowcast.schema_tables(name) r, rowcast.triggers_on(r) g where g.origin <> 'own';
+    if found then
+        perform rowcast.refuse('schema_name', format('%s has a trigger that was made for another table', relation),
+            'Track or untrack that table first. rowcast.table_faults() gives the statement.');
+    end if;
     return query
         select r, case when t.id is null then format('select rowcast.track(%L)', r) else rowcast.track_call(t, r) end
         from rowcast.schema_tables(name) r, rowcast.tracking_of(r) t;

@@ -3,42 +3,43 @@
 -- It returns the statements that need the table's owner, for `track` to run.
 create or replace function rowcast.save_tracking(
     relation regclass, resource text, key text[], exclude text[], redact text[], ignore text[], store_column text,
-    number_column text, name_column text, is_strict boolean, out saved_resource text, out statements text[]
+    number_column text, name_column text, is_strict boolean, include text[], show text[],
+    out saved_resource text, out statements text[]
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-    names text[];
     earlier rowcast.trackings;
+    original regclass;
     tracking rowcast.trackings;
+    chosen record;
+    rules rowcast.column_rules;
 begin
-    perform rowcast.check_owner(relation, session_user), rowcast.check_trackable(relation);
-    names := rowcast.column_names(relation);
+    perform rowcast.check_owner(relation, session_user), rowcast.recover_trackings(), rowcast.check_trackable(relation);
     earlier := rowcast.tracking_of(relation);
     tracking := row(
-        coalesce(earlier.id, nextval(pg_get_serial_sequence('rowcast.trackings', 'id'))), relation::text,
-        rowcast.resource_for(relation, resource, earlier.id),
-        coalesce(key, rowcast.primary_key(relation, names), '{}'), key is null,
+        coalesce(earlier.id, rowcast.new_tracking_id()), relation::text, rowcast.resource_for(relation, resource, earlier.id),
+        coalesce(key, rowcast.primary_key(relation, rowcast.column_names(relation)), '{}'), key is null,
         coalesce(exclude, '{}'), coalesce(redact, '{}'), redact is null, coalesce(ignore, '{}'),
         store_column, number_column, name_column, coalesce(is_strict, false), now());
-    if tracking.redacts_by_name then
-        -- A secret that the rule caught stays caught, whatever it has been renamed to.
-        tracking.redact := array(
-            select name from unnest(names) name
-            where name <> all (tracking.exclude) and (rowcast.looks_secret(name) or (
-                earlier.redacts_by_name and name = any (
-                    rowcast.follow_marks(earlier.id, relation, names, earlier.redact)
-                    || rowcast.follow_later_secrets(earlier.id, relation, names)))));
+    if earlier.id is null then
+        -- A copy of another table gets a tracking of its own, but what was hidden unasked there stays hidden here.
+        select t.* into earlier
+        from rowcast.trackings t join rowcast.triggers_on(relation) g on g.tracking_id = t.id and g.origin = 'copied';
     end if;
-    perform rowcast.check_columns(tracking, relation);
+    chosen := rowcast.choose_hidden_columns(tracking, earlier, relation, include, show);
+    tracking.redact := chosen.redact;
+    rules := chosen.rules;
+    rules.trigger_argument := coalesce(
+        (rowcast.column_rules_of(tracking.id)).trigger_argument, rowcast.trigger_argument(tracking.table_name));
+    perform rowcast.check_columns(tracking, rules, relation), rowcast.announce_hidden_columns(tracking, rules);
 
-    if tracking.redacts_by_name and tracking.redact <> '{}' then
-        raise notice 'Rowcast redacts these columns of %, going by their names: %',
-            relation, array_to_string(tracking.redact, ', ')
-            using hint = 'An explicit redact list replaces this rule.';
-    end if;
-    if tracking.key && (tracking.exclude || tracking.redact) then
-        raise notice 'Events of % have no resource id, as its key is excluded or redacted', relation
-            using hint = 'Name other columns with key => ''{...}''.';
+    -- A tool has swapped a copy in under the original's name. The original must not go on with the copy's options,
+    -- and dropping the function takes the triggers off both.
+    original := rowcast.tracked_relation(tracking.id);
+    if original <> relation then
+        perform rowcast.check_owner(original, session_user);
+        raise notice '% takes over the tracking of %, which is no longer tracked', relation, original;
+        perform rowcast.drop_capture(tracking.id);
     end if;
 
     delete from rowcast.trackings where id = tracking.id;
@@ -46,10 +47,12 @@ begin
     insert into rowcast.trackings overriding system value select (tracking).*;
     update rowcast.tracked_schemas set left_out = array_remove(left_out, relation::text)
     where relation::text = any (left_out);
+    statements := rowcast.stray_trigger_statements(relation);
     perform rowcast.drop_marks(tracking.id);
+    perform rowcast.save_column_rules(tracking.id, rules), rowcast.start_notes(tracking.id);
     perform rowcast.compile_capture(tracking, relation);
     perform rowcast.share_capture(tracking.id, relation);
     saved_resource := tracking.resource;
-    statements := rowcast.prepare_marks(tracking, relation) || rowcast.trigger_statements(tracking.id, relation);
+    statements := statements || rowcast.prepare_marks(tracking, relation) || rowcast.trigger_statements(tracking.id, relation);
 end
 $$;

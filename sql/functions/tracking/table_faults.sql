@@ -1,13 +1,14 @@
 -- table_faults() -> rows of (table_name, fault, cure)
 -- Everything about tracked tables and schemas that loses events, or may come to.
+-- The planner overestimates this query, and would spend seconds compiling it with JIT.
 create or replace function rowcast.table_faults() returns table (table_name text, fault text, cure text)
-language sql stable security definer set search_path = pg_catalog, pg_temp as $$
+language sql stable security definer set search_path = pg_catalog, pg_temp set jit = off as $$
     with trackings as materialized (
-        select t as tracking, rowcast.tracked_relation(t.id) as relation, (
+        select t::rowcast.trackings as tracking, rowcast.tracked_relation(t.id) as relation, (
             select c.oid::regclass from pg_class c join pg_namespace n on n.oid = c.relnamespace
             where n.nspname = (parse_ident(t.table_name))[1]::name and c.relname = (parse_ident(t.table_name))[2]::name
         ) as namesake
-        from rowcast.trackings t
+        from (table rowcast.trackings union all select * from rowcast.lost_trackings()) t
     ), live as materialized (
         select *, rowcast.track_call(tracking, relation) as call from trackings where relation is not null
     )
@@ -22,7 +23,7 @@ language sql stable security definer set search_path = pg_catalog, pg_temp as $$
     select namesake::text, format('It is not tracked: the trigger went with the table that is now %s', relation),
            format('select rowcast.untrack(%L); %s', relation, rowcast.track_call(tracking, namesake))
     from live join pg_class c on c.oid = namesake
-    where namesake <> relation and c.relkind in ('r', 'p') and (rowcast.tracking_of(namesake)).id is null
+    where namesake <> relation and c.relkind in ('r', 'p') and not exists (select from rowcast.triggers_on(namesake))
       and relation not in (select relid from pg_partition_tree(namesake))
     union all
     select relation::text, case
@@ -32,6 +33,28 @@ language sql stable security definer set search_path = pg_catalog, pg_temp as $$
     from live, rowcast.missing_triggers((tracking).id, relation)
     union all
     select relation::text, fault, call from live, rowcast.column_faults(tracking, relation) fault
+    union all
+    select relation::text, 'Its row in rowcast.trackings is gone, as after a schema-only dump. `rowcast migrate` also mends this', call
+    from live where (tracking).id not in (select id from rowcast.trackings)
+    union all
+    select g.relation::text,
+           format('Its trigger is a copy of the one on %s, so it records only the columns that were visible when that was tracked%s',
+                  live.relation, '. It leaves out ' || (
+                      select string_agg(quote_ident(name), ', ') from rowcast.classify_columns(tracking, g.relation)
+                      where reason in ('doubt', 'derived')))
+           || case when g.relation = namesake then '. Track it again' else '. Untrack it, or give it options of its own' end,
+           case when g.relation = namesake then rowcast.track_call(tracking, namesake)
+                else format('select rowcast.untrack(%L)', g.relation) end
+    from live, rowcast.row_triggers((tracking).id) g
+    where g.relation <> live.relation and not g.is_foreign
+    union all
+    select g.relation::text,
+           'Its trigger came from another database without its options, so writes record nothing. The statement given '
+           'records only the key, so edit it to add the columns that are not hidden',
+           format('select rowcast.track(%L, include => %L)',
+                  g.relation, coalesce(rowcast.primary_key(g.relation, rowcast.column_names(g.relation)), '{}'))
+    from trackings, rowcast.row_triggers((tracking).id) g
+    where g.is_foreign
     union all
     select part.relation::text,
            format('It is a partition of %s, and both are tracked, so each write records two events', whole.relation),

@@ -1,15 +1,16 @@
 -- tracked_relation(tracking_id) -> regclass
--- The table that holds the tracking's row trigger, or null if none does.
+-- The table that holds the tracking's row trigger, or null if none does. If a tool has copied the trigger, it is the
+-- table with the marks, and failing that the one whose trigger is oldest.
 create or replace function rowcast.tracked_relation(tracking_id integer) returns regclass
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
-declare
-    capture constant oid := to_regproc('rowcast.capture_' || tracking_id);
 begin
     return (
-        select t.tgrelid
-        from pg_depend d join pg_trigger t on t.oid = d.objid
-        where d.refclassid = 'pg_proc'::regclass and d.refobjid = capture and d.classid = 'pg_trigger'::regclass
-          and t.tgparentid = 0 and t.tgtype & 1 = 1
-        order by t.oid limit 1);
+        select t.relation from rowcast.row_triggers(tracking_id) t
+        where not t.is_foreign
+        order by exists (
+            select from pg_statistic_ext s
+            where s.stxrelid = t.relation and s.stxnamespace = 'rowcast'::regnamespace
+              and starts_with(s.stxname, format('rowcast_%s_', tracking_id))) desc, t.trigger_oid
+        limit 1);
 end
 $$;

@@ -16,6 +16,11 @@ async def check_tracked_tables(installation: Installation) -> AsyncIterator[Find
             yield Finding("fault", f"{table}: {fault}.", f"Run: {cure}")
     elif count := await fetch_value(connection, QUERIES["tracked_count"]):
         yield Finding("ok", f"Tracked tables: {count:,}, all in order.")
+        async for table, columns in await connection.execute(QUERIES["withheld_columns"]):
+            yield Finding(
+                "ok",
+                f"{table} keeps these columns hidden until the option show names them: {', '.join(columns)}.",
+            )
     else:
         yield Finding("warning", "No table is tracked.", "Run `rowcast track TABLE`.")
 

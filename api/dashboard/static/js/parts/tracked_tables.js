@@ -37,8 +37,11 @@ function row({ name, resource, healthy, options }) {
   return [
     [
       can("events:read") ? h("a.row-link", { href: href("/events", { resource }) }, name) : h("strong", name),
+      options?.include && h("span.subline", `Includes only ${options.include.join(", ")}`),
       options?.exclude.length > 0 && h("span.subline", `Excludes ${options.exclude.join(", ")}`),
       options?.redact.length > 0 && h("span.subline", `Redacts ${options.redact.join(", ")}`),
+      options?.withheld.length > 0 && h("span.subline", `Withholds ${options.withheld.join(", ")}`),
+      options?.show.length > 0 && h("span.subline", `Shows ${options.show.join(", ")}`),
     ],
     h("code", resource),
     healthy ? badge("good", "Healthy") : badge("bad", "Faulty"),

@@ -4,9 +4,10 @@ create or replace function rowcast.column_faults(tracking rowcast.trackings, rel
 language sql stable set search_path = pg_catalog, pg_temp as $$
     with live as (select rowcast.column_names(relation) as names), named as (
         select o.role, o.marked, o.if_gone, c.tracked, c.present, c.tracked = any (array_remove(names, null)) as name_exists
-        from live, lateral (values
-            ('excluded', true, tracking.exclude, null),
-            ('redacted', true, tracking.redact, null),
+        from live, rowcast.column_rules_of(tracking.id) rules, lateral (values
+            ('excluded', true, tracking.exclude || rules.kept_excluded, null),
+            ('redacted', true, tracking.redact || rules.kept_redacted, null),
+            ('included', true, coalesce(rules.include, '{}'), null),
             ('key', true, case when tracking.key_is_primary then '{}' else tracking.key end, 'events have no resource id'),
             ('store', true, array_remove(array[tracking.store_column], null), 'events go to the store unassigned'),
             ('ignored', false, tracking.ignore, 'it is not ignored under any new name'),
@@ -24,6 +25,19 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
             then format('The %s column %I has lost its mark, so a rename would go unnoticed', role, tracked)
         end) f (fault)
     where fault is not null
+    union all
+    select format(case reason
+        when 'derived' then 'These columns were added since it was tracked, and are hidden because they are named after '
+            'a hidden one: %s. Tracking again keeps them hidden, unless the option show names them'
+        else 'These columns are left out, because Rowcast can''t be sure that they are not hidden ones under new names: %s. '
+            'Track it again. The statement given keeps them out, so edit it to record those that are harmless'
+        end, string_agg(quote_ident(name), ', ' order by number))
+    from rowcast.classify_columns(tracking, relation)
+    -- A later column needs no report if it took a hidden one's name, which is reported above, or if the default
+    -- redaction covers it anyway.
+    where reason = 'doubt' or reason = 'derived' and name <> all (tracking.exclude || tracking.redact)
+        and not (treatment = 'redacted' and tracking.redacts_by_name and rowcast.looks_secret(relation, name))
+    group by reason
     union all
     select format('The key was (%s), and is now (%s)', array_to_string(tracking.key, ', '), array_to_string(present, ', '))
     from live, coalesce(
