@@ -9,7 +9,7 @@ DEFAULT_STORE = "default"
 ROW_VERBS = ("created", "updated", "deleted")
 # An event's `data` and `previous` are cut to fit in this together.
 MAX_EVENT_BYTES = 32 * 1024
-# How long past its retention an event stays while a pending delivery or a projection needs it.
+# How long an event may be kept past its retention, while a pending delivery or a projection needs it.
 LONGEST_HOLD = timedelta(days=30)
 
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rowcast.core.filters.compiler import Predicate, compile_test
-from rowcast.core.filters.objects import object_text, parse_object
+from rowcast.core.filters.objects import object_text, parse_checked_object, parse_object
 from rowcast.core.filters.parser import parse_expression
 from rowcast.core.filters.subject import Subject, subject_from, subject_of
 from rowcast.core.filters.syntax import All, Node, filter_error
@@ -24,15 +24,17 @@ FilterSource = str | dict[str, Any]
 
 
 class Stages(NamedTuple):
-    """`first_clause` holds whenever `whole` does. Many filters share it, so it is the cheaper one to ask."""
+    """A filter, and its first clause as a cheap test to run first: if that fails, so does `whole`."""
 
     first_clause: Predicate
     whole: Predicate
 
 
 def _stages(node: Node) -> Stages:
-    first = node.operands[0] if isinstance(node, All) and node.operands else node
-    return Stages(compile_test(first), compile_test(node))
+    whole = compile_test(node)
+    if isinstance(node, All) and len(node.operands) > 1:
+        return Stages(compile_test(node.operands[0]), whole)
+    return Stages(whole, whole)
 
 
 _EVERYTHING = _stages(All(()))
@@ -69,4 +71,4 @@ def _compile_text(text: str) -> Stages:
 
 @lru_cache(maxsize=4096)
 def _compile_object(text: str) -> Stages:
-    return _stages(parse_object(text, None))
+    return _stages(parse_checked_object(text))

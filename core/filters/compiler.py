@@ -5,6 +5,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
+from rowcast.core.filters.members import contains, is_member
 from rowcast.core.filters.subject import Subject
 from rowcast.core.filters.syntax import All, Array, Comparison, Constant, Either, Node, Not, Path, Step
 from rowcast.core.filters.values import CONTAINERS, NUMBERS, ORDERINGS, RELATIONS, is_true
@@ -29,8 +30,7 @@ def compile_test(node: Node) -> Predicate:
         case Comparison(left, operator, Constant(value)):
             return _against_constant(compile_reader(left), operator, value)
         case Comparison(left, operator, right):
-            holds, read_left, read_right = RELATIONS[operator], compile_reader(left), compile_reader(right)
-            return lambda subject: holds(read_left(subject), read_right(subject))
+            return _comparison(compile_reader(left), operator, compile_reader(right))
         case _:
             read = compile_reader(node)
             return lambda subject: is_true(read(subject))
@@ -61,7 +61,7 @@ def _either(tests: list[Predicate]) -> Predicate:
 
 @lru_cache(maxsize=4096, typed=True)
 def _shared_comparison(path: Path, operator: str, constant: Any) -> Predicate:
-    """Many tenants' filters are made of few clauses, which stay in the CPU's cache if they are shared."""
+    """Many filters have the same clauses. One closure for each keeps them in the CPU's cache."""
     return _against_constant(compile_reader(path), operator, constant)
 
 
@@ -77,13 +77,21 @@ def _against_constant(read: Reader, operator: str, constant: Any) -> Predicate:
     if operator in ORDERINGS and kind in NUMBERS:
         ordered = ORDERINGS[operator]
         return lambda subject: type(value := read(subject)) in NUMBERS and ordered(value, constant)
-    if operator == "contains" and kind is str:
-        return lambda subject: type(value := read(subject)) in (list, str) and constant in value
+    if operator == "contains":
+        return lambda subject: contains(read(subject), constant, subject)
     if operator == "in" and kind is list and all(type(m) is str or type(m) in NUMBERS for m in constant):
         members, unfit = frozenset(constant), CONTAINERS | {bool}
         return lambda subject: type(value := read(subject)) not in unfit and value in members
+    return _comparison(read, operator, lambda subject: constant)
+
+
+def _comparison(read_left: Reader, operator: str, read_right: Reader) -> Predicate:
+    if operator == "in":
+        return lambda subject: is_member(read_left(subject), read_right(subject), subject)
+    if operator == "contains":
+        return lambda subject: contains(read_left(subject), read_right(subject), subject)
     holds = RELATIONS[operator]
-    return lambda subject: holds(read(subject), constant)
+    return lambda subject: holds(read_left(subject), read_right(subject))
 
 
 def compile_reader(node: Node) -> Reader:
@@ -91,7 +99,7 @@ def compile_reader(node: Node) -> Reader:
         case Constant(value):
             return lambda subject: value
         case Path(root, steps):
-            return _path_reader(attrgetter(root), steps)
+            return _path_reader(root, steps)
         case Array(members):
             readers = [compile_reader(member) for member in members]
             return lambda subject: [read(subject) for read in readers]
@@ -99,7 +107,9 @@ def compile_reader(node: Node) -> Reader:
             return compile_test(node)
 
 
-def _path_reader(read_root: Reader, steps: tuple[Step, ...]) -> Reader:
+@lru_cache(maxsize=4096)
+def _path_reader(root_name: str, steps: tuple[Step, ...]) -> Reader:
+    read_root = attrgetter(root_name)
     if not steps:
         return read_root
     if len(steps) == 1 and steps[0].index is None:

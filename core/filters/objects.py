@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from rowcast.core import exact_json
@@ -60,7 +61,7 @@ _STEP = re.compile(r"""\.([^.\[\]]+)|\[(?:[0-9]+|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\
 
 
 def object_text(source: dict[str, Any]) -> str:
-    """An object filter as compact JSON, within the limits. A float becomes its shortest spelling."""
+    """An object filter as compact JSON, within the limits. The float 0.1 becomes exactly 0.1."""
     size = 0
     for count, part in enumerate(_parts(source, 1), start=1):
         if count > MAX_TOKENS:
@@ -71,15 +72,20 @@ def object_text(source: dict[str, Any]) -> str:
     return exact_json.encode(source).decode()
 
 
-def parse_object(text: str, start: int | None) -> Node:
+def parse_object(text: str, start: int) -> Node:
     """Parse JSON text. Errors are placed at `start`, its opening brace, unless a better place is known."""
     try:
         if len(text) > _MAX_TEXT:
             raise filter_error(_TOO_LONG)
-        source = exact_json.decode(object_text(_read_json(text, start or 0)))
-        return All(tuple(test for field, wanted in source.items() for test in _tests(field, wanted)))
+        return parse_checked_object(object_text(_read_json(text, start)))
     except InvalidInput as error:
         raise filter_error(error.message, start if error.position is None else error.position) from None
+
+
+def parse_checked_object(text: str) -> Node:
+    """Parse what `object_text` gave, which is known to be valid JSON within the limits."""
+    source = exact_json.decode(text)
+    return All(tuple(test for field, wanted in source.items() for test in _tests(field, wanted)))
 
 
 def _read_json(text: str, start: int) -> Any:
@@ -188,6 +194,7 @@ def _unknown_operator(field: str, name: str) -> str:
     return f'Unknown operator "{name}" on "{field}". The operators are: {", ".join(OPERATORS)}. {advice}'
 
 
+@lru_cache(maxsize=1024)
 def _path(field: str) -> Path:
     if field in ("$and", "$or", "$not", "$nor"):
         raise filter_error(

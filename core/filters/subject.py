@@ -1,6 +1,6 @@
 """What a filter sees of an event."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import msgspec
@@ -17,7 +17,7 @@ class Subject:
     `data` and `previous` may be given undecoded. Each is then decoded once, if a filter reads it.
     """
 
-    __slots__ = ("_data", "_previous", "actor", "changed", "resource", "type")
+    __slots__ = ("_data", "_previous", "actor", "changed", "member_sets", "resource", "type")
 
     def __init__(self, type: Any, actor: Any, resource: Any, changed: Any, data: Any, previous: Any) -> None:
         self.type = type
@@ -26,6 +26,8 @@ class Subject:
         self.changed = changed
         self._data = data
         self._previous = previous
+        # The sets that members.py has built from this event's arrays.
+        self.member_sets: dict[tuple[int, bool], tuple[set[Hashable], list[Any]]] = {}
 
     @property
     def data(self) -> Any:
@@ -45,7 +47,7 @@ def subject_of(event: RawEvent) -> Subject:
 
 
 def subject_from(partial: Mapping[str, Any]) -> Subject:
-    """A subject from any of an event's fields. The others are missing; a float is its shortest spelling."""
+    """A subject from any of an event's fields. The others are missing. The float 0.1 means exactly 0.1."""
     try:
         return Subject(*exact_json.decode(exact_json.encode([partial.get(root) for root in ROOTS])))
     except RecursionError:

@@ -1,7 +1,8 @@
-"""The tree that both spellings of a filter parse into, and the limits that they share."""
+"""The tree that expressions and object filters both parse into, and the limits that they share."""
 
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from rowcast.core.errors import InvalidInput
 
@@ -16,8 +17,7 @@ COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "contains", "startsWith",
 _HIDDEN_NAMES = frozenset({"__proto__", "constructor", "prototype"})
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(msgspec.Struct, frozen=True):
     """One step of a path: what it takes from an object, and from an array. None finds nothing."""
 
     name: str | None
@@ -30,43 +30,36 @@ class Step:
         return cls(segment, int(segment) if segment.isascii() and segment.isdigit() else None)
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(msgspec.Struct, frozen=True):
     root: str
     steps: tuple[Step, ...]
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(msgspec.Struct, frozen=True):
     value: Any
 
 
-@dataclass(frozen=True)
-class Array:
+class Array(msgspec.Struct, frozen=True):
     """An array with a member that depends on the event. Any other is a Constant."""
 
     members: tuple["Node", ...]
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(msgspec.Struct, frozen=True):
     left: "Node"
     operator: str
     right: "Node"
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(msgspec.Struct, frozen=True):
     operand: "Node"
 
 
-@dataclass(frozen=True)
-class All:
+class All(msgspec.Struct, frozen=True):
     operands: tuple["Node", ...]
 
 
-@dataclass(frozen=True)
-class Either:
+class Either(msgspec.Struct, frozen=True):
     operands: tuple["Node", ...]
 
 

@@ -37,20 +37,6 @@ def equal(left: Any, right: Any) -> bool:
     return True
 
 
-def is_member(value: Any, array: Any) -> bool:
-    if type(array) is not list:
-        return False
-    if type(value) is str:
-        return value in array
-    return any(equal(value, member) for member in array)
-
-
-def contains(whole: Any, part: Any) -> bool:
-    if type(whole) is str:
-        return type(part) is str and part in whole
-    return is_member(part, whole)
-
-
 def _between_like_values(holds: Relation) -> Relation:
     def relation(left: Any, right: Any) -> bool:
         alike = type(right) is str if type(left) is str else type(left) in NUMBERS and type(right) in NUMBERS
@@ -63,11 +49,10 @@ def _between_strings(holds: Relation) -> Relation:
     return lambda left, right: type(left) is str and type(right) is str and holds(left, right)
 
 
+# `in` and `contains` are in members.py.
 RELATIONS: dict[str, Relation] = {
     "==": equal,
     **{symbol: _between_like_values(holds) for symbol, holds in ORDERINGS.items()},
-    "in": is_member,
-    "contains": contains,
     "startsWith": _between_strings(str.startswith),
     "endsWith": _between_strings(str.endswith),
 }

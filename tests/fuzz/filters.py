@@ -15,6 +15,7 @@ EXAMPLES = [
     ),
     "1 in data.a or data.a contains true or [1, 2.0] in data.a",
     "not (data.a.1 >= -0.5 and [data.total, null] != [101, 'x\\n'])",
+    "[1, 2.0] in data.a and data.lines[0] in data.a or data.a contains 1000000000000000000.0",
     "data.total in data.a and data.status in changed",
     '{"a": {"contains": 1.0, "exists": true}, "lines[0].sku": {"nin": [null, {}], "gt": "A"}}',
 ]
@@ -26,7 +27,7 @@ FRAGMENTS = [
     *(".a", ".0", "[1]", "1.50", "1e999", "e-9999999", "\\u0000", "\\ud800", "NaN", ".__proto__", '{"a":'),
 ]
 ROW = {
-    "a": [0, 1, 2.5, "1", None, False, [1, 2], {"b": 1}, *range(100, 140)],
+    "a": [0, 1, 2.5, "1", None, False, [1, 2], {"b": 1}, 10**18, *range(100, 140)],
     "status": "paid",
     "total": 101,
     "tags": ["vip"],

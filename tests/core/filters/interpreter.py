@@ -47,4 +47,6 @@ def _compare(left, operator, right):
         return isinstance(right, list) and any(equal(left, member) for member in right)
     if operator == "contains" and isinstance(left, list):
         return any(equal(right, member) for member in left)
+    if operator == "contains":
+        return isinstance(left, str) and isinstance(right, str) and right in left
     return RELATIONS[operator](left, right)
