@@ -4,6 +4,7 @@ import json
 
 ROOM = 32767
 LEVELS = 64
+MARKER = {"_truncated": True}
 
 
 def size(value):
@@ -32,24 +33,24 @@ def cut(value, entries, characters, levels=LEVELS):
 
 
 def bound(data, previous):
-    for limits in [(None, None), (25, 1000), (5, 200)]:
-        attempt = cut(data, *limits), cut(previous, *limits)
-        if sum(map(size, attempt)) <= ROOM:
-            return *attempt, attempt != (data, previous)
-
-    marker = {"_truncated": True}
-    fields = [
-        (size({key: cut(value, 0, 200)}), key, side, cut(value, 0, 200))
-        for side, whole in enumerate([data, previous])
+    """Cuts the largest field by one step, until the event fits."""
+    wholes = [data, previous]
+    steps = {
+        (side, key): [cut(value, *limits, LEVELS - 1) for limits in [(None, None), (25, 1000), (5, 200)]]
+        for side, whole in enumerate(wholes)
         for key, value in whole.items()
-        if not isinstance(value, list | dict)
-    ]
-    kept, room = [{}, {}], ROOM - 2 * size(marker)
-    for field_size, key, side, value in sorted(fields):
-        room -= field_size
-        if room >= 0:
-            kept[side][key] = value
-    return kept[0] | marker, kept[1] | marker if previous else {}, True
+    }
+    sizes = {(side, key): size({key: left[0]}) for (side, key), left in steps.items()}
+    while True:
+        kept = [{key: left[0] for (s, key), left in steps.items() if s == side and left} for side in (0, 1)]
+        if not all(steps.values()):
+            kept = [kept[0] | MARKER, kept[1] | MARKER if previous else {}]
+        # The sum of the fields is a lower bound that is quick to check.
+        if sum(sizes.values()) <= ROOM and sum(map(size, kept)) <= ROOM:
+            return *kept, kept != wholes
+        largest = max(sizes, key=lambda field: (sizes[field], field))
+        steps[largest].pop(0)
+        sizes[largest] = size({largest[1]: steps[largest][0]}) if steps[largest] else 0
 
 
 def update_event(old, new, *, exclude=(), redact=(), ignore=()):

@@ -15,6 +15,10 @@ UNCONVERTIBLE = """
     begin raise 'no JSON for %', $1; end $$;
     create cast (mood as json) with function mood_json;
     create table t (id int primary key, shop text, mood mood)"""
+# No value is known to defeat the conversion of single columns, so this makes one do so.
+UNDESCRIBABLE = f"""{UNCONVERTIBLE};
+    create function rowcast.value_json(value mood, boolean, out converted jsonb, out is_exact boolean)
+    language plpgsql as $$ begin raise 'no JSON for %', value; end $$"""
 
 
 def lost(db):
@@ -76,7 +80,7 @@ def test_a_write_goes_on_even_if_its_loss_cannot_be_counted(db, notices):
 
 
 def test_a_stand_in_marks_a_row_that_cannot_be_converted(db, take, notices):
-    db.execute(f"{UNCONVERTIBLE}; select rowcast.track('t', store_column => 'shop')")
+    db.execute(f"{UNDESCRIBABLE}; select rowcast.track('t', store_column => 'shop')")
     db.execute("insert into t values (1, 'acme', null), (2, 'acme', 'SECRET'), (3, 'acme', null)")
     events = take(faults=True)
     assert [(e.type, e.store_id, e.resource_id, e.truncated, e.fault) for e in events] == [
@@ -90,7 +94,7 @@ def test_a_stand_in_marks_a_row_that_cannot_be_converted(db, take, notices):
 
 
 def test_a_strict_table_takes_no_stand_in(db):
-    db.execute(f"{UNCONVERTIBLE}; select rowcast.track('t', strict => true)")
+    db.execute(f"{UNDESCRIBABLE}; select rowcast.track('t', strict => true)")
     with pytest.raises(psycopg.Error, match="Rowcast could not record"):
         db.execute("insert into t values (1, 'acme', 'SECRET')")
 

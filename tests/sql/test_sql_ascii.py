@@ -25,8 +25,11 @@ def test_strings_are_cut_between_characters(db, take, character):
     db.execute("create table t (body text, doc jsonb); select rowcast.track('t')")
     body = "x" + character * 40_000
     db.execute("insert into t values (%s)", (body,))
+    # Fields that are each smaller than the body, and together leave it too little room.
     db.execute(
-        "insert into t select %s, jsonb_object_agg(n, n) from generate_series(1, 9000) n",
+        """select rowcast.emit(
+               'a.b', jsonb_object_agg(n, repeat('x', 150)) || jsonb_build_object('body', %s::text))
+           from generate_series(1, 199) n""",
         (body,),
     )
     assert [e.data["body"] for e in take()] == [body[:1000], body[:200]]

@@ -190,3 +190,50 @@ def test_the_worker_carries_on_past_awkward_rows(db, drain):
     drain()
     events = db.execute("select store_id, truncated from rowcast.events order by id").fetchall()
     assert events == [("unassigned", True), ("acme", True)]
+
+
+def test_the_largest_field_is_cut_first_and_small_ones_stay_whole(db, take):
+    db.execute("create table t (embedding real[], tags text[], note text); select rowcast.track('t')")
+    tags = [f"tag {n}" for n in range(30)]
+    db.execute("insert into t values (array_fill(0.12345, '{5000}'), %s, repeat('x', 5000))", [tags])
+    (event,) = take()
+    assert event.truncated
+    assert event.data == {"embedding": [Decimal("0.12345")] * 25, "tags": tags, "note": "x" * 5000}
+
+
+def test_previous_is_cut_before_data_of_the_same_size(db, take):
+    db.execute("create table t (body text); insert into t values (repeat('a', 20000))")
+    db.execute("select rowcast.track('t'); update t set body = repeat('b', 20000)")
+    assert [(e.data, e.previous) for e in take()] == [({"body": "b" * 20000}, {"body": "a" * 1000})]
+
+
+FAILING_CASTS = {
+    "raises": "raise 'no JSON for %', $1",
+    "asserts": "assert false",
+    "gives null": "return null",
+    "gives what jsonb refuses": r"""return '"\u0000"'""",
+    "recurses for ever": "return to_json($1)",
+    "is not permitted": "return (select to_json(rolpassword) from pg_authid limit 1)",
+}
+
+
+@pytest.mark.parametrize("cast", FAILING_CASTS)
+def test_a_failing_cast_costs_only_its_own_column(db, take, notices, cast):
+    db.execute(
+        f"""create type mood as enum ('glad', 'sad');
+            create function mood_json(mood) returns json language plpgsql
+                as $$ begin {FAILING_CASTS[cast]}; end $$;
+            create cast (mood as json) with function mood_json;
+            create function mood_text(mood) returns text language plpgsql as $$ begin raise 'no'; end $$;
+            create cast (mood as text) with function mood_text;
+            create table t (id int primary key, mood mood, moods mood[], tags text[]);
+            select rowcast.track('t', strict => true)"""
+    )
+    db.execute("insert into t values (1, 'glad', '{glad}', '{a}')")
+    db.execute("update t set mood = 'glad'; update t set mood = 'sad'")
+    row = {"id": 1, "mood": "glad", "moods": "{glad}", "tags": ["a"]}
+    assert [(e.data, e.previous, e.truncated) for e in take()] == [
+        (row, {}, True),
+        (row | {"mood": "sad"}, {"mood": "glad"}, True),
+    ]
+    assert notices == []

@@ -3,7 +3,7 @@
 -- function supplies one part.
 --
 -- The body has a fast path for ordinary writes, which must record exactly what capture_row would. It falls back to
--- capture_row on any error, when a row moves between stores, and when the table has stopped fitting `layout`.
+-- capture_row on any error, when a row moves between stores or must be cut, and when the table no longer fits `layout`.
 --
 -- PL/pgSQL initializes each expression that it reaches again in every transaction, which is most of the cost of a
 -- single-row write. So the fast path evaluates few expressions, and leaves variables null to mean their defaults.
@@ -15,15 +15,19 @@ language sql stable set search_path = pg_catalog, pg_temp as $generator$
 declare
     fields text[]; field text; before jsonb; data jsonb; previous jsonb; changed text[];
     store_id text; type text; actor text; actor_name text; depth smallint;
-    data_text text; previous_text text; truncated boolean; insert_unguarded boolean;
+    data_text text; previous_text text; insert_unguarded boolean;
 begin
     <<fast_path>>
     begin
         fields := {{check_table}};
         if fields is not null and tg_op = 'UPDATE' then
+            {{clear_omitted}}
+            {{check_size}}
             {{read_update}}
         else
             exit fast_path when fields is null or tg_op = 'TRUNCATE';
+            {{clear_omitted}}
+            {{check_size}}
             {{read_insert_or_delete}}
         end if;
         {{redact}}
@@ -48,8 +52,10 @@ end
 $code$,
         jsonb_build_object(
             'check_table', rowcast.code_to_check_table(tracking, target, layout),
-            'read_update', rowcast.code_to_read_update(layout, target),
-            'read_insert_or_delete', rowcast.code_to_read_insert_or_delete(layout, target),
+            'clear_omitted', rowcast.code_to_clear_omitted(layout, target),
+            'check_size', rowcast.code_to_check_size(tracking, target),
+            'read_update', rowcast.code_to_read_update(layout),
+            'read_insert_or_delete', rowcast.code_to_read_insert_or_delete(layout),
             'redact', rowcast.code_to_redact(layout),
             'bound', rowcast.code_to_bound(),
             'read_settings', rowcast.code_to_read_settings(),

@@ -7,7 +7,7 @@ create or replace function rowcast.describe_write(
 language plpgsql as $$
 declare
     after record := rowcast.row_json(source, layout);
-    lossy constant boolean := not after.as_text <@ layout.redacted;
+    lossy constant boolean := not after.inexact <@ layout.redacted;
     before record;
     changed text[] := '{}';
     unchanged text[] := '{}';
@@ -20,12 +20,14 @@ begin
     before := rowcast.row_json(old_row, layout);
     if rowcast.store_of(before.fields, layout.store_column) <> rowcast.store_of(after.fields, layout.store_column) then
         return array[
-            rowcast.describe_row(layout, 'deleted', before.fields, not before.as_text <@ layout.redacted),
+            rowcast.describe_row(layout, 'deleted', before.fields, not before.inexact <@ layout.redacted),
             rowcast.describe_row(layout, 'created', after.fields, lossy)];
     end if;
 
     foreach field in array layout.fields loop
-        if after.fields -> field <> before.fields -> field then
+        if after.fields -> field <> before.fields -> field
+            or (field = any (after.inexact || before.inexact) and not rowcast.same_value(source, old_row, field))
+        then
             changed := changed || field;
         else
             unchanged := unchanged || field;
@@ -35,6 +37,6 @@ begin
         return '{}';
     end if;
     return array[rowcast.describe_row(
-        layout, verb, after.fields, lossy or not before.as_text <@ layout.redacted, before.fields - unchanged, changed)];
+        layout, verb, after.fields, lossy or not before.inexact <@ layout.redacted, before.fields - unchanged, changed)];
 end
 $$;

@@ -1,36 +1,40 @@
--- cut_json(value, max_entries, max_characters, levels, room) -> text
--- The value as JSON, with arrays and strings cut, and "[truncated]" for whatever holds anything deeper than `levels`.
--- Null if that takes more than `room` bytes. Giving up early keeps a huge value from costing more than a small one.
+-- cut_json(field, max_entries, max_characters, room, path) -> text
+-- A field's value as JSON, with its arrays and strings cut at every depth. An array or object that would take the
+-- event past 64 levels becomes "[truncated]". The result is null if it needs more than `room` bytes: giving up early
+-- keeps a huge value from costing much more than a small one.
+--
+-- It calls itself with a path into the field, not with the member, as each level would otherwise hold its own copy.
+-- A custom plan would copy the field too, so callers set plan_cache_mode to force_generic_plan.
 create or replace function rowcast.cut_json(
-    value jsonb, max_entries integer, max_characters integer, levels integer, room integer
+    field jsonb, max_entries integer, max_characters integer, room integer default 32767, path text[] default '{}'
 ) returns text
 language plpgsql immutable as $$
 declare
-    kind text := jsonb_typeof(value);
+    value jsonb := field #> path;
+    kind constant text := jsonb_typeof(value);
     result text := '';
-    label text;
-    member jsonb;
+    members text[];
+    member text;
 begin
     if kind = 'string' then
         result := to_jsonb(rowcast.cut_text(value #>> '{}', max_characters));
     elsif kind not in ('array', 'object') or value in ('[]', '{}') then
         result := value;
-    elsif levels = 0 then
+    elsif cardinality(path) = 63 then
         result := '"[truncated]"';
-    elsif kind = 'array' then
-        for n in 0 .. least(jsonb_array_length(value), max_entries) - 1 loop
-            result := result || ', '
-                || rowcast.cut_json(value -> n, max_entries, max_characters, levels - 1, room - octet_length(result));
-            exit when result is null;
-        end loop;
-        result := '[' || substr(result, 3) || ']';
     else
-        for label, member in select to_jsonb(f.key)::text, f.value from jsonb_each(cut_json.value) f loop
-            result := result || ', ' || label || ': '
-                || rowcast.cut_json(member, max_entries, max_characters, levels - 1, room - octet_length(result));
+        if kind = 'array' then
+            members := array(select generate_series(0, least(jsonb_array_length(value), max_entries) - 1));
+        else
+            members := array(select jsonb_object_keys(value) limit greatest(room, 1));
+        end if;
+        value := null;
+        foreach member in array members loop
+            result := result || ', ' || case kind when 'object' then to_jsonb(member)::text || ': ' else '' end
+                || rowcast.cut_json(field, max_entries, max_characters, room - octet_length(result), path || member);
             exit when result is null;
         end loop;
-        result := '{' || substr(result, 3) || '}';
+        result := case kind when 'array' then '[' || substr(result, 3) || ']' else '{' || substr(result, 3) || '}' end;
     end if;
     return case when octet_length(result) <= room then result end;
 end
