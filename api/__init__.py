@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         InvalidInput,
         NotAuthenticated,
         NotFound,
+        PreconditionFailed,
         RowcastError,
         Unavailable,
     )
@@ -47,6 +48,7 @@ __all__ = [
     "NotAuthenticated",
     "NotFound",
     "Note",
+    "PreconditionFailed",
     "Publish",
     "RowcastError",
     "Settings",
@@ -79,6 +81,7 @@ _HOMES = {
         "InvalidInput",
         "NotAuthenticated",
         "NotFound",
+        "PreconditionFailed",
         "RowcastError",
         "Unavailable",
     ),

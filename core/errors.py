@@ -29,6 +29,10 @@ class Conflict(RowcastError):
     """The request is well formed, but the current state rules it out."""
 
 
+class PreconditionFailed(Conflict):
+    """The object was edited after the caller read it."""
+
+
 class Expired(RowcastError):
     """Retention has removed what was asked for."""
 

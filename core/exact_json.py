@@ -26,6 +26,7 @@ def _spell(number: Decimal) -> msgspec.Raw:
 
 
 _encode = msgspec.json.Encoder(decimal_format=_spell).encode
+_encode_sorted = msgspec.json.Encoder(decimal_format=_spell, order="sorted").encode
 
 
 def decode(document: bytes | bytearray | memoryview | msgspec.Raw | str) -> Any:
@@ -41,12 +42,14 @@ def decode(document: bytes | bytearray | memoryview | msgspec.Raw | str) -> Any:
         raise msgspec.DecodeError("A number's exponent is out of range") from None
 
 
-def encode(value: Any) -> bytes:
+def encode(value: Any, *, sort: bool = False) -> bytes:
+    """With `sort`, each object's members are in order of name, so that equal values give equal text."""
+    encoder = _encode_sorted if sort else _encode
     try:
-        return _encode(value)
+        return encoder(value)
     except ValueError:
         # An int may be too long to print. Any other cause is raised again.
-        return _encode(
+        return encoder(
             _integers_as_decimals(msgspec.to_builtins(value, builtin_types=[Decimal], enc_hook=decode))
         )
 

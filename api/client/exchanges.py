@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import httpx
 import msgspec
 
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.core import errors, exact_json
 
 Result = TypeVar("Result")
@@ -18,8 +19,11 @@ _ERRORS: dict[int, type[errors.RowcastError]] = {
     404: errors.NotFound,
     409: errors.Conflict,
     410: errors.Expired,
+    412: errors.PreconditionFailed,
     413: errors.InvalidInput,
+    431: errors.InvalidInput,
 }
+_HEADERS = {"if_match": "If-Match", "idempotency_key": "Idempotency-Key"}
 
 
 class _Refusal(msgspec.Struct):
@@ -32,26 +36,34 @@ class _Refusal(msgspec.Struct):
 class Call(Generic[Result]):
     method: str
     path: str
-    # By their Python names. They go in the query of a GET or DELETE, and otherwise in the body.
+    # By their Python names. Those that are not headers go in the query of a GET or DELETE, or in the body.
     fields: Mapping[str, Any]
     read: Callable[[bytes], Result]
 
     def build(self, http: httpx.Client | httpx.AsyncClient, store: str | None) -> httpx.Request:
-        fields = {_camel_case(name): value for name, value in self.fields.items()}
+        fields = {_camel_case(name): value for name, value in self.fields.items() if name not in _HEADERS}
+        headers = {
+            header: _header_value(name, self.fields[name])
+            for name, header in _HEADERS.items()
+            if self.fields.get(name) is not None
+        }
         if store is not None:
             fields["storeId"] = store
         if self.method in ("GET", "DELETE"):
             query = {name: _as_text(value) for name, value in fields.items() if value is not None}
-            return http.build_request(self.method, self.path, params=query)
-        headers = {"Content-Type": "application/json"}
+            return http.build_request(self.method, self.path, params=query, headers=headers)
+        headers["Content-Type"] = "application/json"
         return http.build_request(self.method, self.path, content=exact_json.encode(fields), headers=headers)
 
     def finish(self, response: httpx.Response) -> Result:
         check_status(response)
         try:
-            return self.read(response.content)
+            result = self.read(response.content)
         except msgspec.DecodeError:
             raise errors.Unavailable("The answer is not one of Rowcast's. Check the client's URL.") from None
+        if isinstance(result, Tagged) and "etag" in response.headers:
+            result.etag = response.headers["etag"]
+        return result
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,13 @@ def check_status(response: httpx.Response) -> None:
         raise errors.Unavailable(f"Something other than Rowcast answered {response.status_code}.") from None
     kind = _ERRORS.get(response.status_code, errors.Unavailable)
     raise kind(refusal.error, field=refusal.field, position=refusal.position)
+
+
+def _header_value(name: str, value: object) -> str:
+    text = str(value).strip()
+    if not (text.isascii() and text.isprintable()):
+        raise errors.InvalidInput(f"{name} is sent as a header, so it must be printable ASCII.", field=name)
+    return text
 
 
 def _as_text(value: object) -> str:

@@ -1,6 +1,7 @@
 """The client's methods. Each describes its call once, for both clients.
 
-`**fields` are a route's own, in snake_case. The server checks them.
+`**fields` are a route's own, in snake_case. The server checks them. `if_match` and `idempotency_key` may be
+among them, and are sent as headers.
 """
 
 from collections.abc import Callable, Sequence
@@ -77,10 +78,20 @@ class Methods:
 
     @Answers
     def emit(
-        self, type: str, data: object = None, *, resource_id: str | int | None = None
+        self,
+        type: str,
+        data: object = None,
+        *,
+        resource_id: str | int | None = None,
+        idempotency_key: str | None = None,
     ) -> Call[Event[Any] | None]:
         """None means that it is recorded, but that no worker has given it an id yet."""
-        fields = {"type": type, "data": {} if data is None else data, "resource_id": resource_id}
+        fields = {
+            "type": type,
+            "data": {} if data is None else data,
+            "resource_id": resource_id,
+            "idempotency_key": idempotency_key,
+        }
         return Call(
             "POST",
             "api/events",
@@ -97,6 +108,7 @@ class Methods:
         *,
         deduplication_key: str | None = None,
         resource_id: str | int | None = None,
+        idempotency_key: str | None = None,
     ) -> Call[dict[str, Any]]:
         """Gives `{"id", "duplicate"}`, with no id if no worker has given it one yet."""
         fields = {
@@ -104,6 +116,7 @@ class Methods:
             "payload": {} if payload is None else payload,
             "deduplication_key": deduplication_key,
             "resource_id": resource_id,
+            "idempotency_key": idempotency_key,
         }
         return Call("POST", _path("v1/events/topics", topic) + "/publish", fields, exact_json.decode)
 
@@ -131,8 +144,8 @@ class Methods:
         return Call("PATCH", _path("subscriptions", id), fields, _reader(Subscription))
 
     @Answers
-    def delete_subscription(self, id: str) -> Call[None]:
-        return Call("DELETE", _path("subscriptions", id), {}, lambda body: None)
+    def delete_subscription(self, id: str, *, if_match: str | None = None) -> Call[None]:
+        return Call("DELETE", _path("subscriptions", id), {"if_match": if_match}, lambda body: None)
 
     @Answers
     def test_subscription(self, id: str) -> Call[DeliveryWithAttempts]:
@@ -170,8 +183,8 @@ class Methods:
         return Call("PATCH", _path("flows", id), fields, _reader(Flow))
 
     @Answers
-    def delete_flow(self, id: str) -> Call[None]:
-        return Call("DELETE", _path("flows", id), {}, lambda body: None)
+    def delete_flow(self, id: str, *, if_match: str | None = None) -> Call[None]:
+        return Call("DELETE", _path("flows", id), {"if_match": if_match}, lambda body: None)
 
     @Yields
     def deliveries(self, /, *, page_size: int = 200, **fields: Any) -> Pages[Delivery]:

@@ -75,6 +75,8 @@ def explained(error: errors.RowcastError, tool: Tool) -> Json:
 def _hint(error: errors.RowcastError, tool: Tool) -> str | None:
     if isinstance(error, errors.NotAuthenticated | errors.Forbidden):
         return "No change to the call will help. Ask the user for another token: `rowcast token create`."
+    if isinstance(error, errors.PreconditionFailed):
+        return f"get_{tool.name.partition('_')[2]} gives it as it is now, with its new `etag`."
     if error.field == "storeId":
         return "Leave storeId out to use the token's own store."
     if isinstance(error, errors.NotFound):

@@ -9,7 +9,10 @@ from typing import Any, Literal, get_type_hints
 import msgspec
 
 from rowcast.api.operations.base.context import Caller, Context, Runtime, Scope, enter_store
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, parse, without_read_only
+from rowcast.api.operations.base.safeguards import as_keywords, safeguards_of
+from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 
 Json = dict[str, Any]
@@ -18,6 +21,11 @@ STORE_ID = {"type": "string", "description": "Only for an operator token. By def
 
 class _Identified(Input):
     id: str
+
+
+class _Safeguards(Input):
+    etag: str | None = None
+    idempotency_key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,8 @@ class Tool:
     def input_schema(self) -> Json:
         fields = _schema_of(self._input)
         properties, required = {**fields["properties"], "storeId": STORE_ID}, fields["required"]
+        for each in safeguards_of(self.operation):
+            properties[each.argument] = {"type": "string", "description": each.description}
         if str in self._parameters:
             properties = {"id": {"type": "string", "description": f"From {self.ids_from}."}, **properties}
             required = ["id", *required]
@@ -64,9 +74,20 @@ class Tool:
             if "id" not in fields:
                 raise InvalidInput("id is required.", field="id")
             by_type[str] = parse(_Identified, {"id": fields.pop("id")}).id
+        keywords = self._take_safeguards(fields)
         by_type[self._input] = parse(self._input, self._as_rest_takes(fields), from_text=self._is_query)
-        result = await self.operation(*(by_type[hint] for hint in self._parameters))
+        result = await self.operation(*(by_type[hint] for hint in self._parameters), **keywords)
+        if self.effect == "reads" and isinstance(result, Tagged):
+            return {**exact_json.decode(exact_json.encode(result)), "etag": result.etag}
         return {"id": by_type[str], "deleted": True} if result is None else result
+
+    def _take_safeguards(self, fields: Json) -> Json:
+        """Removes them from `fields`, and gives them as the operation's keyword arguments."""
+        named = [each for each in safeguards_of(self.operation) if each.argument in fields]
+        values = {each.argument: fields.pop(each.argument) for each in named}
+        parse(_Safeguards, values)
+        given = {each: values[each.argument] for each in named if values[each.argument] is not None}
+        return as_keywords(given, f"tool {self.name}", fields)
 
     def _as_rest_takes(self, fields: Json) -> Json:
         """Accepts what REST does: `since: 0` as a number, and a whole object with its read-only fields."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from litestar import Response
 
 from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.core import exact_json
 
 ANSWER_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -16,6 +17,8 @@ def json_response(
     """Encodes the result itself, because Litestar's encoder would turn Decimals into strings."""
     body = b"" if status == 204 else exact_json.encode(result)
     all_headers = {**ANSWER_HEADERS, **(headers or {})}
+    if isinstance(result, Tagged):
+        all_headers["ETag"] = result.etag
     return Response(body, status_code=status, media_type="application/json", headers=all_headers)
 
 

@@ -13,6 +13,7 @@ STATUSES = {
     errors.NotAuthenticated: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
+    errors.PreconditionFailed: 412,
     errors.Conflict: 409,
     errors.Expired: 410,
     errors.TooManyRequests: 429,

@@ -8,7 +8,9 @@ import msgspec
 from litestar import Litestar
 from litestar.routes import HTTPRoute
 
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input
+from rowcast.api.operations.base.safeguards import IF_MATCH
 from rowcast.api.rest.errors import Error
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY
 from rowcast.api.rest.routing import Endpoint
@@ -19,6 +21,7 @@ REFERENCE = "#/components/schemas/"
 # A schema is named after its class, except for these. Generated clients depend on the names.
 PUBLISHED_NAMES = {"RawEvent": "Event", "SubscriberSummary": "Subscriber", "AliasDefinition": "Alias"}
 STORE_ID = {"type": "string", "description": "The store, for an operator token. By default `default`."}
+ETAG = {"description": "For `If-Match`. Only edits change it.", "schema": {"type": "string"}}
 SUCCESSES = {200: "Done.", 201: "Created.", 202: "Accepted, and not finished yet.", 204: "Done."}
 ERRORS = {
     400: "Bad input. `field` names it, and `position` points into a filter.",
@@ -27,6 +30,7 @@ ERRORS = {
     404: "No such object in this store.",
     409: "The current state rules this out.",
     410: "Retention has removed what was asked for.",
+    412: "It has been edited since the ETag in `If-Match` was read.",
     413: "The body is larger than 1 MB.",
     429: "The store has too many open streams.",
     503: "The database is not available.",
@@ -81,10 +85,15 @@ def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> J
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         for name in endpoint.path_names
     ]
-    responses = {
-        str(status): _response(SUCCESSES[status], shape and schema_of[shape], endpoint.media_type)
-        for status, shape in endpoint.answers.items()
-    }
+    parameters += [
+        {"name": each.header, "in": "header", "description": each.description, "schema": {"type": "string"}}
+        for each in endpoint.safeguards
+    ]
+    responses = {}
+    for status, shape in endpoint.answers.items():
+        responses[str(status)] = _response(SUCCESSES[status], shape and schema_of[shape], endpoint.media_type)
+        if isinstance(shape, type) and issubclass(shape, Tagged):
+            responses[str(status)]["headers"] = {"ETag": ETAG}
     responses |= {str(status): _response(ERRORS[status], schema_of[Error]) for status in _errors(endpoint)}
     described: Json = {
         "operationId": endpoint.function.__name__,
@@ -131,6 +140,7 @@ def _errors(endpoint: Endpoint) -> list[int]:
     statuses = [400, 401, 403, 404, 503]
     statuses += [] if reads else [409, 413]
     statuses += [410] if expires else []
+    statuses += [412] if IF_MATCH in endpoint.safeguards else []
     statuses += [429] if endpoint.media_type == "text/event-stream" else []
     return sorted(statuses)
 

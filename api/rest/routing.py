@@ -12,6 +12,7 @@ from litestar.handlers import HTTPRouteHandler
 
 from rowcast.api.operations.base.context import Context, Scope, enter_store
 from rowcast.api.operations.base.inputs import Input, parse, without_read_only
+from rowcast.api.operations.base.safeguards import Safeguard, as_keywords, safeguards_of
 from rowcast.api.operations.base.storable import check_storable
 from rowcast.api.rest.answers import json_response
 from rowcast.api.rest.authentication import authenticate
@@ -33,6 +34,7 @@ class Endpoint:
     media_type: str = "application/json"
     creates_store: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    safeguards: tuple[Safeguard, ...] = ()
 
     @property
     def is_public(self) -> bool:
@@ -74,6 +76,7 @@ def route(
     `Context`: the caller; a function that takes none is public. `str`: the path's next `{part}`,
     of which the last may be a `{part:path}` that takes slashes.
     An `Input`: the query of a GET or DELETE, or else the body. `HttpRequest`: the request itself.
+    The keywords `if_match` and `idempotency_key`: the headers of those names.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
     lists each status and its shape in `answers`. `input` is a stricter kind of the function's `Input`.
     `creates_store` lets an operator name a new store, which the recorded event will make.
@@ -86,10 +89,13 @@ def route(
         if parameter.kind is not parameter.KEYWORD_ONLY
     }
     answers = answers or ({204: None} if result is type(None) else {status: result})
-    endpoint = Endpoint(method, path, function, answers, media_type, creates_store, parameters)
+    endpoint = Endpoint(
+        method, path, function, answers, media_type, creates_store, parameters, safeguards_of(function)
+    )
 
     async def handle(request: HttpRequest) -> Response[Any]:
-        result = await function(*await _arguments(endpoint, request))
+        arguments, keywords = await _arguments(endpoint, request)
+        result = await function(*arguments, **keywords)
         return spooled(result if isinstance(result, Response) else json_response(result, next(iter(answers))))
 
     typed_path = re.sub(r"\{(\w+)\}", r"{\1:str}", path)
@@ -98,8 +104,9 @@ def route(
     )
 
 
-async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
+async def _arguments(endpoint: Endpoint, request: HttpRequest) -> tuple[list[Any], dict[str, Any]]:
     by_type: dict[Any, Any] = {HttpRequest: request}
+    fields: dict[str, Any] = {}
     if not endpoint.is_public:
         # Rights come first, so that nothing is read or parsed for a caller without them.
         caller = await authenticate(request)
@@ -116,8 +123,17 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> list[Any]:
         by_type[endpoint.input] = parse(
             endpoint.input, fields, from_text=endpoint.method in METHODS_WITHOUT_BODY
         )
-    path_values = iter(_path_values(endpoint, request))
-    return [next(path_values) if hint is str else by_type[hint] for hint in endpoint.parameters.values()]
+    path_values = _path_values(endpoint, request)
+    headers = {
+        each: ", ".join(request.headers.getall(each.header))
+        for each in endpoint.safeguards
+        if each.header in request.headers
+    }
+    keywords = as_keywords(headers, " ".join([endpoint.method, endpoint.path, *path_values]), fields)
+    remaining = iter(path_values)
+    return [
+        next(remaining) if hint is str else by_type[hint] for hint in endpoint.parameters.values()
+    ], keywords
 
 
 def _editable_part(endpoint: Endpoint, request: HttpRequest, fields: dict[str, Any]) -> dict[str, Any]:

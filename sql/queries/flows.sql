@@ -1,5 +1,5 @@
 -- name: select
-select s.id, s.name, s.topics, s.filter, s.bus_topic, s.actions, s.enabled, s.disabled_reason, s.secret,
+select s.id, s.edit_count, s.name, s.topics, s.filter, s.bus_topic, s.actions, s.enabled, s.disabled_reason, s.secret,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
        rowcast.format_time(state.last_delivery_at) as last_run_at, state.last_error
 from rowcast.subscribers s
@@ -15,12 +15,14 @@ values (%(id)s, 'flow', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_to
 -- name: update
 update rowcast.subscribers
 set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus_topic)s, actions = %(actions)s,
-    enabled = %(enabled)s, missed_after = case when not %(skips_missed)s then missed_after end
+    enabled = %(enabled)s, missed_after = case when not %(skips_missed)s then missed_after end,
+    edit_count = edit_count + 1
 where id = %(id)s
 
 -- name: rotate_secret
 update rowcast.subscribers
-set secret = %(secret)s, previous_secret = secret, previous_secret_until = now() + interval '24 hours'
+set secret = %(secret)s, previous_secret = secret, previous_secret_until = now() + interval '24 hours',
+    edit_count = edit_count + 1
 where id = %(id)s and store_id = %(store_id)s and kind = 'flow' and deleted_at is null and secret <> %(secret)s
 
 -- name: forget_bearers

@@ -135,3 +135,9 @@ where ctid = any(array(
     select ctid from rowcast.chain_transactions
     where created_at < coalesce(%(events_before)s::timestamptz, %(deliveries_before)s)
     order by created_at limit %(step)s))
+
+-- name: sweep_idempotency_keys
+delete from rowcast.idempotency_keys
+where key_hash = any(array(
+    select key_hash from rowcast.idempotency_keys where expires_at <= now()
+    order by expires_at limit %(step)s for update skip locked))

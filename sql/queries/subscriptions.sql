@@ -1,5 +1,5 @@
 -- name: select
-select s.id, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic,
+select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic, s.record_topics,
        s.target_kind, s.url, s.bearer, s.secret, s.format, s.headers,
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
@@ -24,8 +24,8 @@ values (
 -- name: update
 -- A new secret is a rotation: the old one goes on signing for a day.
 update rowcast.subscribers
-set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus_topic)s,
-    record_topics = coalesce(%(record_topics)s, record_topics), enabled = %(enabled)s,
+set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus_topic)s,
+    record_topics = %(record_topics)s, enabled = %(enabled)s,
     missed_after = case when not %(skips_missed)s then missed_after end,
     target_kind = %(target_kind)s, url = %(url)s, bearer = %(bearer)s, format = %(format)s, headers = %(headers)s,
     from_sql = from_sql and url = %(url)s, secret = %(secret)s,

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType
 from rowcast.adapters.postgres.database import fetch_all, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, StoreId, check_store_id, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey, take_key
 from rowcast.api.operations.base.inputs import Input, Output
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.event import Store
@@ -62,12 +63,15 @@ async def get_store(context: Context, store_id: str) -> Store:
 
 
 @operation("settings:write", operator=True)
-async def create_store(context: Context, new: NewStore) -> Store:
+async def create_store(
+    context: Context, new: NewStore, *, idempotency_key: IdempotencyKey | None = None
+) -> Store:
     """Create a store ahead of its first event."""
     check_store_id(new.id, "id")
     row = {"id": new.id, "name": new.name or new.id, "source": new.source, "mode": new.mode}
-    async with context.connection() as connection:
-        if not await fetch_value(connection, QUERIES["insert"], row):
+    async with context.transaction() as connection:
+        is_repeat = await take_key(context, connection, idempotency_key, new.id)
+        if not is_repeat and not await fetch_value(connection, QUERIES["insert"], row):
             raise Conflict(f"The store {new.id!r} already exists.", field="id")
     return await get_store(context, new.id)
 

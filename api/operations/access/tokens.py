@@ -9,6 +9,7 @@ from msgspec import Meta, structs
 from rowcast.adapters.postgres.database import fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import ALL_SCOPES, Caller, Context, Runtime, Scope, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey, repoint_key, take_key
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.core.errors import Forbidden, NotAuthenticated, NotFound
 from rowcast.core.events.ids import new_id
@@ -90,8 +91,13 @@ async def describe_caller(context: Context) -> Identity:
 
 
 @operation("settings:write")
-async def create_token(context: Context, new: NewToken) -> IssuedToken:
-    """Create a token, with at most the caller's own rights."""
+async def create_token(
+    context: Context, new: NewToken, *, idempotency_key: IdempotencyKey | None = None
+) -> IssuedToken:
+    """Create a token, with at most the caller's own rights.
+
+    A token can't be shown twice, so a repeated idempotency key revokes the earlier one and gives a new one.
+    """
     if new.operator:
         context.caller.require_operator()
     scopes = [scope for scope in ALL_SCOPES if scope in (new.scopes or context.caller.scopes)]
@@ -99,7 +105,10 @@ async def create_token(context: Context, new: NewToken) -> IssuedToken:
     token_id, token = new_id(), f"rc_{secrets.token_hex(32)}"
     store_id = None if new.operator else context.store_id
     row = {"id": token_id, "name": new.name, "store_id": store_id, "scopes": scopes, "hash": _hash(token)}
-    async with context.connection() as connection:
+    async with context.transaction() as connection:
+        if idempotency_key and (earlier_id := await take_key(context, connection, idempotency_key, token_id)):
+            await connection.execute(QUERIES["revoke"], {"id": earlier_id})
+            await repoint_key(context, connection, idempotency_key, token_id)
         await connection.execute(QUERIES["insert"], row)
     return IssuedToken(**structs.asdict(await _get_token(context, token_id)), token=token)
 

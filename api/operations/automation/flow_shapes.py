@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType
 
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.core.flows import Action, Trigger
 from rowcast.core.flows.shapes import MAX_ACTIONS
@@ -36,7 +37,7 @@ class FlowChanges(Input):
     ) = UNSET
 
 
-class Flow(Output):
+class Flow(Tagged):
     """The secrets sign its requests, and are shown only with settings:write."""
 
     id: str

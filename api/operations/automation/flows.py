@@ -16,6 +16,8 @@ from rowcast.api.operations.automation.flow_shapes import (
     NewFlow,
 )
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.etags import make_etag
+from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
 from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.replays import ReplayRange, queue_replay
 from rowcast.api.operations.subscriptions.shapes import Rotation
@@ -66,10 +68,13 @@ async def get_flow(context: Context, flow_id: str) -> Flow:
 
 
 @operation("settings:write", "events:read")
-async def create_flow(context: Context, new: NewFlow) -> Flow:
+async def create_flow(
+    context: Context, new: NewFlow, *, idempotency_key: IdempotencyKey | None = None
+) -> Flow:
     """Create a flow. It runs for every matching event committed from now on."""
+    flow_id = new_id()
     columns = {
-        "id": new_id(),
+        "id": flow_id,
         "store_id": context.store_id,
         "name": subscribers.checked_name(new.name),
         **_trigger_columns(new.trigger),
@@ -77,14 +82,19 @@ async def create_flow(context: Context, new: NewFlow) -> Flow:
         "secret": new_secret(),
     }
     async with context.transaction() as connection:
+        if earlier_id := await take_key(context, connection, idempotency_key, flow_id):
+            with reading_earlier_object():
+                return _present(context, await find_flow(context, connection, earlier_id))
         columns["actions"] = await _checked_actions(context, connection, new.actions, [])
         await subscribers.reserve_place(context, connection, "flow")
         await connection.execute(QUERIES["insert"], _as_parameters(columns))
-        return _present(context, await find_flow(context, connection, columns["id"]))
+        return _present(context, await find_flow(context, connection, flow_id))
 
 
 @operation("settings:write")
-async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> Flow:
+async def update_flow(
+    context: Context, flow_id: str, changes: FlowChanges, *, if_match: str | None = None
+) -> Flow:
     """Edit, pause or resume a flow. Giving a trigger or actions also needs events:read.
 
     Runs that have begun keep their actions, until one that has failed is retried by hand.
@@ -93,9 +103,9 @@ async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> F
     if changes.trigger is not UNSET or changes.actions is not UNSET:
         context.caller.require("events:read")
     async with context.transaction() as connection:
-        await subscribers.lock_for_edit(context, connection, flow_id)
-        columns = await find_flow(context, connection, flow_id)
-        columns["skips_missed"] = subscribers.skips_missed_events(columns, changes.enabled, changes.catch_up)
+        await subscribers.lock_for_edit(context, connection, "flow", flow_id, if_match)
+        old = await find_flow(context, connection, flow_id)
+        columns = dict(old)
         if changes.name is not UNSET:
             columns["name"] = subscribers.checked_name(changes.name)
         if changes.trigger is not UNSET:
@@ -106,16 +116,21 @@ async def update_flow(context: Context, flow_id: str, changes: FlowChanges) -> F
             )
         if changes.enabled is not UNSET:
             columns["enabled"] = changes.enabled
-        await connection.execute(QUERIES["update"], _as_parameters(columns))
+        if not subscribers.is_same(columns, old):
+            columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
+            await connection.execute(QUERIES["update"], _as_parameters(columns))
         return _present(context, await find_flow(context, connection, flow_id))
 
 
 @operation("settings:write")
-async def rotate_flow_secret(context: Context, flow_id: str, rotation: Rotation) -> Flow:
+async def rotate_flow_secret(
+    context: Context, flow_id: str, rotation: Rotation, *, if_match: str | None = None
+) -> Flow:
     """Replace the secret that signs a flow's requests. Both keys sign for the next 24 hours."""
     secret = rotation.secret or new_secret()
     signing_key(secret)
     async with context.transaction() as connection:
+        await subscribers.lock_for_edit(context, connection, "flow", flow_id, if_match)
         await connection.execute(
             QUERIES["rotate_secret"], {"id": flow_id, "store_id": context.store_id, "secret": secret}
         )
@@ -132,10 +147,10 @@ async def replay_flow(context: Context, flow_id: str, wanted: ReplayRange) -> Fl
 
 
 @operation("settings:write")
-async def delete_flow(context: Context, flow_id: str) -> None:
+async def delete_flow(context: Context, flow_id: str, *, if_match: str | None = None) -> None:
     """Delete a flow. Its unfinished runs fail as `missing`. Its notes and tags stay."""
     async with context.transaction() as connection:
-        await subscribers.delete(context, connection, "flow", flow_id)
+        await subscribers.delete(context, connection, "flow", flow_id, if_match)
         await connection.execute(QUERIES["forget_bearers"], {"id": flow_id})
 
 
@@ -181,6 +196,7 @@ def _present(context: Context, row: Columns) -> Flow:
         trigger = BusTrigger(row["bus_topic"], row["topics"][0], row["filter"])
     shown: Columns = row | {"trigger": trigger, "actions": as_shown(row["actions"])}
     flow = Flow(**{name: shown[name] for name in Flow.__struct_fields__ if "secret" not in name})
+    flow.etag = make_etag(row["id"], row["edit_count"])
     if "settings:write" in context.caller.scopes:
         flow.secret, flow.standard_secret = row["secret"], standard_secret(row["secret"])
     return flow

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Annotated, Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from msgspec import Meta, field
 from psycopg.types.json import Jsonb
@@ -11,6 +11,7 @@ from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import Selection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey, repoint_key, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import check_cursor
 from rowcast.api.operations.log.emitting import Logged, ResourceId, wait_for_receipt
@@ -46,7 +47,9 @@ class Published:
 
 
 @operation("events:write")
-async def publish(context: Context, topic: str, publication: Publication) -> Published:
+async def publish(
+    context: Context, topic: str, publication: Publication, *, idempotency_key: IdempotencyKey | None = None
+) -> Published:
     """Publish an event to a bus topic."""
     check_bus_topic(topic)
     check_type(publication.type)
@@ -60,11 +63,14 @@ async def publish(context: Context, topic: str, publication: Publication) -> Pub
         "resource_id": None if publication.resource_id is None else str(publication.resource_id),
         "receipt": receipt,
     }
-    first = None
     async with context.transaction() as connection:
+        earlier = await take_key(context, connection, idempotency_key, str(receipt))
+        first = UUID(earlier) if earlier else None
         # If the earlier event's key expires or is erased between these two statements, publish again.
         while not first and not await fetch_value(connection, QUERIES["publish"], row):
             first = await fetch_value(connection, QUERIES["receipt_of_key"], row)
+        if idempotency_key and first and not earlier:
+            await repoint_key(context, connection, idempotency_key, str(first))
     return Published(first is not None, await wait_for_receipt(context, first or receipt))
 
 

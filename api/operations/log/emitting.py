@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.postgres.database import fetch_documents, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.core.errors import Unavailable
 from rowcast.core.events.event import LoggedEvent
@@ -36,7 +37,9 @@ class Logged:
 
 
 @operation("events:write")
-async def emit_event(context: Context, new: NewEvent) -> Logged | None:
+async def emit_event(
+    context: Context, new: NewEvent, *, idempotency_key: IdempotencyKey | None = None
+) -> Logged | None:
     """Record an event. None means that it is committed, but that no worker gave it an id in time."""
     check_type(new.type)
     receipt = uuid4()
@@ -48,9 +51,12 @@ async def emit_event(context: Context, new: NewEvent) -> Logged | None:
         "receipt": receipt,
     }
     async with context.transaction() as connection:
-        await connection.execute(QUERIES["check_type"], row)
-        await connection.execute(QUERIES["append"], row)
-    return await wait_for_receipt(context, receipt)
+        # An event has no id until it is matched, so the key stands for its receipt.
+        earlier = await take_key(context, connection, idempotency_key, str(receipt))
+        if not earlier:
+            await connection.execute(QUERIES["check_type"], row)
+            await connection.execute(QUERIES["append"], row)
+    return await wait_for_receipt(context, UUID(earlier) if earlier else receipt)
 
 
 async def wait_for_receipt(context: Context, receipt: UUID) -> Logged | None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.core.delivery.subscribers import EnvelopeFormat, RetryStrategy, TargetKind
 from rowcast.core.errors import InvalidInput
@@ -120,7 +121,7 @@ class Target(Output):
     standard_secret: str | UnsetType = UNSET
 
 
-class Subscription(Output):
+class Subscription(Tagged):
     id: str
     name: str
     topics: list[str]

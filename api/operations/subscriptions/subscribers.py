@@ -6,8 +6,10 @@ from msgspec import UNSET, UnsetType
 
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.base import etags
 from rowcast.api.operations.base.context import Context
-from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core import exact_json
+from rowcast.core.errors import Conflict, InvalidInput, NotFound, PreconditionFailed
 
 QUERIES = load_queries("subscribers")
 
@@ -24,6 +26,11 @@ def checked_name(name: str) -> str:
     if not name.strip():
         raise InvalidInput("The name is blank.", field="name")
     return name.strip()
+
+
+def is_same(given: object, saved: object) -> bool:
+    """Compares as JSON: Postgres reorders an object's members, and in Python True equals 1."""
+    return exact_json.encode(given, sort=True) == exact_json.encode(saved, sort=True)
 
 
 def check_catch_up(enabled: bool | UnsetType, catch_up: bool | UnsetType) -> None:
@@ -54,11 +61,21 @@ async def reserve_place(context: Context, connection: Connection, kind: Kind) ->
         raise Conflict(f"A store can have {limit} {kind}s. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS.")
 
 
-async def lock_for_edit(context: Context, connection: Connection, subscriber_id: str) -> None:
-    await connection.execute(QUERIES["lock"], {"id": subscriber_id, "store_id": context.store_id})
-
-
-async def delete(context: Context, connection: Connection, kind: Kind, subscriber_id: str) -> None:
+async def lock_for_edit(
+    context: Context, connection: Connection, kind: Kind, subscriber_id: str, if_match: str | None
+) -> None:
+    """Makes other edits wait for this transaction. Refuses if `if_match` is given and is out of date."""
     selection = {"id": subscriber_id, "store_id": context.store_id, "kind": kind}
-    if not await fetch_value(connection, QUERIES["delete"], selection):
+    edit_count = await fetch_value(connection, QUERIES["lock"], selection)
+    if edit_count is None:
         raise not_found(kind)
+    if if_match is not None and not etags.matches(if_match, etags.make_etag(subscriber_id, edit_count)):
+        message = f"The {kind} has been edited since that ETag was read. Read it again, and redo your change."
+        raise PreconditionFailed(message)
+
+
+async def delete(
+    context: Context, connection: Connection, kind: Kind, subscriber_id: str, if_match: str | None
+) -> None:
+    await lock_for_edit(context, connection, kind, subscriber_id, if_match)
+    await connection.execute(QUERIES["delete"], {"id": subscriber_id})

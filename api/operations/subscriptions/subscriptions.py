@@ -6,6 +6,8 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.etags import make_etag
+from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.shapes import (
@@ -48,7 +50,11 @@ async def get_subscription(context: Context, subscription_id: str) -> Subscripti
 
 @operation("settings:write", "events:read")
 async def create_subscription(
-    context: Context, new: NewSubscription, *, record_topics: bool = False
+    context: Context,
+    new: NewSubscription,
+    *,
+    record_topics: bool = False,
+    idempotency_key: IdempotencyKey | None = None,
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
     columns = _columns_of(new)
@@ -63,6 +69,9 @@ async def create_subscription(
         "record_topics": record_topics,
     }
     async with context.transaction() as connection:
+        if earlier_id := await take_key(context, connection, idempotency_key, columns["id"]):
+            with reading_earlier_object():
+                return _present(context, await find_subscription(context, connection, earlier_id))
         await subscribers.reserve_place(context, connection, "subscription")
         await connection.execute(QUERIES["insert"], _as_parameters(columns))
         return _present(context, await find_subscription(context, connection, columns["id"]))
@@ -70,14 +79,19 @@ async def create_subscription(
 
 @operation("settings:write")
 async def update_subscription(
-    context: Context, subscription_id: str, changes: SubscriptionChanges, *, record_topics: bool | None = None
+    context: Context,
+    subscription_id: str,
+    changes: SubscriptionChanges,
+    *,
+    record_topics: bool | None = None,
+    if_match: str | None = None,
 ) -> Subscription:
     """Edit, pause or resume a subscription. Changing its events or its URL also needs events:read."""
     given = _columns_of(changes)
     given.pop("catch_up", None)
     subscribers.check_catch_up(changes.enabled, changes.catch_up)
     async with context.transaction() as connection:
-        await subscribers.lock_for_edit(context, connection, subscription_id)
+        await subscribers.lock_for_edit(context, connection, "subscription", subscription_id, if_match)
         old = await find_subscription(context, connection, subscription_id)
         if "headers" in given:
             # A token without settings:write reads header values as HIDDEN. Sending that back keeps them.
@@ -85,8 +99,7 @@ async def update_subscription(
                 name: old["headers"].get(name, value) if value == HIDDEN else value
                 for name, value in given["headers"].items()
             }
-        # Compared by repr because True == 1 in Python, which would hide such an edit of an object filter.
-        changed = {name: value for name, value in given.items() if repr(value) != repr(old[name])}
+        changed = {name: value for name, value in given.items() if not subscribers.is_same(value, old[name])}
         if ROUTING_COLUMNS & changed.keys():
             context.caller.require("events:read")
         columns = old | changed
@@ -99,26 +112,29 @@ async def update_subscription(
         if {"bearer", "headers"} & changed.keys():
             _check_one_authorization(columns)
         columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
-        columns["record_topics"] = record_topics
-        if changed or record_topics is not None:
+        if record_topics is not None:
+            columns["record_topics"] = record_topics
+        if changed or columns["record_topics"] != old["record_topics"]:
             await connection.execute(QUERIES["update"], _as_parameters(columns))
         return _present(context, await find_subscription(context, connection, subscription_id))
 
 
 @operation("settings:write")
-async def rotate_secret(context: Context, subscription_id: str, rotation: Rotation) -> Subscription:
+async def rotate_secret(
+    context: Context, subscription_id: str, rotation: Rotation, *, if_match: str | None = None
+) -> Subscription:
     """Replace the signing secret. Both keys sign for the next 24 hours."""
     secret = rotation.secret or new_secret()
     signing_key(secret)
     changes = SubscriptionChanges(target=TargetChanges(secret=secret))
-    return await update_subscription(context, subscription_id, changes)
+    return await update_subscription(context, subscription_id, changes, if_match=if_match)
 
 
 @operation("settings:write")
-async def delete_subscription(context: Context, subscription_id: str) -> None:
+async def delete_subscription(context: Context, subscription_id: str, *, if_match: str | None = None) -> None:
     """Delete a subscription. Its pending deliveries fail as `missing`."""
     async with context.transaction() as connection:
-        await subscribers.delete(context, connection, "subscription", subscription_id)
+        await subscribers.delete(context, connection, "subscription", subscription_id, if_match)
 
 
 async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
@@ -202,4 +218,6 @@ def _present(context: Context, row: Columns) -> Subscription:
         target.secret, target.standard_secret = row["secret"], standard_secret(row["secret"])
     else:
         shown["headers"] = dict.fromkeys(row["headers"], HIDDEN)
-    return Subscription(**shown, target=target)
+    subscription = Subscription(**shown, target=target)
+    subscription.etag = make_etag(row["id"], row["edit_count"])
+    return subscription

@@ -5,6 +5,7 @@ from litestar.response import Stream
 from msgspec import structs
 
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.base.positions import check_cursor
 from rowcast.api.operations.log import emitting, events, filter_checks, streaming, vocabulary
@@ -23,13 +24,15 @@ class AcceptedEvent(Output):
 
 
 @operation("events:write")
-async def emit_event(context: Context, new: emitting.NewEvent) -> Response[bytes]:
+async def emit_event(
+    context: Context, new: emitting.NewEvent, *, idempotency_key: IdempotencyKey | None = None
+) -> Response[bytes]:
     """Record an event.
 
     Waits up to five seconds for a worker to give it an id, and otherwise answers 202 without one.
     The header `X-Rowcast-Deliveries-Due` of a 201 counts the runs of flows that it queued.
     """
-    logged = await emitting.emit_event(context, new)
+    logged = await emitting.emit_event(context, new, idempotency_key=idempotency_key)
     if logged is None:
         return json_response(AcceptedEvent(new.type), 202)
     return json_response(logged.event.public(), 201, deliveries_due(context, logged.runs_queued))

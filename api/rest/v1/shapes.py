@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field
 
+from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Limit, Name, Output, Timestamp
 from rowcast.api.operations.base.positions import Cursor
 from rowcast.api.operations.subscriptions.shapes import (
@@ -59,7 +60,7 @@ class V1WebhookChanges(Input):
     bus_topic: BusTopic | UnsetType | None = UNSET
 
 
-class V1Webhook(Output):
+class V1Webhook(Tagged):
     """The secrets and header values are shown only with settings:write."""
 
     id: str

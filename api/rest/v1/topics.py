@@ -7,6 +7,7 @@ from msgspec import Meta, structs
 
 from rowcast.api.operations.access.stores import get_store
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.log import bus
 from rowcast.api.rest.answers import deliveries_due, json_response
@@ -33,13 +34,19 @@ class TopicPage(Output):
 
 
 @operation("events:write")
-async def publish_to_topic(context: Context, topic: str, publication: bus.Publication) -> Response[bytes]:
+async def publish_to_topic(
+    context: Context,
+    topic: str,
+    publication: bus.Publication,
+    *,
+    idempotency_key: IdempotencyKey | None = None,
+) -> Response[bytes]:
     """Publish an event to a bus topic.
 
     A repeated `deduplicationKey` answers 200 with the first id. If no worker gives the event an id within
     five seconds, the answer is 202. `X-Rowcast-Deliveries-Due` counts the runs of flows that it queued.
     """
-    published = await bus.publish(context, topic, publication)
+    published = await bus.publish(context, topic, publication, idempotency_key=idempotency_key)
     if published.logged is None:
         return json_response(AcceptedPublication(published.duplicate), 202)
     answer = PublishedEvent(ids.EVENT + published.logged.event.id, published.duplicate)

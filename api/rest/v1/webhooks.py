@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from msgspec import UNSET, structs
 
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey
 from rowcast.api.operations.subscriptions import deliveries, redelivery, subscriptions
 from rowcast.api.operations.subscriptions.delivery_shapes import Delivery
 from rowcast.api.operations.subscriptions.shapes import (
@@ -44,17 +45,25 @@ async def get_v1_webhook(context: Context, webhook_id: str) -> V1Webhook:
 
 
 @operation("settings:write", "events:read")
-async def create_v1_webhook(context: Context, new: V1NewWebhook) -> V1Webhook:
+async def create_v1_webhook(
+    context: Context, new: V1NewWebhook, *, idempotency_key: IdempotencyKey | None = None
+) -> V1Webhook:
     """Create a webhook, which gets its events in the changes format."""
     fields = structs.asdict(new)
     target = NewTarget(fields.pop("url"), secret=fields.pop("secret"))
     subscription = NewSubscription(topics=fields.pop("events"), target=target, format="changes", **fields)
     with _errors_in_v1_names():
-        return _webhook(await subscriptions.create_subscription(context, subscription, record_topics=True))
+        return _webhook(
+            await subscriptions.create_subscription(
+                context, subscription, record_topics=True, idempotency_key=idempotency_key
+            )
+        )
 
 
 @operation("settings:write")
-async def update_v1_webhook(context: Context, webhook_id: str, changes: V1WebhookChanges) -> V1Webhook:
+async def update_v1_webhook(
+    context: Context, webhook_id: str, changes: V1WebhookChanges, *, if_match: str | None = None
+) -> V1Webhook:
     """Edit, pause or resume a webhook. Giving its events, or changing where they go, needs events:read."""
     gives_events = changes.events is not UNSET
     if gives_events:
@@ -66,15 +75,19 @@ async def update_v1_webhook(context: Context, webhook_id: str, changes: V1Webhoo
     with _errors_in_v1_names():
         return _webhook(
             await subscriptions.update_subscription(
-                context, webhook_id.removeprefix(ids.WEBHOOK), edit, record_topics=gives_events or None
+                context,
+                webhook_id.removeprefix(ids.WEBHOOK),
+                edit,
+                record_topics=gives_events or None,
+                if_match=if_match,
             )
         )
 
 
 @operation("settings:write")
-async def delete_v1_webhook(context: Context, webhook_id: str) -> None:
+async def delete_v1_webhook(context: Context, webhook_id: str, *, if_match: str | None = None) -> None:
     """Delete a webhook."""
-    await subscriptions.delete_subscription(context, webhook_id.removeprefix(ids.WEBHOOK))
+    await subscriptions.delete_subscription(context, webhook_id.removeprefix(ids.WEBHOOK), if_match=if_match)
 
 
 @operation("settings:read")
@@ -116,7 +129,9 @@ def _errors_in_v1_names() -> Iterator[None]:
 def _webhook(subscription: Subscription) -> V1Webhook:
     fields = structs.asdict(subscription) | structs.asdict(subscription.target)
     fields |= {"id": ids.WEBHOOK + subscription.id, "events": subscription.topics}
-    return V1Webhook(**{name: fields[name] for name in V1Webhook.__struct_fields__})
+    webhook = V1Webhook(**{name: fields[name] for name in V1Webhook.__struct_fields__})
+    webhook.etag = subscription.etag
+    return webhook
 
 
 def _delivery(delivery: Delivery, url: str) -> V1Delivery:

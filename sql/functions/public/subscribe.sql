@@ -35,7 +35,8 @@ begin
         mended := existing.disabled_reason is not null
             and (existing.url, existing.filter) is distinct from (url, wanted_filter);
         update rowcast.subscribers s
-        set topics = topics, url = url, filter = wanted_filter, from_sql = true, enabled = s.enabled or mended
+        set topics = topics, url = url, filter = wanted_filter, from_sql = true, enabled = s.enabled or mended,
+            edit_count = s.edit_count + 1
         where s.id = existing.id and (s.topics, s.url, s.filter) is distinct from (topics, url, wanted_filter);
         id := existing.id;
         secret := existing.secret;

@@ -9,10 +9,12 @@ from anyio.from_thread import start_blocking_portal
 from rowcast.api import (
     AsyncClient,
     Client,
+    Conflict,
     Forbidden,
     InvalidInput,
     NotAuthenticated,
     NotFound,
+    PreconditionFailed,
     Tag,
     Unavailable,
     emit,
@@ -146,3 +148,27 @@ def test_refusals_become_errors_that_name_the_cause(client, connect, server, rec
         unserved.bind(("127.0.0.1", 0))
         with pytest.raises(Unavailable, match="can't be reached"):
             next(connect(f"http://127.0.0.1:{unserved.getsockname()[1]}", "rc_any").follow())
+
+
+def test_creates_can_be_repeated_and_edits_made_conditional(client, receiver):
+    trigger = {"type": "event", "topics": ["a.b"]}
+    for noun, parts in ("subscription", (["a.b"], receiver.url)), ("flow", (trigger, [Tag("t")])):
+        create, update, delete = (
+            getattr(client, f"{verb}_{noun}") for verb in ("create", "update", "delete")
+        )
+        made = create("n", *parts, idempotency_key="k")
+        assert create("n", *parts, idempotency_key="k") == made
+        with pytest.raises(Conflict, match="another body"):
+            create("other", *parts, idempotency_key="k")
+        with pytest.raises(InvalidInput, match="printable ASCII"):
+            create("n", *parts, idempotency_key="clé")
+        assert getattr(client, noun)(made.id).etag == made.etag
+        edited = update(made.id, name="first", if_match=made.etag)
+        with pytest.raises(PreconditionFailed):
+            update(made.id, name="second", if_match=made.etag)
+        with pytest.raises(PreconditionFailed):
+            delete(made.id, if_match=made.etag)
+        (listed,) = getattr(client, f"{noun}s")()
+        with pytest.raises(AttributeError, match="by its id"):
+            update(made.id, name="second", if_match=listed.etag)
+        delete(made.id, if_match=edited.etag)

@@ -9,7 +9,7 @@ from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries
-    describe_flows list_flows list_webhooks"""
+    describe_flows list_flows list_webhooks get_subscription get_flow"""
 ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
 DESTRUCTIVE = "update_subscription delete_subscription update_flow delete_flow upsert_webhook"
 FLOW = {
@@ -43,6 +43,7 @@ def test_each_tool_has_the_arguments_and_scopes_of_its_route(server, connect):
     for name, tool in lacking["events:write"].tools().items():
         route = routes[TOOLS[name].operation]
         names = {*route.path_names, *route.input.__struct_encode_fields__, "storeId"}
+        names |= {safeguard.argument for safeguard in route.safeguards}
         assert tool.input_schema["properties"].keys() == names
         assert route.scopes
         for scope in route.scopes:
@@ -158,3 +159,15 @@ def test_arguments_are_taken_as_over_rest(agent, receiver):
         assert agent.call(f"update_{noun}", **listed) == listed
         assert agent.refusal(f"update_{noun}", id=listed["id"], updatedAt="x")["field"] == "updatedAt"
     assert agent.call("list_events", since=0, limit="5") == agent.call("list_events", since="0")
+
+
+def test_an_agent_can_repeat_a_create_and_cannot_overwrite_an_edit(agent, api, receiver):
+    for noun, new in ("subscription", {"topics": ["a.b"], "target": {"url": receiver.url}}), ("flow", FLOW):
+        made = agent.call(f"create_{noun}", **new, idempotencyKey="k")
+        assert agent.call(f"create_{noun}", **new, idempotencyKey="k") == made
+        assert agent.refusal(f"create_{noun}", **new, idempotencyKey=1)["field"] == "idempotencyKey"
+        read, over_rest = agent.call(f"get_{noun}", id=made["id"]), api.get(f"/api/{noun}s/{made['id']}")
+        assert read == over_rest.json() | {"etag": over_rest.headers["etag"]}
+        assert agent.call(f"update_{noun}", **read | {"name": "first"})["name"] == "first"
+        assert f"get_{noun}" in agent.refusal(f"update_{noun}", **read | {"name": "second"})["hint"]
+        assert "edited" in agent.refusal(f"delete_{noun}", id=made["id"], etag=read["etag"])["error"]

@@ -1,0 +1,16 @@
+-- What keeps edits from overwriting each other, and a repeated create from making a second object.
+
+-- The ETag is made from this. Each statement that edits a subscription or flow for a user adds one to it.
+-- Rowcast's own changes, such as disabling a subscription or re-encrypting its secrets, leave it alone.
+alter table rowcast.subscribers add column edit_count bigint not null default 0;
+
+create table rowcast.idempotency_keys (
+    -- SHA-256 of the key together with its token, store and route.
+    key_hash bytea primary key,
+    -- An HMAC of the body under the key, which is not stored. A plain hash would let whoever has a dump
+    -- test guesses at a secret or a personal detail in the body.
+    body_digest bytea not null,
+    object_id text collate "C" not null,
+    expires_at timestamptz not null
+);
+create index idempotency_keys_by_expiry on rowcast.idempotency_keys (expires_at);
