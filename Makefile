@@ -10,6 +10,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 PYTEST_OPTIONS := -q -n 4 --dist worksteal
 MATRIX_VERSIONS := 14 18
 MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapters/postgres/test_uninstall.py \
+	tests/adapters/postgres/test_timeouts.py \
 	tests/api/operations/operator/test_restoring.py tests/adapters/jobs/test_retention.py tests/api/rest/bus/test_publishing.py
 # mypy and import-linter can't follow an editable install, so they see the four folders through links.
 LINKS := build/links

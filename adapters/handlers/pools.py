@@ -16,24 +16,21 @@ from psycopg.types.json import set_json_dumps, set_json_loads
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from rowcast.adapters.postgres.database import (
-    CONNECTION_OPTIONS,
     Connection,
     Database,
     configure_connection,
     live_connection,
+    pool_options,
 )
 from rowcast.core import exact_json
 
 _POOL_OPTIONS: dict[str, Any] = {
-    "kwargs": CONNECTION_OPTIONS,
     "min_size": 1,
     # Each function's `concurrency` already limits its connections. A limit on the pool would let one
     # function that hangs keep all the others waiting.
     "max_size": sys.maxsize,
     # The pool closes one spare connection in each period of this many seconds.
     "max_idle": 2,
-    "timeout": 10,
-    "reconnect_timeout": 3,
 }
 # A handler may be blocking the loop that the async pool has to be closed on.
 _CLOSING_SECONDS = 1
@@ -51,7 +48,9 @@ class HandlerPools:
     def connection(self, url: str) -> Iterator[psycopg.Connection[Any]]:
         with self._lock:
             if self._pool is None:
-                self._pool = ConnectionPool(url, configure=_use_exact_json, open=True, **_POOL_OPTIONS)
+                self._pool = ConnectionPool(
+                    url, configure=_use_exact_json, open=True, **pool_options(url), **_POOL_OPTIONS
+                )
             pool = self._pool
         connection = _take_live_connection(pool)
         try:
@@ -66,7 +65,9 @@ class HandlerPools:
         """The pool belongs to the loop that first calls this, which is the one that async handlers share."""
         with self._lock:
             if self._async_pool is None:
-                new = AsyncConnectionPool(url, configure=configure_connection, open=False, **_POOL_OPTIONS)
+                new = AsyncConnectionPool(
+                    url, configure=configure_connection, open=False, **pool_options(url), **_POOL_OPTIONS
+                )
                 self._async_pool = new, asyncio.get_running_loop()
             pool, _ = self._async_pool
         await pool.open()

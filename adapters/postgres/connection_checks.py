@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import psycopg
 
-from rowcast.adapters.postgres.database import connect, fetch_all, fetch_value
+from rowcast.adapters.postgres.database import Connection, connect, fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.errors import Unavailable
 from rowcast.core.settings import Settings
 
 QUERIES = load_queries("connection_checks")
@@ -33,6 +34,12 @@ async def connection_faults(settings: Settings, *, for_worker: bool = True) -> l
             "direct connection to the same database."
         )
     return faults
+
+
+async def require_writable(connection: Connection) -> None:
+    (server,) = await fetch_all(connection, _Server, QUERIES["server"])
+    if faults := _write_faults("ROWCAST_DATABASE_URL", server):
+        raise Unavailable(faults[0])
 
 
 async def _listen_url_faults(url: str, main: _Server) -> list[str]:
@@ -73,8 +80,8 @@ async def shares_sessions(url: str) -> bool:
         if own == first.info.backend_pid:
             return False
         async with await connect(url) as second:
-            # A pool that rotates its backends gives `first` another when it asks twice running.
-            # One that reuses the latest gives `second` the backend that `first` has just left.
+            # A round-robin pooler gives `first` a different backend on its next query. A pooler that
+            # reuses the last backend gives `second` the one that `first` has just used.
             for client in (first, first, second) * POOLER_ROUNDS:
                 has_own = await fetch_value(client, QUERIES["backend"]) == own
                 if has_own != (client is first):

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +12,8 @@ from psycopg.rows import TupleRow, dict_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
+from rowcast.adapters.postgres.connection_options import CONNECTION_OPTIONS as CONNECTION_OPTIONS
+from rowcast.adapters.postgres.connection_options import connection_options, longest_connect_seconds
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json
 from rowcast.core.settings import Settings
@@ -20,50 +22,85 @@ Connection = psycopg.AsyncConnection[TupleRow]
 Database = AsyncConnectionPool[Connection]
 Shape = TypeVar("Shape")
 
-CONNECTION_OPTIONS: dict[str, Any] = {
-    "autocommit": True,
-    # Prepared statements don't survive a transaction pooler.
-    "prepare_threshold": None,
-    "client_encoding": "utf8",
-    "connect_timeout": 5,
-    "fallback_application_name": "rowcast",
-    "keepalives_idle": 15,
-    "keepalives_interval": 5,
-    "keepalives_count": 3,
-    # Keepalives cover only an idle connection. This ends one whose server vanished under a query.
-    "tcp_user_timeout": 30_000,
-}
+# How long a caller waits for a pooled connection, unless connecting itself may take longer.
+POOL_WAIT_SECONDS = 10
+
+
+class _OwnConnection(Connection):
+    """For Rowcast's own queries, which a `transaction_timeout` meant for the application must not end."""
+
+    # True behind a pooler, where the session can't be changed and each transaction lifts the limit itself.
+    has_transaction_timeout = False
+
+    def transaction(  # type: ignore[override]
+        self, savepoint_name: str | None = None, force_rollback: bool = False
+    ) -> AbstractAsyncContextManager[psycopg.AsyncTransaction]:
+        transaction = super().transaction(savepoint_name, force_rollback)
+        return self._without_timeout(transaction) if self.has_transaction_timeout else transaction
+
+    @asynccontextmanager
+    async def _without_timeout(
+        self, transaction: AbstractAsyncContextManager[psycopg.AsyncTransaction]
+    ) -> AsyncIterator[psycopg.AsyncTransaction]:
+        async with transaction as begun:
+            await self.execute(load_queries("sessions")["lift_transaction_timeout"])
+            yield begun
+
+
+class _Pool(Database):
+    async def putconn(self, conn: Connection) -> None:
+        # After a failover, a host name may lead to the old primary, now a standby, until DNS catches up.
+        # A connection made in that time would otherwise stay in the pool, and fail every write.
+        if not conn.closed and conn.info.parameter_status("in_hot_standby") == "on":
+            await conn.close()
+        await super().putconn(conn)
 
 
 async def configure_connection(connection: Connection) -> None:
     set_json_loads(exact_json.decode, connection)
     set_json_dumps(exact_json.encode, connection)
-    # Locking and then counting needs this, whatever default the application has given its database.
+    # A query that follows a lock must see what the lock's last holder wrote.
     await connection.set_isolation_level(psycopg.IsolationLevel.READ_COMMITTED)
-    query = load_queries("sessions")["undo_application_defaults"]
-    await connection.execute(query, {"backend_pid": connection.info.backend_pid})
+    queries = load_queries("sessions")
+    await connection.execute(
+        queries["undo_application_defaults"], {"backend_pid": connection.info.backend_pid}
+    )
+    if isinstance(connection, _OwnConnection) and knows_transaction_timeout(connection):
+        connection.has_transaction_timeout = await fetch_value(connection, queries["has_transaction_timeout"])
+
+
+def knows_transaction_timeout(connection: psycopg.BaseConnection[Any]) -> bool:
+    return connection.info.server_version >= 170000
 
 
 async def connect(url: str) -> Connection:
     """One connection outside the pool, for LISTEN and session locks."""
-    connection = await psycopg.AsyncConnection.connect(url, **CONNECTION_OPTIONS)
+    connection = await _OwnConnection.connect(url, **connection_options(url))
     await configure_connection(connection)
     return connection
+
+
+def pool_options(url: str) -> dict[str, Any]:
+    """How a pool connects to `url`, and how long it waits."""
+    return {
+        "kwargs": connection_options(url),
+        "timeout": max(POOL_WAIT_SECONDS, longest_connect_seconds(url)),
+        # Giving up early lets the next request start afresh; the pool's own backoff would grow for minutes.
+        "reconnect_timeout": 3,
+    }
 
 
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """A pool of autocommit connections. Use `connection.transaction()` where statements belong together."""
-    pool: Database = AsyncConnectionPool(
+    pool = _Pool(
         settings.database_url,
-        kwargs=CONNECTION_OPTIONS,
+        connection_class=_OwnConnection,
         configure=configure_connection,
         min_size=1,
         max_size=settings.pool_size,
-        timeout=10,
-        # Giving up early lets the next request start afresh; the pool's own backoff would grow for minutes.
-        reconnect_timeout=3,
         open=False,
+        **pool_options(settings.database_url),
     )
     async with pool:
         yield pool
@@ -106,7 +143,7 @@ async def _take_connection(database: Database, deadline: float) -> Connection:
 
 @asynccontextmanager
 async def indexed_transaction(connection: Connection) -> AsyncIterator[None]:
-    """For looking up many rows in a queue, which the planner would scan for each if it last saw few."""
+    """A transaction that prefers indexes. The planner would scan a queue table that it last saw small."""
     async with connection.transaction():
         await connection.execute(load_queries("sessions")["prefer_indexes"])
         yield

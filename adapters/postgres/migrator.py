@@ -7,7 +7,8 @@ from importlib.resources import files
 import psycopg
 from psycopg.rows import TupleRow
 
-from rowcast.adapters.postgres.database import CONNECTION_OPTIONS
+from rowcast.adapters.postgres.connection_options import connection_options
+from rowcast.adapters.postgres.database import knows_transaction_timeout
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import Schema, shipped_schema
 from rowcast.core.errors import Conflict, Unavailable
@@ -61,10 +62,12 @@ def migrate(url: str, schema: Schema | None = None) -> None:
 def schema_transaction(url: str) -> Iterator[psycopg.Connection[TupleRow]]:
     """A transaction for changing the schema, whose expected failures become errors for the user."""
     try:
-        with psycopg.connect(url, **CONNECTION_OPTIONS) as connection:
+        with psycopg.connect(url, **connection_options(url)) as connection:
             # After waiting for another migration, this one must see what that one did.
             connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
             with connection.transaction():
+                if knows_transaction_timeout(connection):
+                    connection.execute(load_queries("sessions")["lift_transaction_timeout"])
                 yield connection
     except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
         raise TableInUse(

@@ -1,4 +1,4 @@
-"""Database URLs as people have them."""
+"""Checks the database URLs that users give."""
 
 import re
 
@@ -19,6 +19,8 @@ def checked_url(url: str, source: str) -> str:
         if unknown := re.search(r'invalid URI query parameter: "(\w+)"', str(error)):
             advice = f"Postgres has no connection parameter named {unknown[1]}: remove it."
     else:
+        if not re.fullmatch(r"\s*[-+]?\d{1,9}\s*", str(parts.get("connect_timeout", 0))):
+            raise InvalidInput(f"{source}: connect_timeout must be a whole number of seconds.", field=source)
         # A password with a bare @ or / spills into these parts, and connection errors would then print it.
         spilled = "://" in url and "@" in f"{parts.get('host')} {parts.get('dbname')}"
         if not spilled and re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):

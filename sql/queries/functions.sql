@@ -36,4 +36,6 @@ returning id
 -- name: limit_transaction
 -- Frees the locks of a frozen worker, and of a statement that runs on after its socket was cut.
 select set_config('statement_timeout', %(timeout_ms)s, true),
-       set_config('idle_in_transaction_session_timeout', %(timeout_ms)s, true)
+       set_config('idle_in_transaction_session_timeout', %(timeout_ms)s, true),
+       -- The handler's own timeout applies, not the application's.
+       case when current_setting('transaction_timeout', true) <> '0' then set_config('transaction_timeout', '0', true) end

@@ -8,6 +8,10 @@ from rowcast.core.events.ids import new_id
 
 @pytest.fixture(autouse=True)
 def orders(db):
+    track_orders(db)
+
+
+def track_orders(db):
     db.execute("create table orders (id bigint primary key, status text default 'new', total numeric)")
     db.execute("select rowcast.track('orders', resource => 'order')")
 

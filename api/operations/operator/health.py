@@ -3,6 +3,7 @@
 import asyncio
 from typing import Literal
 
+from rowcast.adapters.postgres.connection_checks import require_writable
 from rowcast.adapters.postgres.schema import require_current_schema
 from rowcast.api.operations.base.context import Runtime
 from rowcast.api.operations.base.inputs import Output
@@ -18,6 +19,7 @@ class Health(Output):
 async def check_readiness(runtime: Runtime) -> Health:
     async def probe() -> None:
         async with runtime.connection() as connection:
+            await require_writable(connection)
             await require_current_schema(connection)
 
     # The probe is a separate task that the timeout doesn't wait for. Cancelling a query waits for the server

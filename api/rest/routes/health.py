@@ -13,7 +13,7 @@ async def liveness() -> Health:
 
 
 async def readiness(request: HttpRequest) -> Health:
-    """Check that the database answers and is migrated."""
+    """Check that the database answers, accepts writes and is migrated."""
     return await check_readiness(runtime_of(request))
 
 
