@@ -52,11 +52,14 @@ class Receiver(ThreadingHTTPServer):
 
     request_queue_size = 1024
 
-    def __init__(self, respond):
+    def __init__(self, respond, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            # The handshake is left to each connection's thread, so that a stalled one blocks no other.
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.respond = respond
         self.requests = []
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/hook"
 
     def wait_for(self, count, timeout=30):
         wait_for(lambda: len(self.requests) >= count, timeout)
@@ -68,10 +71,11 @@ class Receiver(ThreadingHTTPServer):
 
 @pytest.fixture
 def make_receiver():
+    """Give `tls`, a server's SSLContext, for a receiver that speaks HTTPS."""
     receivers = []
 
-    def make(respond=lambda request: 200):
-        receivers.append(Receiver(respond))
+    def make(respond=lambda request: 200, tls=None):
+        receivers.append(Receiver(respond, tls))
         threading.Thread(target=receivers[-1].serve_forever, args=(0.02,), daemon=True).start()
         return receivers[-1]
 
