@@ -3,6 +3,11 @@
 import { currentAddress, searchOf } from "./address.js";
 import { parse, stringify } from "./json.js";
 
+const etags = new WeakMap();
+
+/** The ETag that came with an answer. */
+export const etagOf = (answer) => etags.get(answer);
+
 export class ApiError extends Error {
   constructor({ error, field, position }, status) {
     super(error);
@@ -11,14 +16,14 @@ export class ApiError extends Error {
 }
 
 /** `fields` go in the query of a GET or DELETE, and otherwise in the body. */
-export async function request(method, url, fields = {}) {
+export async function request(method, url, fields = {}, headers = {}) {
   const inQuery = method === "GET" || method === "DELETE";
   let response, text;
   try {
     response = await fetch(inQuery ? url + searchOf(fields) : url, {
       method,
       // The server refuses the cookie without this header, which a page of another origin can't add.
-      headers: { "X-Requested-With": "rowcast", "Content-Type": "application/json" },
+      headers: { "X-Requested-With": "rowcast", "Content-Type": "application/json", ...headers },
       body: inQuery ? undefined : stringify(fields),
     });
     text = await response.text();
@@ -33,12 +38,14 @@ export async function request(method, url, fields = {}) {
     );
   }
   if (!response.ok) throw new ApiError(parse(text), response.status);
-  return parse(text);
+  const answer = parse(text);
+  if (response.headers.has("ETag")) etags.set(answer, response.headers.get("ETag"));
+  return answer;
 }
 
-const inStore = (method) => async (route, fields) => {
+const inStore = (method) => async (route, fields, headers) => {
   try {
-    return await request(method, `api${route}`, { storeId: currentAddress().query.store, ...fields });
+    return await request(method, `api${route}`, { storeId: currentAddress().query.store, ...fields }, headers);
   } catch (error) {
     if (error.status === 401) dispatchEvent(new Event("loginended"));
     throw error;

@@ -2,6 +2,7 @@ import { path, refresh } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
+import { creator } from "../lib/saving.js";
 import { can, session } from "../lib/session.js";
 import { button } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
@@ -31,9 +32,10 @@ export async function tokensPanel() {
       checkbox(scope, scope.endsWith(":read"), SCOPES[scope]),
     ]);
     const operator = checkbox("Operator", false, "Reaches every store.");
+    const save = creator("/tokens");
     const onsubmit = async () => {
       const chosen = scopes.filter(([, box]) => box.control.checked).map(([scope]) => scope);
-      const { token } = await api.post("/tokens", {
+      const { token } = await save({
         name: name.value.trim() || undefined,
         scopes: chosen,
         operator: operator.control.checked,

@@ -1,6 +1,7 @@
 import { go, href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { creator, editor } from "../lib/saving.js";
 import { actionEditor } from "../parts/action_editor.js";
 import { filterField } from "../parts/filter_input.js";
 import { matchPreview } from "../parts/match_preview.js";
@@ -32,11 +33,10 @@ export default async function flowForm(_, id) {
     enabled: enabled.control.checked,
   });
   const initial = values();
+  const save = id ? editor(path`/flows/${id}`, saved) : creator("/flows");
 
   async function onsubmit() {
-    const result = await (id
-      ? api.patch(path`/flows/${id}`, changesFrom(initial, values()))
-      : api.post("/flows", values()));
+    const result = await save(id ? changesFrom(initial, values()) : values());
     go(path`/flows/${result.id}`);
   }
 

@@ -93,7 +93,9 @@ function detail({ summary, description, parameters, requestBody, responses }, sc
   };
   const jsonOf = (part) => part?.content?.["application/json"]?.schema;
   const parameterSchema = {
-    properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
+    properties: Object.fromEntries(
+      parameters.map(({ name, description, schema }) => [name, { description, ...schema }]),
+    ),
     required: parameters.filter((each) => each.required).map((each) => each.name),
   };
   const statuses = Object.entries(responses);

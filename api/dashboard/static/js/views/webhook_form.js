@@ -1,6 +1,7 @@
 import { go, href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { creator, editor } from "../lib/saving.js";
 import { session } from "../lib/session.js";
 import { bearerField } from "../parts/bearer_input.js";
 import { deliveryOptions } from "../parts/delivery_options.js";
@@ -43,11 +44,10 @@ export default async function webhookForm({ query }, id) {
     ...options.value(),
   });
   const initial = values();
+  const save = id ? editor(path`/subscriptions/${id}`, saved) : creator("/subscriptions");
 
   async function onsubmit() {
-    const result = await (id
-      ? api.patch(path`/subscriptions/${id}`, changesFrom(initial, values()))
-      : api.post("/subscriptions", values()));
+    const result = await save(id ? changesFrom(initial, values()) : values());
     go(path`/webhooks/${result.id}`);
   }
 
