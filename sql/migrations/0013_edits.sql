@@ -1,4 +1,4 @@
--- What keeps edits from overwriting each other, and a repeated create from making a second object.
+-- For ETags, idempotency keys and the metrics' totals.
 
 -- The ETag is made from this. Each statement that edits a subscription or flow for a user adds one to it.
 -- Rowcast's own changes, such as disabling a subscription or re-encrypting its secrets, leave it alone.
@@ -14,3 +14,12 @@ create table rowcast.idempotency_keys (
     expires_at timestamptz not null
 );
 create index idempotency_keys_by_expiry on rowcast.idempotency_keys (expires_at);
+
+-- The counts of subscribers whose rows are gone. Without them the totals in the metrics would fall, which
+-- Prometheus takes for a restart from zero, and so for a burst as large as the whole total.
+create table rowcast.removed_subscriber_counts (
+    only_row boolean primary key default true check (only_row),
+    delivered_count bigint not null,
+    failed_attempt_count bigint not null,
+    dead_letter_count bigint not null
+);

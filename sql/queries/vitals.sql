@@ -44,6 +44,21 @@ join rowcast.subscriber_states state on state.subscriber_id = s.id
 where s.deleted_at is null
 order by s.id
 
+-- name: totals
+-- What can't be added up from the two queries above: counts that include deleted subscribers, and a mean.
+select coalesce(sum(delivered_count), 0)::bigint as delivered,
+       coalesce(sum(failed_attempt_count), 0)::bigint as failed_attempts,
+       coalesce(sum(dead_letter_count), 0)::bigint as dead_letters,
+       (select coalesce(sum(recent.lag_ms) / nullif(sum(recent.delivered), 0), 0)::float8 / 1000
+        from rowcast.stores s
+        cross join lateral (
+            select sum(lag_ms_sum) as lag_ms, sum(delivered_count) as delivered
+            from rowcast.delivery_activity where store_id = s.id and minute > now() - interval '5 minutes') recent
+       ) as mean_lag_seconds
+from (select delivered_count, failed_attempt_count, dead_letter_count from rowcast.subscriber_states
+      union all
+      select delivered_count, failed_attempt_count, dead_letter_count from rowcast.removed_subscriber_counts) counts
+
 -- name: stopped_projections
 select name, coalesce(stopped_reason, failure) as reason, stopped_reason is null as is_retried
 from rowcast.projections where stopped_reason is not null or failure is not null order by name

@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily as Counter
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
+from rowcast.adapters.postgres.database import Connection
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator import vitals
 
@@ -34,7 +35,7 @@ SUBSCRIBER: list[Definition] = [
     (Counter, "failed_attempts", "failed_attempts", "Attempts that failed."),
     (Counter, "dead_letters", "dead_letters", "Deliveries that were given up."),
     (Gauge, "overdue_seconds", "overdue_seconds", "How long the next attempt has been due."),
-    (Gauge, "disabled", "disabled", "1 if Rowcast has switched it off."),
+    (Gauge, "disabled", "disabled", "Subscribers that Rowcast has switched off."),
 ]
 
 
@@ -47,25 +48,38 @@ class _Reading(Collector):
 
 
 @operation(operator=True)
-async def render_metrics(context: Context) -> bytes:
+async def render_metrics(context: Context, *, totals: bool = False) -> bytes:
+    """With `totals`, each metric of stores and subscribers has one series, without labels."""
     async with context.connection() as connection:
         whole = await vitals.read_vitals(connection)
-        stores = await vitals.read_stores(connection)
-        subscribers = await vitals.read_subscribers(connection)
+        breakdown = await (_in_total(connection) if totals else _by_store(connection))
         stopped = await vitals.read_stopped_projections(connection)
 
     held = Gauge("rowcast_sending_held", "1 while nothing is sent for this reason.", labels=["reason"])
     held.add_metric(["restored"], whole.restored)
     held.add_metric(["setting"], context.runtime.settings.hold)
-    by_subscriber = {(each.store_id, each.kind, each.id): each for each in subscribers}
     metrics = [
         *_families(INSTALLATION, [], {(): whole}),
         held,
         Gauge("rowcast_stopped_projections", "Projections that an error has stopped.", len(stopped)),
-        *_families(STORE, ["store"], {(store.store_id,): store for store in stores}),
-        *_families(SUBSCRIBER, ["store", "kind", "id"], by_subscriber),
+        *breakdown,
     ]
     return generate_latest(_Reading(metrics))
+
+
+async def _by_store(connection: Connection) -> list[Metric]:
+    stores = {(store.store_id,): store for store in await vitals.read_stores(connection)}
+    subscribers = {
+        (each.store_id, each.kind, each.id): each for each in await vitals.read_subscribers(connection)
+    }
+    return [
+        *_families(STORE, ["store"], stores),
+        *_families(SUBSCRIBER, ["store", "kind", "id"], subscribers),
+    ]
+
+
+async def _in_total(connection: Connection) -> list[Metric]:
+    return list(_families(STORE + SUBSCRIBER, [], {(): await vitals.read_totals(connection)}))
 
 
 def _families(

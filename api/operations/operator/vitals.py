@@ -1,6 +1,7 @@
 """The installation's state as the database has it, for doctor and the metrics."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.queries import load_queries
@@ -55,6 +56,21 @@ class SubscriberVitals:
 
 
 @dataclass(frozen=True)
+class Totals:
+    """The numbers in StoreVitals and SubscriberVitals, over the whole installation."""
+
+    events: int
+    capture_faults: int
+    mean_lag_seconds: float
+    max_lag_seconds: float
+    delivered: int
+    failed_attempts: int
+    dead_letters: int
+    overdue_seconds: float
+    disabled: int
+
+
+@dataclass(frozen=True)
 class StoppedProjection:
     name: str
     reason: str
@@ -73,6 +89,19 @@ async def read_stores(connection: Connection) -> list[StoreVitals]:
 
 async def read_subscribers(connection: Connection) -> list[SubscriberVitals]:
     return await fetch_all(connection, SubscriberVitals, QUERIES["subscribers"])
+
+
+async def read_totals(connection: Connection) -> Totals:
+    stores, subscribers = await read_stores(connection), await read_subscribers(connection)
+    rows: list[dict[str, Any]] = await fetch_all(connection, dict, QUERIES["totals"])
+    return Totals(
+        **rows[0],
+        events=sum(store.events for store in stores),
+        capture_faults=sum(store.capture_faults for store in stores),
+        max_lag_seconds=max((store.max_lag_seconds for store in stores), default=0),
+        overdue_seconds=max((each.overdue_seconds for each in subscribers), default=0),
+        disabled=sum(each.disabled for each in subscribers),
+    )
 
 
 async def read_stopped_projections(connection: Connection) -> list[StoppedProjection]:

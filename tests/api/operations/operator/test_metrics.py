@@ -61,6 +61,47 @@ def test_outcomes_lag_and_faults_of_another_process_are_reported(db, scrape, dra
     assert scrape("lag_mean_seconds", store="default") == pytest.approx(3600, abs=120)
 
 
+def test_totals_cover_all_stores_and_never_fall(server, db, drain, make_receiver):
+    operator = server.client(operator=True)
+
+    def samples(**query):
+        families = text_string_to_metric_families(operator.get("/metrics", params=query).text)
+        return [each for family in families for each in family.samples]
+
+    def totals():
+        found = samples(totals="true")
+        assert {label for each in found for label in each.labels} == {"reason"}
+        return {each.name.removeprefix("rowcast_"): each.value for each in found}
+
+    assert totals()["delivered_total"] == totals()["overdue_seconds"] == 0
+    good, gone = make_receiver(), make_receiver(lambda request: 410)
+    for store, count in ("default", 3), ("acme", 1):
+        for receiver, filter in (good, None), (gone, "data.n == 1"):
+            db.execute(
+                "select rowcast.subscribe(%s, '{a.b}', %s, %s, %s)", [receiver.url] * 2 + [filter, store]
+            )
+        db.execute(
+            "select rowcast.emit('a.b', jsonb_build_object('n', n), null, %s) from generate_series(1, %s) n",
+            [store, count],
+        )
+    db.execute("update rowcast.subscribers set retries = 1")
+    db.execute("update rowcast.inbox set occurred_at = now() - interval '1 hour' where store_id = 'acme'")
+    drain()
+    before, labelled = totals(), samples()
+    assert {f"rowcast_{name}" for name in before} == {each.name for each in labelled}
+    counters = [name for name in before if name.endswith("_total")]
+    for name in counters:
+        assert before[name] == sum(each.value for each in labelled if each.name == f"rowcast_{name}")
+    assert (before["delivered_total"], before["dead_letters_total"], before["disabled"]) == (4, 2, 2)
+    assert (before["lag_mean_seconds"], before["lag_max_seconds"]) == pytest.approx((900, 3600), abs=120)
+
+    for removal in "update rowcast.subscribers set deleted_at = now()", "delete from rowcast.subscribers":
+        db.execute(removal)
+        after = totals()
+        assert [after[name] for name in counters] == [before[name] for name in counters]
+    assert operator.get("/metrics?totals=maybe").json()["field"] == "totals"
+
+
 def test_a_restored_copy_shows_as_held(db, scrape):
     assert scrape("sending_held", reason="restored") == 0
     db.execute("update rowcast.home set database_oid = 1")
@@ -87,6 +128,8 @@ def test_a_huge_backlog_is_estimated_from_a_few_pages(db, scrape):
     # Statistics can count the same rows twice just after ANALYZE.
     assert size <= scrape("pending_deliveries") <= 2 * size
     for name, query in load_queries("vitals").items():
+        # A connection's first call of a function also reads the catalogs.
+        db.execute(query, {"counted": 10})
         assert pages_read(db, query, {"counted": 10}) < 150, name
 
 
