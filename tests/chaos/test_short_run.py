@@ -1,33 +1,66 @@
 import asyncio
 
-from tests.chaos import trial
-from tests.chaos.trial import Plan, Trial
+from tests.chaos import trial, writers
+from tests.chaos.plan import Plan
+from tests.chaos.trial import Trial
 
-# Loses one delivery in twenty, and lets the rest of an ordered subscription's go side by side.
+# For each subscription of the kinds that get paused.
+PAUSES = 0
+# Loses one event in twenty, and lets every subscription's requests go side by side.
 SABOTAGE = """
-create function sabotage() returns trigger language plpgsql as $$
+create function lose_some() returns trigger language plpgsql as $$
 begin
-    new.ordering_key := null;
-    new.next_attempt_at := now() + random() * interval '1 second';
     return case when random() > 0.05 then new end;
 end $$;
-create trigger sabotage before insert on rowcast.pending_deliveries for each row execute function sabotage();
+create trigger sabotage before insert on rowcast.inbox for each row execute function lose_some();
+create function lift_limits() returns trigger language plpgsql as $$
+begin
+    new.ordered := false;
+    new.max_concurrency := 32;
+    return new;
+end $$;
+create trigger sabotage before insert on rowcast.subscribers for each row execute function lift_limits();
 """
 
 
-def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path):
-    plan = Plan(writes=3000, seconds=6, kills=2, freezes=1, crashes=1, time_limit=110)
+def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path, monkeypatch):
+    # With fewer rows, a short run too updates, moves and deletes many of them.
+    monkeypatch.setattr(writers, "ACCOUNTS", 1500)
+    plan = Plan(
+        writes=3000,
+        seconds=3,
+        stores=7,
+        bursts=1,
+        pauses=PAUSES,
+        kills=2,
+        freezes=1,
+        crashes=1,
+        time_limit=110,
+    )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
+    verdicts = outcome.verdicts.values()
     assert outcome.faults == []
     assert outcome.figures["writes committed"] >= 3000
     assert outcome.figures["writes undone"]
-    assert all(verdict.requests > verdict.owed > 0 for verdict in outcome.verdicts.values())
+    assert outcome.figures["moves between stores, committed or not"]
+    assert outcome.figures["pauses"] == 5 * plan.pauses
+    assert all(verdict.requests >= verdict.owed > 0 for verdict in verdicts)
+    assert sum(verdict.requests for verdict in verdicts) > sum(verdict.owed for verdict in verdicts)
 
 
 def test_a_run_fails_when_the_pipeline_is_sabotaged(tmp_path, monkeypatch):
     monkeypatch.setattr(trial, "SCHEMA", trial.SCHEMA + SABOTAGE)
     monkeypatch.setattr(trial, "SENDERS", ["native"])
-    plan = Plan(writes=1500, seconds=1, kills=0, freezes=0, crashes=0, time_limit=110)
+    monkeypatch.setattr(trial, "STALL_SECONDS", 4)
+    # With few rows, one row's events follow each other closely enough to overtake.
+    monkeypatch.setattr(writers, "ACCOUNTS", writers.BUSY_ACCOUNTS)
+    plan = Plan(
+        writes=3000, seconds=1, stores=1, bursts=1, pauses=0, kills=0, freezes=0, crashes=0, time_limit=110
+    )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
-    assert outcome.verdicts["ordered"].faults.keys() == {"lost", "out of order"}
+    faults = {subscription.name: verdict.faults.keys() for subscription, verdict in outcome.verdicts.items()}
+    assert faults["ordered"] == {"lost", "out of order"}
+    assert faults["limited"] == {"lost", "over maxConcurrency"}
+    assert any("Stalled" in fault for fault in outcome.faults)
     assert any("lost" in fault for fault in outcome.faults)
+    assert any("missed by the cursor" in fault for fault in outcome.faults)

@@ -4,50 +4,32 @@ import asyncio
 import contextlib
 import random
 import time
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import psycopg
 
 from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
-from tests.adapters.shop import subscribe
-from tests.chaos.checker import Subscription, Verdict, check, journal_faults
-from tests.chaos.receivers import SECRET, TIMEOUT_SECONDS, FlakyReceiver
+from tests.chaos.api import create_store, open_api, subscribe
+from tests.chaos.checker import Subscription, Verdict, check, check_log, journal_faults, owed_changes
+from tests.chaos.log_reader import LogReader
+from tests.chaos.pauses import Pauser
+from tests.chaos.receivers import FlakyReceiver
 from tests.chaos.workers import Worker
-from tests.chaos.writers import SCHEMA, STORES, Writers, read_truth
+from tests.chaos.writers import SCHEMA, Writers, read_truth
 
-SUBSCRIPTIONS = (
-    Subscription("everything", "north"),
-    Subscription("ordered", "north", ordered=True),
-    Subscription("ordered, filtered", "south", least_amount=500, ordered=True),
-    Subscription("created, deleted", "south", verbs=("created", "deleted")),
-)
 SENDERS = ("native", "httpx", "native")
+DISRUPTIONS = {"kill": "workers killed", "freeze": "workers frozen", "crash": "crashes of Postgres"}
 # Once the disruptions are over, this long without progress is a stall.
 STALL_SECONDS = 30
-UNFINISHED = """
-select (select count(*) from rowcast.inbox),
-       (select count(*) from rowcast.deliveries where status = 'pending')
-"""
-
-
-@dataclass(frozen=True)
-class Plan:
-    seed: int = 1
-    # Committed row changes. Those that are rolled back come on top.
-    writes: int = 100_000
-    # The writes are spread over this long, or longer if the machine can't keep up.
-    seconds: float = 120
-    kills: int = 12
-    freezes: int = 3
-    crashes: int = 9
-    time_limit: float = 900
+PENDING = "select count(*) from rowcast.deliveries where status = 'pending'"
 
 
 @dataclass
 class Outcome:
     figures: dict[str, int]
-    verdicts: dict[str, Verdict]
+    verdicts: dict[Subscription, Verdict]
     faults: list[str]
 
 
@@ -59,129 +41,179 @@ class Trial:
         self._chance = random.Random(plan.seed)
         # A crash of the server, as opposed to the machine, loses nothing that fsync would have kept.
         self._postgres = PrivatePostgres(folder / "postgres", fsync=False)
-        self._receivers = {each: FlakyReceiver(f"{plan.seed} {each.name}") for each in SUBSCRIPTIONS}
+        self._receivers = {
+            each: FlakyReceiver(f"{plan.seed} {each.store} {each.name}", each.answer_seconds)
+            for each in plan.subscriptions
+        }
         self._workers = []
+        self._pausers = {}
         self._thaws = []
+        self._disruptions = Counter()
         self._faults = []
 
     async def run(self):
-        async with contextlib.AsyncExitStack() as stack:
-            self._url = stack.enter_context(self._postgres).create_database("chaos")
-            self._install(
-                {
-                    subscription: await stack.enter_async_context(receiver.listening())
-                    for subscription, receiver in self._receivers.items()
-                }
-            )
-            for number, sender in enumerate(SENDERS, 1):
-                self._workers.append(Worker(f"worker-{number}", self._folder, self._url, sender))
-                stack.callback(self._workers[-1].kill)
-            self._writers = Writers(self._url, self._plan)
-
-            async with asyncio.timeout(self._plan.time_limit):
-                await self._until(lambda: all(worker.is_working for worker in self._workers))
-                started_at = time.monotonic()
-                async with asyncio.TaskGroup() as group:
-                    group.create_task(self._writers.run())
-                    group.create_task(self._disrupt())
+        async with contextlib.AsyncExitStack() as stack, asyncio.timeout(self._plan.time_limit):
+            await self._set_up(stack)
+            async with asyncio.TaskGroup() as group:
+                background = [group.create_task(self._supervise()), group.create_task(self._reader.follow())]
+                await _until(lambda: all(worker.is_working for worker in self._workers))
+                self._started_at = time.monotonic()
+                disruptions = [group.create_task(self._disrupt())]
+                disruptions += [group.create_task(pauser.run()) for pauser in self._pausers.values()]
+                await self._writers.run(disruptions)
                 written_at = time.monotonic()
+                self._report("waiting for the rest to arrive")
                 thaws = await asyncio.gather(*self._thaws)
                 await self._settle()
+                for task in background:
+                    task.cancel()
+            await self._reader.read_to_end()
             seconds = {
-                "seconds writing": written_at - started_at,
+                "seconds writing": written_at - self._started_at,
                 "seconds settling": time.monotonic() - written_at,
             }
             return self._judge(thaws, seconds)
 
-    def _install(self, urls):
+    async def _set_up(self, stack):
+        self._url = stack.enter_context(self._postgres).create_database("chaos")
         migrate(self._url)
         with psycopg.connect(self._url) as db:
             db.execute(SCHEMA)
-            db.execute(
-                "insert into rowcast.stores (id, name) select s, s from unnest(%s::text[]) s", (list(STORES),)
+        for number, sender in enumerate(SENDERS, 1):
+            self._workers.append(Worker(f"worker{number}", self._folder, self._url, sender))
+            stack.callback(self._workers[-1].kill)
+        self._writers = Writers(self._url, self._plan)
+        self._reader = LogReader(self._url)
+        api = await stack.enter_async_context(open_api(self._folder, self._url))
+        for store in self._plan.store_ids:
+            await create_store(api, store)
+        for each, receiver in self._receivers.items():
+            subscription_id = await subscribe(
+                api, each, await stack.enter_async_context(receiver.listening())
             )
-            for each, url in urls.items():
-                subscribe(
-                    db,
-                    url,
-                    [f"account.{verb}" for verb in each.verbs],
-                    name=each.name,
-                    store_id=each.store,
-                    ordered=each.ordered,
-                    secret=SECRET,
-                    retries=100,
-                    timeout_ms=TIMEOUT_SECONDS * 1000,
-                    **({"filter": f"data.amount >= {each.least_amount}"} if each.least_amount else {}),
-                )
+            if each.catch_up:
+                self._pausers[each] = Pauser(api, each, subscription_id, self._plan, self._writers)
 
     async def _disrupt(self):
         plan = self._plan
         kinds = ["kill"] * plan.kills + ["freeze"] * plan.freezes + ["crash"] * plan.crashes
         self._chance.shuffle(kinds)
         for number, kind in enumerate(kinds, 1):
-            due = plan.writes * (number - self._chance.random() / 2) / (len(kinds) + 1)
-            await self._until(lambda due=due: len(self._writers.committed) >= due)
+            due = (number - self._chance.random() / 2) / (len(kinds) + 1)
+            await _until(lambda due=due: self._writers.progress >= due)
             if kind == "crash":
                 await asyncio.to_thread(self._postgres.crash)
                 await asyncio.sleep(self._chance.uniform(0, 1.5))
                 await asyncio.to_thread(self._postgres.start)
             else:
-                working = await self._until(lambda: [worker for worker in self._workers if worker.is_working])
+                if kind == "freeze":
+                    # With every worker frozen, nobody would take the leases over.
+                    await _until(lambda: sum(not worker.is_frozen for worker in self._workers) > 1)
+                working = await _until(lambda: [worker for worker in self._workers if worker.is_working])
                 victim = working[int(self._chance.random() * len(working))]
                 if kind == "kill":
                     victim.kill_and_restart()
                 else:
                     self._thaws.append(victim.freeze())
-            self._say(
-                f"{number:>3}/{len(kinds)} {kind:<6} at {len(self._writers.committed):,} writes "
-                f"and {sum(len(receiver.requests) for receiver in self._receivers.values()):,} requests"
-            )
+            self._disruptions[DISRUPTIONS[kind]] += 1
+            self._report(f"{kind} ({number} of {len(kinds)})")
+
+    def _report(self, step):
+        requests = sum(len(receiver.requests) for receiver in self._receivers.values())
+        seconds, writes = time.monotonic() - self._started_at, len(self._writers.committed)
+        self._say(f"{seconds:>4.0f} s {writes:>8,} writes {requests:>8,} requests  {step}")
 
     async def _settle(self):
-        """Rowcast's queues say only when to stop waiting, so that late repeats are seen too."""
+        """Waits for all that is owed, and then until nothing is pending, so that late repeats are seen."""
+        journal, _ = await asyncio.to_thread(read_truth, self._url)
+        owed = await asyncio.to_thread(self._owed_to_receivers, journal)
+        receivers = self._receivers.values()
         last, moved_at = None, time.monotonic()
         async with await psycopg.AsyncConnection.connect(self._url, autocommit=True) as db:
-            while any(unfinished := await (await db.execute(UNFINISHED)).fetchone()):
-                if unfinished != last:
-                    last, moved_at = unfinished, time.monotonic()
-                elif time.monotonic() - moved_at > STALL_SECONDS:
-                    self._faults.append(
-                        "Stalled with {} events unmatched and {} deliveries pending".format(*last)
-                    )
-                    return
-                await self._pause(0.5)
-        # A worker that has only just thawed may still have something to send.
-        await self._pause(1)
+            while True:
+                owed = {each: changes for each, changes in owed.items() if not changes <= each.accepted}
+                unread = max(len(journal) - len(self._reader.events), 0)
+                # Counting costs a scan, so it waits until nothing else is missing.
+                is_over = not (owed or unread or await _count_pending(db))
+                progress = (is_over, unread, sum(len(receiver.accepted) for receiver in receivers))
+                if progress != last:
+                    last, moved_at = progress, time.monotonic()
+                # A worker that has only just thawed may still have something to send, hence the second.
+                if time.monotonic() - moved_at > (1 if is_over else STALL_SECONDS):
+                    break
+                await asyncio.sleep(0.25)
+            if not is_over:
+                self._faults.append(
+                    f"Stalled with {unread} events not in the log, {len(owed)} receivers still waiting "
+                    f"and {await _count_pending(db)} deliveries pending"
+                )
 
-    async def _until(self, condition):
-        while not (value := condition()):
-            await self._pause(0.02)
-        return value
+    def _owed_to_receivers(self, journal):
+        journal_of, timings = _by_store(journal), self._writers.timings
+        return {
+            receiver: set(owed_changes(each, journal_of[each.store], self._pauses_of(each), timings))
+            for each, receiver in self._receivers.items()
+        }
 
-    async def _pause(self, seconds):
-        await asyncio.sleep(seconds)
-        for worker in self._workers:
-            worker.restart_if_ended()
+    def _pauses_of(self, subscription):
+        return self._pausers[subscription].pauses if subscription in self._pausers else ()
+
+    async def _supervise(self):
+        while True:
+            await asyncio.sleep(0.1)
+            for worker in self._workers:
+                worker.restart_if_ended()
 
     def _judge(self, thaws, seconds):
         journal, accounts = read_truth(self._url)
         writers = self._writers
         faults = self._faults + journal_faults(journal, accounts, writers.committed, writers.undone)
         faults += [fault for worker in self._workers for fault in worker.faults + worker.logged_crashes()]
+
+        journal_of = _by_store(journal)
+        pauses = {each: self._pauses_of(each) for each in self._receivers}
         verdicts = {
-            subscription.name: check(subscription, journal, receiver.requests, thaws)
-            for subscription, receiver in self._receivers.items()
+            each: check(each, journal_of[each.store], receiver.requests, thaws, pauses[each], writers.timings)
+            for each, receiver in self._receivers.items()
         }
+        requests = [request for receiver in self._receivers.values() for request in receiver.requests]
+        found = {f"{each.store}, {each.name}": verdict.faults for each, verdict in verdicts.items()}
+        found["The log"] = check_log(journal, writers.timings, self._reader.events, requests)
         faults += [
-            f"{name}: {len(changes)} {kind}, such as {changes[0]}"
-            for name, verdict in verdicts.items()
-            for kind, changes in verdict.faults.items()
+            f"{where}: {len(changes)} {kind}, such as {changes[0]} with {writers.timings.get(changes[0])}"
+            for where, kinds in found.items()
+            for kind, changes in kinds.items()
         ]
+        # A fault's times can be looked up here, to see which pause its change met.
+        (self._folder / "pauses.txt").write_text(
+            "".join(f"{each.store}, {each.name}: {pause}\n" for each in pauses for pause in pauses[each])
+        )
         figures = {
             "writes committed": len(journal),
             "writes undone": len(writers.undone),
             "writes whose COMMIT got no answer": len(writers.unanswered),
             **writers.counts,
+            **self._disruptions,
+            "pauses": sum(map(len, pauses.values())),
+            "events read by cursor": len(self._reader.events),
             **{name: round(value) for name, value in seconds.items()},
         }
         return Outcome(figures, verdicts, faults)
+
+
+def _by_store(journal):
+    journal_of = defaultdict(list)
+    for change in journal:
+        journal_of[change.store].append(change)
+    return journal_of
+
+
+async def _count_pending(db):
+    (count,) = await (await db.execute(PENDING)).fetchone()
+    return count
+
+
+async def _until(condition):
+    while not (value := condition()):  # noqa: ASYNC110
+        await asyncio.sleep(0.02)
+    return value

@@ -7,34 +7,38 @@ import signal
 import subprocess
 import time
 
-from rowcast.adapters.delivering.lease import LEASE_SECONDS
 from tests.support.cli import COMMAND
 
-FREEZE_SECONDS = LEASE_SECONDS + 2
+# Longer than a lease, which lasts 15 seconds.
+FREEZE_SECONDS = 16.5
 # Postgres ends a frozen worker's transaction on purpose.
 CRASH = re.compile(r"(A job failed|An attempt crashed)(?!.*IdleInTransactionSessionTimeout)")
+
+
+def environment_for(url):
+    return {
+        **{name: value for name, value in os.environ.items() if not name.startswith("ROWCAST_")},
+        "ROWCAST_DATABASE_URL": url,
+        "ROWCAST_LOG_FORMAT": "json",
+        "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
+        "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
+    }
 
 
 class Worker:
     def __init__(self, name, folder, url, sender):
         self._name = name
         self._folder = folder
-        self._environment = {
-            **{name: value for name, value in os.environ.items() if not name.startswith("ROWCAST_")},
-            "ROWCAST_DATABASE_URL": url,
-            "ROWCAST_SENDER": sender,
-            "ROWCAST_LOG_FORMAT": "json",
-            "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
-            "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
-        }
+        # The brand is part of User-Agent, so receivers can tell the workers apart.
+        self._environment = environment_for(url) | {"ROWCAST_SENDER": sender, "ROWCAST_BRAND": name.title()}
         self._lives = 0
-        self._frozen = False
+        self.is_frozen = False
         self.faults = []
         self._start()
 
     @property
     def is_working(self):
-        return not self._frozen and self._process.poll() is None and self._was_ready
+        return not self.is_frozen and self._process.poll() is None and self._was_ready
 
     def kill(self):
         self._process.kill()
@@ -46,7 +50,7 @@ class Worker:
 
     def freeze(self):
         """Gives a task that thaws it, and whose result is the time of that."""
-        self._frozen = True
+        self.is_frozen = True
         self._process.send_signal(signal.SIGSTOP)
         return asyncio.create_task(self._thaw())
 
@@ -66,7 +70,7 @@ class Worker:
         await asyncio.sleep(FREEZE_SECONDS)
         thawed_at = time.monotonic()
         self._process.send_signal(signal.SIGCONT)
-        self._frozen = False
+        self.is_frozen = False
         return thawed_at
 
     @property
