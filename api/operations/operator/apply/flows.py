@@ -17,6 +17,7 @@ from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.core import exact_json
 from rowcast.core.flows import Action, Trigger
+from rowcast.core.flows.action_ids import with_ids
 from rowcast.core.flows.edits import tidied
 from rowcast.core.flows.shapes import HttpAction
 from rowcast.core.manifest import camel_case
@@ -34,7 +35,8 @@ class FlowSection(Section):
             async with context.connection() as connection:
                 # Read again, because `list_flows` leaves out the bearers.
                 actions = (await find_flow(context, connection, flow.id))["actions"]
-            states.append(_state(flow.name, flow.trigger, actions) | {"id": flow.id, "enabled": flow.enabled})
+            state = _state(flow.name, flow.trigger, with_ids(actions))
+            states.append(state | {"id": flow.id, "enabled": flow.enabled})
         return states
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
@@ -68,7 +70,8 @@ def _state(name: str, trigger: Trigger, actions: list[Action]) -> State:
         "name": name,
         "trigger": _given_values(structs.replace(trigger, filter=trigger.filter or None)),
         "actions.types": [action.type for action in actions],
-        # Rowcast fills in the ids that a file leaves out, so ids alone are no difference.
+        # Each id is a field of its own, so that only those which the file gives are compared.
+        **{f"actions.{index}.id": action.id for index, action in enumerate(actions) if action.id},
         "actions": [_given_values(structs.replace(action, id=None)) for action in actions],
     }
 

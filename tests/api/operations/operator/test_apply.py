@@ -155,6 +155,15 @@ def test_a_flow_is_made_edited_and_pruned_without_showing_its_secrets(db, apply)
     assert "delete flow remind" in apply(CRM, prune=True)
 
 
+def test_an_actions_id_is_applied_where_the_file_gives_one(db, apply):
+    apply(FLOW)
+    with_id = FLOW + 'id = "notify"'
+    ((change,),) = apply(with_id).values()
+    assert change.startswith("actions.2.id: ")
+    assert column(db, "select actions -> 2 ->> 'id' from rowcast.subscribers") == ["notify"]
+    assert apply(with_id) == apply(FLOW) == {}
+
+
 def test_numbers_in_an_object_filter_keep_their_digits_and_their_type(db, apply):
     apply(CRM + "filter = { total = 12345678901234567890.123456789, paid = 1 }")
     assert column(db, "select filter ->> 'total' from rowcast.subscribers") == [
