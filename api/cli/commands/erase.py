@@ -18,7 +18,8 @@ async def command(runtime: Runtime, resource: str, resource_id: str, store: str)
     """Remove one resource from everything that Rowcast keeps.
 
     Its events and deliveries go, pending ones too, and RESOURCE.erased is recorded. ID is the resourceId as
-    events show it. Delete or anonymise the row itself first, as that write is an event too.
+    events show it, and a composite key may have any spacing. Delete or anonymise the row itself first, as
+    that write is an event too.
     """
     erasure = await erase(await local_operator(runtime), resource, resource_id, store)
     counts = ", ".join(f"{what}: {count:,}" for what, count in erasure.removed.items() if count)

@@ -1,5 +1,6 @@
 """Removes one resource from everything that Rowcast keeps."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import psycopg
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.core import exact_json
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.topics import any_topic_matches
 
@@ -33,22 +35,39 @@ async def erase(context: Context, resource: str, resource_id: str, store_id: str
     """
     target = {"store_id": store_id, "resource": resource, "resource_id": resource_id}
     async with context.connection() as connection:
-        target["resource_id"] = await fetch_value(connection, QUERIES["recorded_id"], target)
+        spellings = await _spellings(connection, target)
+        target["resource_id"] = spellings[0]
+        removed: Counter[str] = Counter()
+        untold: set[str] = set()
         try:
             async with context.bound_to(connection).transaction():
                 await connection.execute(QUERIES["keep_the_matcher_out"])
-                selection = {
-                    **target,
-                    "event_ids": await fetch_value(connection, QUERIES["event_ids"], target),
-                }
-                untold = await _untold_projections(connection, selection)
-                removed = await _remove(connection, selection)
+                for spelling in spellings:
+                    selection: dict[str, Any] = {**target, "resource_id": spelling}
+                    selection["event_ids"] = await fetch_value(connection, QUERIES["event_ids"], selection)
+                    untold.update(await _untold_projections(connection, selection))
+                    removed.update(await _remove(connection, selection))
                 if not any(removed.values()):
                     await _refuse_unknown_names(connection, target)
                 await connection.execute(QUERIES["record_erasure"], target)
         except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
             raise Conflict("A worker is holding what has to go. Nothing was erased: try again.") from None
-        return Erasure(removed, await fetch_value(connection, QUERIES["other_stores"], target), untold)
+        other_stores = await fetch_value(connection, QUERIES["other_stores"], target)
+        return Erasure(dict(removed), other_stores, sorted(untold))
+
+
+async def _spellings(connection: Connection, target: dict[str, str]) -> list[str]:
+    """The ids to erase, starting with the one that the row's own events have.
+
+    `emit` and `publish` keep a composite key as given, so it is also erased as typed and without spaces.
+    """
+    typed = target["resource_id"]
+    recorded = await fetch_value(connection, QUERIES["recorded_id"], target)
+    # The extra space is removed only from a composite key.
+    padded = {**target, "resource_id": f"{recorded} "}
+    if await fetch_value(connection, QUERIES["recorded_id"], padded) != recorded:
+        return [recorded]
+    return list(dict.fromkeys([recorded, typed, exact_json.encode(exact_json.decode(recorded)).decode()]))
 
 
 async def _untold_projections(connection: Connection, selection: dict[str, Any]) -> list[str]:

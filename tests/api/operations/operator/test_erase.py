@@ -115,6 +115,9 @@ def test_a_composite_key_is_found_however_it_is_spaced(db, api, operate, drain, 
     db.execute("create table lines (a int, b int, note text, primary key (a, b))")
     db.execute("select rowcast.track('lines', resource => 'line')")
     db.execute("insert into lines values (1, 2, 'private'), (1, 3, 'bystander')")
+    db.execute(
+        """select rowcast.publish('audit', 'line.seen', '{"note": "private"}', resource_id => '[1,2]')"""
+    )
     drain()
     if not still_tracked:
         db.execute("select rowcast.untrack('lines')")
@@ -126,6 +129,15 @@ def test_a_composite_key_is_found_however_it_is_spaced(db, api, operate, drain, 
     operate(erase, "line", "[1,2 ]", "default")
     assert (tables_holding(db, "private"), tables_holding(db, "bystander")) == ([], ["event_log"])
     assert column(db, "select resource_id from rowcast.inbox") == ["[1, 2]"]
+
+
+def test_a_text_key_that_looks_composite_is_taken_as_typed(db, operate, drain):
+    db.execute("create table labels (name text primary key, note text)")
+    db.execute("select rowcast.track('labels', resource => 'label')")
+    db.execute("insert into labels values ('[1, 2]', 'private'), ('[1,2]', 'bystander')")
+    drain()
+    operate(erase, "label", "[1, 2]", "default")
+    assert (tables_holding(db, "private"), tables_holding(db, "bystander")) == ([], ["event_log"])
 
 
 def test_what_flows_published_because_of_it_goes_too_whatever_its_type(db, api, operate, drain):
