@@ -194,6 +194,17 @@ def test_a_bearer_stays_with_its_action_and_is_not_inherited_by_a_replacement(da
     assert bearers().fetchone()[0] == []
 
 
+def test_a_run_shows_the_recipients_that_were_refused(dashboard, worker, api, db, orders):
+    flow = make_flow(api, {"type": "note", "text": "stands in for a mail"})
+    db.execute("insert into orders (id) values (1)")
+    wait_for(lambda: db.execute("select id from rowcast.finished_deliveries").fetchall())
+    refused = '{"refused_recipients": {"0": [{"index": 1, "code": 550}]}}'
+    db.execute("update rowcast.finished_deliveries set progress = progress || %s::jsonb", [refused])
+    dashboard.log_in(f"/flows/{flow['id']}")
+    dashboard.rows("order.created").click()
+    dashboard.expect_text("The mail server refused recipient 2 with code 550.")
+
+
 def test_a_secret_header_reaches_the_echo_sink_and_an_edit_keeps_the_bearer(dashboard, api, db):
     dashboard.log_in("/settings?tab=secrets")
     dashboard.button("New secret").click()
