@@ -1,7 +1,8 @@
 """Calls an application's code so that nothing it does can hold up the worker.
 
-A plain function gets a daemon thread of its own: a pool would fill up with those that hang, and be waited
-for at exit. Async functions share an event loop other than the worker's, in case one of them blocks.
+Each call of a plain function gets its own daemon thread. A thread pool would fill up with calls that hang,
+and Python would wait for them at exit. Async functions share an event loop that is not the worker's, in case
+one of them blocks.
 """
 
 import asyncio
@@ -18,7 +19,7 @@ from rowcast.adapters.handlers.failures import Overdue
 
 
 class Crashed(Exception):
-    """Carries what a handler raised, as a SystemExit or a cancellation would end its loop or task."""
+    """Wraps what a handler raised. Unwrapped, a SystemExit or a CancelledError would stop the worker."""
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
@@ -26,7 +27,7 @@ class Crashed(Exception):
 
 @contextmanager
 def blaming_handler() -> Iterator[None]:
-    """Whatever goes wrong in the block, such as a timeout, comes out as Crashed."""
+    """Treats any exception in the block, such as a timeout, as the handler's, by wrapping it in Crashed."""
     try:
         yield
     except Crashed:
@@ -37,7 +38,7 @@ def blaming_handler() -> Iterator[None]:
 
 @cache
 def application_loop() -> asyncio.AbstractEventLoop:
-    """One for the process, so that an application's async clients and pools stay usable."""
+    """The loop for async handlers. There is only one, as an application's clients are tied to a loop."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="rowcast-app", daemon=True).start()
     return loop
@@ -48,7 +49,7 @@ def is_async(call: Callable[..., Any]) -> bool:
 
 
 class Invoker:
-    """Makes one handler's calls. While `most_overdue` are running past their time, it starts no more."""
+    """Calls one handler, with a timeout. It refuses new calls while `most_overdue` timed-out ones run on."""
 
     def __init__(self, timeout: float, most_overdue: int, loop: asyncio.AbstractEventLoop | None) -> None:
         self.timeout = timeout
@@ -73,7 +74,7 @@ class Invoker:
 
         async def run() -> None:
             try:
-                # A loop that was blocked comes to this call only after its time.
+                # If another handler blocked the loop, this call may have timed out before it could start.
                 ending.set_result(None if given_up.is_set() else await work())
             except BaseException as error:
                 ending.set_exception(Crashed(error))
@@ -90,7 +91,7 @@ class Invoker:
         if len(self._overdue) >= self._most_overdue:
             raise Overdue(f"It was not started, as {len(self._overdue)} earlier calls are still hanging.")
         ending: Future[Any] = Future()
-        # From here on it can't be cancelled, so it is done only when the work has really ended.
+        # A running future can't be cancelled, so after a timeout it stays undone until the call really ends.
         ending.set_running_or_notify_cancel()
         return ending
 

@@ -1,4 +1,4 @@
-"""Puts a handler's failure into words. An exception's message stays out, as it may quote a row."""
+"""Describes a handler's failure. The exception's own message is left out, as it may quote a row."""
 
 import sysconfig
 import traceback

@@ -1,6 +1,6 @@
 """The database connections that handlers are given: a pool for plain handlers, and one for async ones.
 
-They are apart from the worker's own pool, which handlers that hang would otherwise use up.
+They are separate from the worker's own pool, which handlers that hang would otherwise use up.
 """
 
 import asyncio
@@ -37,7 +37,7 @@ _CLOSING_SECONDS = 1
 
 
 class HandlerPools:
-    """For one database. Each pool opens when it is first used, also after `close`."""
+    """The two pools for one database. Each opens on first use, and opens again if used after `close`."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -27,7 +27,7 @@ QUERIES = load_queries("projections")
 POLL_SECONDS = 1.0
 # A pause after each notification, so that a busy log is handled in batches and not event by event.
 GATHER_SECONDS = 0.02
-# A step scans at least this many events, as most of them may be of other topics.
+# A step scans at least this many events, as most of them may not match the projection's topics.
 _FEWEST_LOOKED_AT = 1000
 
 

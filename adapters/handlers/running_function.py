@@ -22,7 +22,8 @@ class RunningFunction:
     # The depth of the events that the function causes: one more than that of the event that it was given.
     depth: int
     chain_id: str
-    # Has the worker add a transaction, by its id, to the chain. The function's own role may not write there.
+    # Asks the worker to add a transaction, by its id, to the chain. A connection that the function opened
+    # itself may lack the privileges to do that.
     add_transaction: Callable[[str], None]
 
     def opening(self) -> Statement:
@@ -37,6 +38,7 @@ class RunningFunction:
         return load_queries("writing")["act_as_function"], {**self._identity(), "keeps_actor": keeps_actor}
 
     def attributed(self, row: tuple[Any, ...] | None) -> None:
+        """Takes the result of `attribution`, which holds the transaction's id if that is new to the chain."""
         if row and row[0]:
             self.add_transaction(row[0])
 

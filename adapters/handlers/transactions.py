@@ -62,7 +62,7 @@ class _Canceller:
 
 
 class Transactions:
-    """For one database."""
+    """Calls handlers in transactions on one database, and owns the pools for that."""
 
     def __init__(self) -> None:
         self._pools = HandlerPools()

@@ -1,1 +1,1 @@
-"""What an application writes against: functions, projections, helpers, a client and test tools."""
+"""What an application writes against: functions, projections, helpers, mounting and test tools."""

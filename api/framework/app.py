@@ -26,7 +26,7 @@ _LIMITS: dict[str, tuple[Any, str]] = {
 class App(Declarations):
     """Run it with `rowcast worker --app module:app`.
 
-    `name` goes before its functions' names, which keeps apart applications that share a database.
+    `name` is the prefix of its functions' names, so that several applications can share a database.
     """
 
     def __init__(self, name: str = "app") -> None:
@@ -48,7 +48,7 @@ class App(Declarations):
     ) -> Callable[[Hook], Hook]:
         """Calls `function(event)` or `function(event, connection)` for each matching event, at least once.
 
-        Its runs belong to its `name`, by default the function's own. `retries` counts attempts in all.
+        Runs are stored under `name`, which defaults to the function's. `retries` includes the first attempt.
         """
         patterns = as_topics(topics)
         check_topics(patterns)

@@ -20,7 +20,9 @@ from rowcast.core.settings import Settings
 
 
 class Embedded:
-    """An ASGI application to mount. Hosts don't start what they mount, so give the host `lifespan` too.
+    """An ASGI application to mount in a host application.
+
+    A host doesn't start the applications that it mounts, so also add `lifespan` to the host's lifespans.
 
     `settings` default to the ROWCAST_* variables. The worker runs `app`, whose async handlers then share
     the host's event loop, and so can use its clients and pools.
@@ -45,11 +47,11 @@ class Embedded:
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if not self._is_running:
             raise RuntimeError("Rowcast has not been started. Add its `lifespan` to the host application's.")
-        # Litestar caches a request's URL, headers and body in `state`, where a host's own would mislead it.
+        # Litestar caches a request's URL, headers and body in `state`. Ours must not read a Litestar host's.
         await self._api({**scope, "state": {}}, receive, send)  # type: ignore[arg-type]
 
     def at(self, prefix: str) -> ASGIRouteHandler:
-        """A route handler for a Litestar host, which unlike others does not tell a mount of its prefix."""
+        """Mounts this under `prefix` in a Litestar host, which, unlike others, doesn't set `root_path`."""
         prefix = "/" + prefix.strip("/")
 
         @asgi(prefix, is_mount=True, copy_scope=True)
@@ -70,7 +72,7 @@ class Embedded:
         try:
             async with self._api.lifespan(), asyncio.TaskGroup() as tasks:
                 if self._has_worker:
-                    # Before the host's first write, as a function gets only the events that come after it.
+                    # A function gets only events from after it is saved, so save before the host can write.
                     await extension.save(self._api.state.runtime.database)
                     tasks.create_task(run_worker(self._settings, stop, extension))
                 self._is_running = True
@@ -80,5 +82,5 @@ class Embedded:
                     self._is_running = False
                     stop.set()
         finally:
-            # Closing waits for this loop, on which the async handlers' pool runs.
+            # `close` waits for the async handlers' pool, which runs on this loop, so it needs another thread.
             await asyncio.to_thread(extension.close)

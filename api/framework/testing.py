@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 class Harness:
     """Installs Rowcast in a test database, loads `app`, and remembers the events committed from now on.
 
-    `database` is a URL or whole Settings. Every method drains first, and works in sync and async tests.
+    `database` is a URL or whole Settings. `events` and `one` drain first. It works in async tests too.
     """
 
     def __init__(self, database: str | Settings, app: App | None = None) -> None:
@@ -88,7 +88,8 @@ class Harness:
                         "This database is a copy with subscriptions or flows, whose targets may be real. "
                         "If they are safe to call, run `select rowcast.adopt()` first."
                     )
-                # A clone of a template counts as a restored copy, in which nothing runs.
+                # Rowcast takes a clone of a template database for a restored copy, and does nothing in it
+                # until it is adopted.
                 await connection.execute(QUERIES["adopt"])
             await drain(self._settings)
             await self._extension.save(database)
@@ -109,6 +110,6 @@ class Harness:
 
 
 def _run(work: Coroutine[Any, Any, Result]) -> Result:
-    """In a thread, as the test may have an event loop running."""
+    """Runs the coroutine in another thread, as the test may already have an event loop running."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()

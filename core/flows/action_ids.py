@@ -1,7 +1,8 @@
 """The ids of a flow's actions.
 
-A flow is stored with ids only if its last edit had some. Otherwise its ids are worked out from its actions
-whenever they are needed. So `has_ids` on the stored actions says whether ids can be trusted across that edit.
+If an edit has any ids, every action is stored with one. If it has none, none are stored, and `with_ids`
+derives them from the actions' fields on each read. A derived id changes whenever its action does, so code
+that compares actions across an edit asks `has_ids` before it relies on them.
 """
 
 from collections.abc import Sequence

@@ -10,12 +10,12 @@ from rowcast.core.flows.shapes import CancelOn
 
 
 def watch_prefix(store_id: str, resource: str) -> str:
-    """What the watch keys of all resources of one kind start with."""
+    """The start of the watch key of every resource of one kind, such as a store's orders."""
     return _digest(repr((store_id, resource)), 6)
 
 
 def watch_key(prefix: str, resource_id: str | None) -> str:
-    # Hashed, as a key may be too long for an index entry.
+    """The key under which a waiting run is indexed. It is hashed, as an id can be too long for an index."""
     return prefix + _digest(repr(resource_id), 10)
 
 

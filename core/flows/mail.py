@@ -1,4 +1,4 @@
-"""Builds an email action's message, in which no filled-in value can add a header or a recipient."""
+"""Builds an email action's message. No value from an event can add a header or a recipient to it."""
 
 import html
 import re
@@ -16,12 +16,12 @@ from rowcast.core.flows.shapes import Email, listed
 from rowcast.core.flows.templates import Parser, Template, Values, literal, one_line
 
 MAX_RECIPIENTS = 50
-# Within SMTP's 998 characters a line.
+# SMTP allows 998 characters in a line.
 _LONGEST_HEADER = 900
 _LONGEST_NAME = 100
 # Headers are set raw and never refolded, or the library would decode =?utf-8?q?=0A?= into a line break.
 _POLICY = SMTP.clone(refold_source="none", cte_type="7bit")
-# Stands for a path while a list of recipients is split. No saved text can hold it.
+# Takes the place of each {{path}} while a list of recipients is split. Saved text never contains it.
 _GAP = "\0"
 _ENTRY = re.compile(r'(?:"[^"]*"|[^,;\n])+')
 _NAMED = re.compile(r"(?P<name>[^<>]*)<(?P<address>[^<>]*)>")
@@ -49,7 +49,10 @@ class Mail:
 
 
 def split_recipients(to: str | list[str], parse: Parser) -> list[tuple[Template, Template]]:
-    """Each recipient's name and address. Only commas and brackets that the author wrote have a meaning."""
+    """Gives templates for each recipient's name and address.
+
+    The list is split before values are filled in, so a comma or a bracket in a value can't add a recipient.
+    """
     recipients = []
     for text in listed(to):
         template = parse(text)
@@ -68,7 +71,7 @@ def split_recipients(to: str | list[str], parse: Parser) -> list[tuple[Template,
 
 
 def read_address(text: str) -> str:
-    """One bare address, with its domain in ASCII. The error never repeats it, as it may be row data."""
+    """Checks one address and gives it with an ASCII domain. Errors don't quote it, as it may be row data."""
     text = text.strip()
     if not text:
         raise InvalidInput("The address is empty.")
@@ -91,7 +94,7 @@ def read_sender(setting: str) -> Mailbox:
 def build_mail(
     action: Email, parse: Parser, values: Values, *, sender: Mailbox, key: str, now: datetime
 ) -> Mail:
-    """`key` makes the Message-ID, by which a mailbox can drop a repeat."""
+    """`key` becomes the Message-ID. Keep it the same in every attempt, so that mailboxes can drop repeats."""
     try:
         mailboxes = [
             Mailbox(one_line(name.fill(values))[:_LONGEST_NAME], read_address(address.fill(values)))

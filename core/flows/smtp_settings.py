@@ -50,7 +50,7 @@ class SmtpSettings:
             ) from None
 
         encryption: Encryption = "starttls_if_offered"
-        # Port 465 never speaks in the clear, so a client that waits for a greeting there just hangs.
+        # A server on port 465 expects TLS at once, so a client that waited for a plain greeting would hang.
         if url.scheme == "smtps" or port == _PORTS["smtps"]:
             encryption = "tls"
         elif url.scheme == "smtp+starttls" or (url.username and not _is_loopback(url.hostname)):

@@ -1,4 +1,7 @@
-"""Text with `{{data.email}}` paths. Text is split before any value is put in, so no value is expanded."""
+"""Text with paths such as `{{data.email}}`.
+
+The text is parsed before any value is filled in, so braces inside a value are never taken for a path.
+"""
 
 import re
 from collections.abc import Callable
@@ -17,7 +20,7 @@ from rowcast.core.filters.syntax import Constant, Path
 
 # A value can be 32 KB long, so this bounds what a field can grow to.
 MAX_PATHS = 200
-# What a path can name besides the six roots of a filter.
+# A path can name these, as well as everything that a filter can, such as `data` and `actor`.
 EVENT_FIELDS = {"id": "id", "resourceId": "resource_id", "occurredAt": "occurred_at"}
 
 _PLACEHOLDER = re.compile(r"""\{\{((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^{}"'])*+)\}\}""")
@@ -27,7 +30,7 @@ _NO_HELPERS = 'The only helper is json, as a whole value in a payload: {"total":
 
 
 class Values:
-    """What paths read: one event, decoded at most once."""
+    """The event that paths are read from. Its JSON is decoded at most once."""
 
     def __init__(self, event: RawEvent) -> None:
         self.event = event
@@ -61,7 +64,7 @@ class Parser(Protocol):
 
 
 def literal(text: str, *, in_payload: bool = False) -> Template:
-    """For a function's actions, whose text may already hold row values."""
+    """A parser that finds no paths. A function's actions use it, as their text may already hold row data."""
     return Template((text,))
 
 
@@ -106,7 +109,7 @@ def _as_text(value: Any) -> str:
 
 
 def map_texts(value: Any, change: Callable[[str, str], Any], field: str) -> Any:
-    """A payload with `change(text, its field)` in place of each string. Keys stay as they are."""
+    """Copies a payload, replacing each string value with `change(string, name of its field)`."""
     if isinstance(value, dict):
         return {name: map_texts(member, change, f"{field}.{name}") for name, member in value.items()}
     if isinstance(value, list):

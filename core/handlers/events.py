@@ -13,7 +13,7 @@ from rowcast.core import exact_json
 from rowcast.core.events.event import RawEvent
 
 Data = TypeVar("Data")
-# Other complaints, such as an enum's or a __post_init__'s, may quote the value.
+# The msgspec errors that are safe to store. Others, as from an enum or a __post_init__, may quote row data.
 _VALUE_FREE_COMPLAINT = re.compile(r"Expected `|Object missing required field|Invalid (RFC3339|UUID|decimal)")
 
 
@@ -32,7 +32,7 @@ class Event(msgspec.Struct, Generic[Data], frozen=True, kw_only=True):
     table: str | None
     transaction_id: str
     truncated: bool
-    # The REST API gives none of these three.
+    # These three are None in an event that came from the REST API.
     store_id: str | None = None
     bus_topic: str | None = None
     # For an alias, the id of the event that it renames.
@@ -40,7 +40,7 @@ class Event(msgspec.Struct, Generic[Data], frozen=True, kw_only=True):
 
 
 class Undecodable(Exception):
-    """Its message names the event and the field, and holds no value."""
+    """An event's data doesn't fit a handler's annotation. The message names the field, but not its value."""
 
 
 def decode_event(
@@ -53,7 +53,10 @@ def decode_event(
 
 
 def decoder_for(annotation: Any) -> Callable[[RawEvent], Any]:
-    """For `Event`, `Event[Order]` or `Order`. Raises TypeError for a type that msgspec can't decode."""
+    """Gives a function that turns an event into what the annotation asks for: `Event`, `Event[X]` or `X`.
+
+    Raises TypeError for a type that msgspec can't decode.
+    """
     wants_event = annotation in (Any, Event) or get_origin(annotation) is Event
     shape = next(iter(get_args(annotation)), Any) if wants_event else annotation
     if shape is Any:

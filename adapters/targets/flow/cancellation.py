@@ -21,12 +21,12 @@ from rowcast.core.flows.cancelling import compile_cancel_on, watch_key, watch_pr
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("runs")
-# Before each try. A run is locked for a moment whenever its job saves it.
+# The seconds to wait before each try at waking a run, which is locked for a moment whenever it is saved.
 _PAUSES = (0, 0.005, 0.02, 0.05, 0.15)
 
 
 async def wake_cancelled_runs(connection: Connection, events: Sequence[LoggedEvent]) -> None:
-    """Call it after the events' commit: a wait that this doesn't see yet will then see the events."""
+    """Call this after the events commit. A wait that begins too late for it then finds them itself."""
     try:
         if events and (ids := await _cancelled_runs(connection, events)):
             await _wake(connection, ids)

@@ -80,7 +80,7 @@ async def _send(
 
 
 def _ehlo_name(mail: Mail) -> str:
-    """Many servers refuse a name with no domain, which is all that a container has.
+    """The name to greet the server with. Many refuse one with no domain, such as a container's host name.
 
     aiosmtplib's default would ask DNS for this machine's name on every connection.
     """

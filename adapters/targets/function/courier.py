@@ -58,8 +58,8 @@ class FunctionCourier:
         additions: list[Future[None]] = []
 
         def add_to_chain(transaction_id: str) -> None:
-            # The function doesn't wait for this, as it may be running on this very loop. Should the events be
-            # handled first, they start a chain of their own, which the limit on depth still ends.
+            # The function can't wait for this, as it may be running on the same loop. If its events are
+            # handled before this is done, each starts a new chain, which the limit on depth still ends.
             adding = add_transaction(self._services.database, chain_id, transaction_id)
             additions.append(asyncio.run_coroutine_threadsafe(adding, loop))
 

@@ -1,6 +1,6 @@
 -- chain_of(event_id) -> text
 -- The chain that an event belongs to. An event that no run caused starts its own.
--- `delivery.failed` belongs to the chain of the event that failed, or each dead letter could restart a loop.
+-- `delivery.failed` belongs to the chain of the event that failed. Otherwise each dead letter could restart a loop.
 create or replace function rowcast.chain_of(event_id text) returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare

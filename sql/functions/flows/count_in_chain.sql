@@ -8,10 +8,11 @@ begin
     if begun = 0 and queued = 0 then
         return true;
     end if;
-    -- Runs take turns at the row, and must not each wait for the disk. The run's next commit flushes this one too.
+    -- All of a chain's runs update this row, so none should hold its lock while waiting for the disk. The run's
+    -- next commit makes this one durable too.
     perform set_config('synchronous_commit', 'off', true);
     if not exists (select from rowcast.chains where id = chain_id) then
-        -- The first event's runs are counted here, all at once, which spares the many events that cause nothing.
+        -- Most events cause no further events, and so never need a row. The first event's runs are counted now.
         insert into rowcast.chains (id, begun_count, queued_count)
         select chain_id, count(*), count(*)
         from (select subscriber_id from rowcast.pending_deliveries where event_id = chain_id

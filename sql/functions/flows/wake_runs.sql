@@ -1,6 +1,6 @@
 -- wake_runs(ids) -> (subscribers, locked)
--- Makes waiting runs due, so that they look in the log for what cancels them, and gives their subscribers.
--- The matcher calls this, so it waits for no lock. `locked` are the runs that it had to skip.
+-- Makes waiting runs due, so that each checks the log for an event that cancels it. Gives their subscribers.
+-- The matcher calls this and must not wait, so runs that are locked are skipped, and returned in `locked`.
 create or replace function rowcast.wake_runs(ids text[], out subscribers text[], out locked text[])
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.

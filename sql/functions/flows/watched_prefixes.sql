@@ -1,5 +1,5 @@
 -- watched_prefixes(prefixes) -> setof text
--- Those of the prefixes, each a kind of resource in a store, for which any run waits with `cancelOn`.
+-- A prefix stands for one kind of resource in one store. Gives those for which a run is waiting with `cancelOn`.
 create or replace function rowcast.watched_prefixes(prefixes text[]) returns setof text
 language plpgsql stable set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
