@@ -90,7 +90,9 @@ def sustained(rig: Rig, plan: Plan, results: Results) -> None:
                 rig.watching_statements(),
                 rig.writers("update_counted", contender.table, *options) as pgbench,
             ):
-                wait_until(lambda: rig.run("rig.updates_so_far") or pgbench.poll(), "a write", poll=0.002)
+                wait_until(
+                    lambda: rig.run("rig.updates_so_far") or pgbench.poll() is not None, "a write", poll=0.002
+                )
                 started_at = time.monotonic()
                 backlogs = _hold_backlog_flat(rig, pgbench, rig.nginx, plan.sustained_backlog)
                 writes, _ = written_by(pgbench)

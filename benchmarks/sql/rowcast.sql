@@ -29,7 +29,7 @@ select rowcast.track('bench.lists', resource => 'list')
 select rowcast.subscribe('costly-' || n, '{list.*}', %(url)s, %(filter)s) from generate_series(1, 20) n
 
 -- name: is_matched
--- The newest row goes last, so looking from that end walks no dead rows.
+-- The newest rows mostly go last, so looking from that end walks few dead rows.
 select (select position from rowcast.inbox order by position desc limit 1) is null
 
 -- name: is_drained
