@@ -4,11 +4,16 @@ httptools and httpcore accept different kinds of odd answer, such as folded head
 give the same result, this one parses only ordinary answers and hands any other to httpcore.
 """
 
+import re
+
 from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
 
 from rowcast.adapters.http.httpcore_protocol import HttpcoreProtocol
 from rowcast.adapters.http.socket_stream import SocketStream
 from rowcast.adapters.http.transport import MAX_READ_BYTES, Destination, OutgoingRequest, PartialAnswer
+
+# httptools would also accept RTSP, blank lines before the status, and control characters in the reason.
+_ORDINARY_STATUS_LINE = re.compile(rb"HTTP/1\.[01] \d{3}(?: [ -~]*)?\r\n")
 
 
 class _StopParsing(Exception):
@@ -33,8 +38,7 @@ class NativeProtocol:
         self._answer, self._is_chunked, self._is_complete = answer, False, False
         await self._stream.write(head.encode() + body)
         data = await self._stream.read(MAX_READ_BYTES)
-        # httptools would also accept RTSP, and blank lines before the status.
-        if not data.startswith(b"HTTP/1."):
+        if not _ORDINARY_STATUS_LINE.match(data):
             return await self._parse_with_httpcore(request, answer)
         while data:
             try:

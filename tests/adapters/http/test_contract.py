@@ -68,6 +68,7 @@ async def test_odd_answers_give_one_result_from_both_senders(sender, serve):
         answer(200, b"ok", content_length="2, 2"): Answer(200, None, b"ok"),
         answer(200, b"ok", Content_Length=1): Answer(200),
         answer(202, **{"bad name": "x"}): Answer(202),
+        b"HTTP/1.1 200 O\x00K\r\nContent-Length: 2\r\n\r\nok": Answer(200),
         b"RTSP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n": network_error(NOT_HTTP),
     }
     peer = await serve(*cases)
