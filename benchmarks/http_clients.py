@@ -16,7 +16,7 @@ from typing import Literal
 import httpx
 import uvloop
 
-from benchmarks.receivers import open_receivers
+from benchmarks.receivers import open_nginx
 from rowcast.adapters.http import open_sender
 from rowcast.core.settings import Settings
 
@@ -90,5 +90,5 @@ async def compare(url: str) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, open_receivers(Path(folder)) as receivers:
-        uvloop.run(compare(receivers.url))
+    with tempfile.TemporaryDirectory() as folder, open_nginx(Path(folder)) as (receiver, _):
+        uvloop.run(compare(receiver.urls[0]))

@@ -1,4 +1,4 @@
-"""Whether the database URLs lead somewhere that Rowcast can run: a primary, and a session of its own."""
+"""Checks that the database URLs lead to a primary, and that a worker gets sessions of its own."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class _Server:
 
 
 async def connection_faults(settings: Settings, *, for_worker: bool = True) -> list[str]:
-    """Each fault with its cure. Raises psycopg.OperationalError if `database_url` can't be reached."""
+    """What is wrong and how to fix it. Raises psycopg.OperationalError if `database_url` can't be reached."""
     server = await _describe(settings.database_url)
     faults = _write_faults("ROWCAST_DATABASE_URL", server)
     if settings.listen_url:
@@ -76,7 +76,7 @@ async def shares_sessions(url: str) -> bool:
     """True behind a transaction pooler. It leaves no state on the pooler's connections."""
     async with await connect(url) as first:
         own = await fetch_value(first, QUERIES["backend"])
-        # A pooler greets its clients with a made-up process id.
+        # A pooler reports a made-up process id when a client connects.
         if own == first.info.backend_pid:
             return False
         async with await connect(url) as second:
@@ -90,5 +90,5 @@ async def shares_sessions(url: str) -> bool:
 
 
 def failure_reason(error: psycopg.OperationalError) -> str:
-    """libpq's words for a failed connection, which name the host and the user but never the password."""
+    """libpq's message for a failed connection, which name the host and the user but never the password."""
     return " ".join(str(error).partition("\n")[0].removeprefix("connection failed: ").split())

@@ -125,7 +125,7 @@ async def live_connection(database: Database) -> AsyncIterator[Connection]:
             yield connection
             return
         finally:
-            # anyio cancels again at every await, which could lose the connection to the pool for good.
+            # anyio cancels a task again at every await. Without the shield, the connection would leak.
             await asyncio.shield(database.putconn(connection))
 
 
