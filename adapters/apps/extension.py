@@ -6,14 +6,15 @@ from collections.abc import Callable, Collection
 
 from psycopg.types.json import Jsonb
 
-from rowcast.adapters.delivering.services import Courier, Services
+from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.delivering.target_kinds import Courier
 from rowcast.adapters.handlers.calling import Invoker
 from rowcast.adapters.handlers.projections import ProjectionRunner
 from rowcast.adapters.handlers.transactions import Transactions
 from rowcast.adapters.postgres.database import Connection, Database, connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.function.courier import FunctionCourier
-from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.handlers.declarations import Declarations, Function
 
 logger = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ class AppExtension:
             await self._warn_of_leftovers(connection)
         return ids
 
-    def courier(self, subscriber: Subscriber, services: Services) -> Courier:
+    def courier(self, subscriber: FlowSubscriber, services: Services) -> Courier:
         function, invoker = self._app.functions[subscriber.name], self._invokers[subscriber.name]
         return FunctionCourier(function, subscriber, services, invoker, self._transactions, self._on_failure)
 

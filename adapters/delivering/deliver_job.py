@@ -1,181 +1,177 @@
-"""The deliver job: it serves one subscriber for a while, keeping its window full and its outcomes saved."""
+"""The deliver job. It runs a dispatcher for as long as there is work, and a while longer."""
 
 import asyncio
 import contextlib
 import logging
-import time
-from collections import Counter
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from time import monotonic
 
-import msgspec
 import psycopg
 
-from rowcast.adapters.delivering.lease import Lease, Report
-from rowcast.adapters.delivering.send_window import SendWindow
-from rowcast.adapters.delivering.services import Courier, Services
-from rowcast.core.delivery.attempts import AttemptRecord
-from rowcast.core.delivery.endpoint_health import SavedHealth
-from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.adapters.delivering.dispatcher import Dispatcher
+from rowcast.adapters.delivering.lease import LEASE_SECONDS, Lease, is_revocation, open_dispatcher_session
+from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.delivering.target_kinds import TargetKinds, can_serve
+from rowcast.adapters.delivering.waking import DueSubscriber
+from rowcast.adapters.postgres.database import Connection
+from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.routing.batch_plan import NewDelivery
 
 logger = logging.getLogger(__name__)
-# Batches grow while the endpoint keeps up, and shrink when they go stale in the queue.
-SMALLEST_BATCH = 64
-LARGEST_BATCH = 1000
-# After this the subscriber goes back to the queue, so that load spreads to workers that have joined.
-TURN_SECONDS = 120
-# Edits, pauses and erasures take hold within this time, as does noticing a missed nudge.
-CHECK_SECONDS = 0.25
-QUEUE_LIFE_SECONDS = 1.0
-REPORT_SECONDS = 0.03
+LINGER_SECONDS = 30
+_RECONNECT_SECONDS = 0.25
+# The matcher waits while more than this many deliveries are queued, provided that the queues are moving.
+_ENOUGH_QUEUED = 1500
+_LONGEST_BACKPRESSURE_SECONDS = 0.25
+_BACKPRESSURE_POLL_SECONDS = 0.02
+
+
+class Handover:
+    """A batch's deliveries that go from the matcher to this process's dispatcher without being read back.
+
+    They are inserted as claimed, and are passed on only after that has committed.
+    """
+
+    def __init__(
+        self, dispatcher: Dispatcher | None, kinds: TargetKinds, deliveries: Iterable[NewDelivery]
+    ) -> None:
+        self._dispatcher = dispatcher
+        self._erasure_count = dispatcher.erasure_count if dispatcher else 0
+        self._taken: dict[DueSubscriber, list[DueDelivery]] = {}
+        # The subscribers with deliveries that were left for any worker to claim.
+        self.left_over: set[str] = set()
+
+        by_route = defaultdict(list)
+        for delivery in deliveries:
+            by_route[delivery.route].append(delivery)
+        for route, new in by_route.items():
+            room = 0
+            # Order is kept by claiming, and a route that has ended may belong to a paused subscriber.
+            if dispatcher and not (route.ordered or route.end) and can_serve(kinds, route.kind, route.id):
+                room = max(0, dispatcher.windows.room_for(route.id))
+                for delivery in new[:room]:
+                    delivery.claimed_by = dispatcher.lease.id
+            if room:
+                self._taken[DueSubscriber(route.id, route.kind, route.store_id)] = [
+                    DueDelivery(each.id, each.event_type, 0, None, each.event) for each in new[:room]
+                ]
+            if len(new) > room:
+                self.left_over.add(route.id)
+
+    def complete(self) -> None:
+        if dispatcher := self._dispatcher:
+            # An erasure may have removed some of them since their commit.
+            is_stale = dispatcher.erasure_count != self._erasure_count
+            for subscriber, deliveries in self._taken.items():
+                dispatcher.windows.receive(subscriber, deliveries, is_stale=is_stale)
 
 
 class DeliverJob:
-    def __init__(
-        self,
-        services: Services,
-        subscriber_id: str,
-        open_courier: Callable[[Subscriber], Courier],
-        should_stop: Callable[[], bool],
-        linger_seconds: float,
-    ) -> None:
-        self.attention = asyncio.Event()
-        self._subscriber_id = subscriber_id
-        self._open_courier = open_courier
-        self._should_stop = should_stop
-        self._linger_seconds = linger_seconds
-        self._lease = Lease(services.database, subscriber_id)
-        self._window = SendWindow(services.settings, lambda: self._lease.is_safe, self.attention)
-        self._resets: int | None = None
-        self._unhandled: Report | None = None
-        self._subscriber_json = ""
-        self._batch_size = SMALLEST_BATCH
-        self._filled_at = 0.0
-        self._busy_at = time.monotonic()
-        self._turn_ends_at = self._busy_at + TURN_SECONDS
+    """`on_lost` is called if its connection breaks."""
 
-    async def take_lease(self) -> bool:
-        self._unhandled = await self._report()
-        return self._unhandled is not None
+    def __init__(
+        self, services: Services, kinds: TargetKinds, connection: Connection, on_lost: Callable[[], None]
+    ) -> None:
+        self._services = services
+        self._kinds = kinds
+        self._connection = connection
+        self._on_lost = on_lost
+        self._dispatcher: Dispatcher | None = None
+        self._woken: set[DueSubscriber] = set()
+        self._has_work = asyncio.Event()
+        self._is_stopping = False
+
+    @property
+    def is_busy(self) -> bool:
+        windows = self._dispatcher.windows.by_id.values() if self._dispatcher else ()
+        return bool(self._woken) or any(not w.is_idle or w.records or w.returned_ids for w in windows)
+
+    def wake(self, subscribers: Iterable[DueSubscriber]) -> bool:
+        """Says whether this worker can serve any of them."""
+        if self._services.settings.hold or self._is_stopping:
+            return False
+        ours = [each for each in subscribers if can_serve(self._kinds, each.kind, each.id)]
+        if self._dispatcher:
+            self._dispatcher.windows.wake(ours)
+        elif ours:
+            self._woken.update(ours)
+            self._has_work.set()
+        return bool(ours)
+
+    def plan_handover(self, deliveries: Iterable[NewDelivery]) -> Handover:
+        return Handover(None if self._is_stopping else self._dispatcher, self._kinds, deliveries)
+
+    async def wait_for_room(self) -> None:
+        """Keeps the matcher from running far ahead of quick endpoints. Slow ones don't hold it up."""
+        deadline, before = monotonic() + _LONGEST_BACKPRESSURE_SECONDS, None
+        while self._dispatcher and monotonic() < deadline:
+            queued = self._dispatcher.windows.queued_count
+            if queued <= _ENOUGH_QUEUED or queued == before:
+                return
+            before = queued
+            await asyncio.sleep(_BACKPRESSURE_POLL_SECONDS)
+
+    async def wait_for_work(self) -> None:
+        await self._has_work.wait()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        if self._dispatcher:
+            self._dispatcher.wind_down()
+
+    async def aclose(self) -> None:
+        await self._connection.close()
 
     async def run(self) -> None:
+        if self._is_stopping:
+            return
+        dispatcher = self._dispatcher = Dispatcher(
+            self._services, self._kinds, await Lease.take(self._connection)
+        )
+        self._has_work.clear()
+        dispatcher.windows.wake(self._woken)
+        self._woken.clear()
+        if self._is_stopping:
+            dispatcher.wind_down()
         try:
-            while (pause := await self._step_through_outages()) is not None:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(pause):
-                        await self.attention.wait()
-        finally:
-            await self._window.cancel()
-        await self._lease.release()
-
-    async def _step_through_outages(self) -> float | None:
-        """Outcomes are kept over a short loss of the database, which spares the receiver their repeats."""
-        try:
-            return await self._step()
-        except psycopg.OperationalError:
-            if not self._lease.is_safe:
+            await self._dispatch(dispatcher)
+        except psycopg.Error as error:
+            if not is_revocation(error):
                 raise
-            self._window.drop_queue()
-            self._lease.rewind()
-            await asyncio.sleep(CHECK_SECONDS)
-            return 0
+            logger.warning("Lost the lease on deliveries, which another worker will send")
+        finally:
+            self._dispatcher = None
+            await dispatcher.windows.runners.cancel()
+            with contextlib.suppress(psycopg.Error):
+                await dispatcher.lease.end()
 
-    async def _step(self) -> float | None:
-        """Gives the longest pause before the next step, or None when the job is over."""
-        self.attention.clear()
-        window = self._window
-        report, self._unhandled = self._unhandled or await self._report(), None
-        if report is None:
-            logger.warning("Lost the lease on a subscriber", extra={"subscriber": self._subscriber_id})
-            return None
-        if window.reason_to_disable and window.subscriber.enabled:
-            await self._lease.disable(window.subscriber, window.reason_to_disable)
+    async def _dispatch(self, dispatcher: Dispatcher) -> None:
+        busy_at = monotonic()
+        while True:
+            try:
+                await dispatcher.step()
+            except psycopg.OperationalError:
+                if not self._connection.closed:
+                    raise
+                await self._reconnect(dispatcher)
+            if dispatcher.windows.by_id:
+                busy_at = monotonic()
+            elif self._is_stopping or monotonic() - busy_at > LINGER_SECONDS:
+                return
+            await dispatcher.pause()
 
-        now = time.monotonic()
-        if (
-            self._should_stop()
-            or now > self._turn_ends_at
-            or window.reason_to_disable
-            or not window.subscriber.enabled
-        ):
-            window.drop_queue()
-            return REPORT_SECONDS if window.in_hand else None
-
-        is_due = report.due_in is not None and report.due_in <= 0
-        if is_due and await self._refill():
-            return 0
-        if window.in_hand:
-            self._busy_at = now
-            ending_soon = not window.queue and now - self._filled_at < CHECK_SECONDS
-            return REPORT_SECONDS if ending_soon else CHECK_SECONDS
-        return self._idle_pause(report.due_in, now)
-
-    def _idle_pause(self, due_in: float | None, now: float) -> float | None:
-        """Staying for a moment saves a new job when more comes soon."""
-        left = self._busy_at + self._linger_seconds - now
-        if left <= 0:
-            return None
-        if due_in is None:
-            return left
-        return min(max(due_in, self._window.health.resume_at - time.time(), 0.001), left)
-
-    async def _report(self) -> Report | None:
-        window = self._window
-        records = window.records[:]
-        health = SavedHealth.of(window.health, time.time()) if records else None
-        report = await self._lease.report(records, self._resets, health)
-        if report is None:
-            return None
-        del window.records[: len(records)]
-        window.in_hand.difference_update(record.id for record in records)
-        self._log_failures(records)
-        # Handing over waits for every attempt in flight, which a slow endpoint would make a long stall.
-        if any(record.duration_ms > 1000 for record in records):
-            self._turn_ends_at = time.monotonic() + TURN_SECONDS
-
-        if report.subscriber != self._subscriber_json:
-            self._subscriber_json = report.subscriber
-            subscriber = msgspec.json.decode(report.subscriber, type=Subscriber)
-            window.configure(subscriber, self._open_courier(subscriber))
-            window.drop_queue()
-            self._lease.rewind()
-        # With nothing unsaved, the database may know better: of a resume, a test or a manual retry.
-        if not window.in_hand or report.resets != self._resets:
-            self._resets = report.resets
-            window.health = msgspec.json.decode(report.saved_health, type=SavedHealth).restore(time.time())
-        return report
-
-    async def _refill(self) -> bool:
-        """Says whether to look again at once."""
-        window = self._window
-        if window.queue and time.monotonic() - self._filled_at > QUEUE_LIFE_SECONDS:
-            self._batch_size = max(SMALLEST_BATCH, self._batch_size // 4)
-            window.drop_queue()
-            self._lease.rewind()
-        if window.is_paused:
-            return False
-        if window.health.probing:
-            if not window.in_hand:
-                window.add(await self._lease.take_probe())
-            return False
-        if len(window.queue) > (window.refill_at or 0):
-            return False
-
-        deliveries, more = await self._lease.take_due(self._batch_size, window.in_hand)
-        if window.is_paused or window.health.probing:
-            self._lease.rewind()
-            return False
-        self._filled_at = time.monotonic() if deliveries else self._filled_at
-        # A whole batch is left to send while the next is fetched, so that the window never runs dry.
-        window.refill_at = self._batch_size if more else None
-        window.add(deliveries)
-        if more:
-            self._batch_size = min(2 * self._batch_size, LARGEST_BATCH)
-        return more and len(window.queue) <= (window.refill_at or 0)
-
-    def _log_failures(self, records: list[AttemptRecord]) -> None:
-        for (error, status), count in Counter((r.error, r.status) for r in records if r.error).items():
-            fields = {"subscriber": self._subscriber_id, "error": error, "count": count}
-            if status == "failed":
-                logger.warning("Deliveries became dead letters", extra=fields)
+    async def _reconnect(self, dispatcher: Dispatcher) -> None:
+        """Comes back only to save the outcomes in hand, which spares the receivers their repeats."""
+        self.stop()
+        self._on_lost()
+        while True:
+            try:
+                self._connection = await open_dispatcher_session(self._services.settings)
+            except psycopg.OperationalError:
+                if not self.is_busy or monotonic() - dispatcher.lease.renewed_at > LEASE_SECONDS:
+                    raise
+                await asyncio.sleep(_RECONNECT_SECONDS)
             else:
-                logger.info("Attempts failed and will be retried", extra=fields)
+                dispatcher.lease.connection = self._connection
+                return

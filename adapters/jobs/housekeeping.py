@@ -1,5 +1,6 @@
 """Small chores that keep the queue and the routes lean. Each is safe to run at any time, on any worker."""
 
+from rowcast.adapters.postgres.change_feed import KEPT_SECONDS
 from rowcast.adapters.postgres.database import Database, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.queries import load_queries
 
@@ -14,6 +15,8 @@ async def tidy(database: Database) -> None:
             await connection.execute(QUERIES["release_stranded_deliveries"])
             oldest = await fetch_value(connection, QUERIES["oldest_unmatched_transaction"])
         await connection.execute(QUERIES["refresh_captures"])
+        await connection.execute(QUERIES["trim_change_feed"], {"seconds": KEPT_SECONDS})
         if oldest:
+            await connection.execute(QUERIES["drop_passed_periods"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_subscriber_snapshots"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_alias_snapshots"], {"oldest": oldest})

@@ -2,29 +2,109 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable, Collection, Iterable
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 import procrastinate
-from procrastinate.jobs import Job
-from procrastinate.manager import JobManager
-from procrastinate.worker import Worker
+import psycopg
 from psycopg_pool import AsyncConnectionPool
 
-from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection, connect
+from rowcast.adapters.jobs.procrastinate_internals import WakeableWorker
+from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core.events.ids import new_id
 from rowcast.core.settings import Settings
 
-QUERIES = load_queries("scheduling")
-QUEUE = "rowcast"
-# A job is a coroutine that mostly waits for its endpoint, so slow endpoints can't use these up.
-JOBS_AT_ONCE = 1000
+logger = logging.getLogger(__name__)
+QUERIES = load_queries("jobs")
+# Any worker takes these. Release 1.0 used the queue `rowcast`, so neither takes the other's jobs.
+PERIODIC_QUEUE = "rowcast_periodic"
 SHUTDOWN_SECONDS = 30
 
+Job = Callable[[], Awaitable[None]]
 
-def function_queue(subscriber_id: str) -> str:
-    """The queue that `rowcast.wake_subscribers` uses for a function."""
-    return f"{QUEUE}_{subscriber_id}"
+
+class JobQueue:
+    def __init__(self, app: procrastinate.App) -> None:
+        self._app = app
+        # The match and deliver jobs use this process's memory and connections, so it has its own queue.
+        self._own_queue = f"rowcast_{new_id()}"
+        self._worker = WakeableWorker(
+            app,
+            queues=[self._own_queue, PERIODIC_QUEUE],
+            concurrency=8,
+            listen_notify=False,
+            fetch_job_polling_interval=2,
+            abort_job_polling_interval=3600,
+            update_heartbeat_interval=5,
+            shutdown_graceful_timeout=SHUTDOWN_SECONDS,
+            delete_jobs="always",
+            install_signal_handlers=False,
+        )
+
+    async def work(self) -> None:
+        """Runs jobs until it is cancelled, and then waits for them. It returns if it loses the database."""
+        await self._worker.run()  # type: ignore[no-untyped-call]
+
+    def add(self, name: str, job: Job) -> Job:
+        """Gives a function that queues the job, waits for it, and raises what it raised."""
+        results: asyncio.Queue[Exception | None] = asyncio.Queue()
+
+        async def run() -> None:
+            try:
+                await job()
+            except Exception as error:
+                results.put_nowait(error)
+            else:
+                results.put_nowait(None)
+
+        task = self._register(name, run, queue=self._own_queue)
+
+        async def queue_and_wait() -> None:
+            await task.defer_async()
+            self._worker.wake()
+            if error := await results.get():
+                raise error
+
+        return queue_and_wait
+
+    def add_periodic(self, name: str, cron: str, job: Job) -> None:
+        async def run(timestamp: int) -> None:
+            # The queue retries nothing, as the next run does whatever this one left undone.
+            try:
+                await job()
+            except psycopg.OperationalError as error:
+                logger.warning(
+                    "A job was cut off from the database", extra={"job": name, "sqlstate": error.sqlstate}
+                )
+            except Exception:
+                logger.exception("A job failed", extra={"job": name})
+
+        task = self._register(name, run, queue=PERIODIC_QUEUE, queueing_lock=f"rowcast.{name}")
+        self._app.periodic(cron=cron)(task)
+
+    def _register(self, name: str, run: Callable[..., Awaitable[None]], **options: Any) -> Any:
+        register: Callable[[Any], Any] = self._app.task(name=f"rowcast.{name}", **options)
+        return register(run)
+
+
+@contextlib.asynccontextmanager
+async def open_job_queue(settings: Settings) -> AsyncIterator[JobQueue]:
+    connector = procrastinate.PsycopgConnector(
+        # procrastinate's SQL is unqualified, and a search_path lasts only on a direct connection.
+        conninfo=settings.direct_url,
+        kwargs={name: value for name, value in CONNECTION_OPTIONS.items() if name != "autocommit"},
+        configure=_prepare,
+        pool_factory=_unchecked_pool,
+        min_size=1,
+        max_size=1,
+        timeout=10,
+        reconnect_timeout=3,
+    )
+    app = procrastinate.App(connector=connector)
+    async with app.open_async():
+        yield JobQueue(app)
 
 
 async def _prepare(connection: Connection) -> None:
@@ -34,80 +114,6 @@ async def _prepare(connection: Connection) -> None:
 
 
 def _unchecked_pool(**options: Any) -> AsyncConnectionPool[Any]:
-    """Checking doubles the round trips of every job. A dead connection restarts the runner instead."""
+    """Checking would double the round trips. A dead connection makes the worker reconnect instead."""
     options["check"] = None
     return AsyncConnectionPool(**options)
-
-
-async def connect_directly(settings: Settings) -> Connection:
-    connection = await connect(settings.direct_url)
-    await connection.execute(QUERIES["prepare_session"])
-    return connection
-
-
-class _JobManager(JobManager):
-    async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
-        """procrastinate's own query walks every waiting job if it was planned while there were none."""
-        query: Any = QUERIES["fetch_job"].decode()
-        rows = await self.connector.execute_query_all_async(query, queues=queues, worker_id=worker_id)
-        return Job.from_row(rows[0]) if rows else None
-
-
-@contextlib.asynccontextmanager
-async def open_job_queue(settings: Settings) -> AsyncIterator[procrastinate.App]:
-    connector = procrastinate.PsycopgConnector(
-        # procrastinate's SQL is unqualified, and a search_path lasts only on a direct connection.
-        conninfo=settings.direct_url,
-        kwargs={name: value for name, value in CONNECTION_OPTIONS.items() if name != "autocommit"},
-        configure=_prepare,
-        pool_factory=_unchecked_pool,
-        min_size=1,
-        max_size=2,
-        timeout=3,
-        reconnect_timeout=3,
-    )
-    app = procrastinate.App(connector=connector)
-    app.job_manager = _JobManager(connector)
-    async with app.open_async():
-        yield app
-
-
-class JobRunner(Worker):
-    """procrastinate's worker, mended so that a job which arrives during an empty fetch isn't missed."""
-
-    def __init__(
-        self,
-        app: procrastinate.App,
-        queues: Collection[str],
-        poll_seconds: float,
-        is_loaded: Callable[[], bool],
-    ) -> None:
-        super().__init__(
-            app,
-            queues=list(queues),
-            concurrency=JOBS_AT_ONCE,
-            fetch_job_polling_interval=poll_seconds,
-            abort_job_polling_interval=3600,
-            update_heartbeat_interval=5,
-            shutdown_graceful_timeout=SHUTDOWN_SECONDS,
-            delete_jobs="always",
-            install_signal_handlers=False,
-        )
-        self._notified = asyncio.Event()
-        self._is_loaded = is_loaded
-
-    def is_stopping(self) -> bool:
-        return self._stop_event.is_set()
-
-    async def _handle_notification(self, **notification: Any) -> None:
-        self._notified.set()
-        await super()._handle_notification(**notification)
-
-    async def _fetch_and_process_jobs(self) -> None:
-        self._notified.set()
-        while self._notified.is_set():
-            if self._is_loaded():
-                # Leaves new jobs to a process with a core to spare, if there is one.
-                await asyncio.sleep(0.02)
-            self._notified.clear()
-            await super()._fetch_and_process_jobs()  # type: ignore[no-untyped-call]

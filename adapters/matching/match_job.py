@@ -1,86 +1,107 @@
-"""The match job: it takes batches for as long as there are any, then lingers in case more come."""
+"""The match job. It takes batches for as long as there are any, and a while longer in case more come."""
 
 import asyncio
-import time
-from collections.abc import Callable
+from time import monotonic
 
-from rowcast.adapters.delivering.lease import wake_subscribers
-from rowcast.adapters.jobs.job_queue import connect_directly
-from rowcast.adapters.matching.matcher import EVENTS_IN_A_BATCH, match_batch
+from rowcast.adapters.delivering.deliver_job import DeliverJob
+from rowcast.adapters.delivering.target_kinds import TargetKinds
+from rowcast.adapters.matching.doorbell import TICK_SECONDS, Doorbell
+from rowcast.adapters.matching.inbox_index import InboxIndex
+from rowcast.adapters.matching.matcher import match_batch
 from rowcast.adapters.matching.rematcher import rematch_batch
 from rowcast.adapters.matching.route_cache import RouteCache
-from rowcast.adapters.postgres.database import Connection, fetch_value
+from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.targets.flow.cancellation import wake_cancelled_runs
+from rowcast.adapters.postgres.sessions import open_session
+from rowcast.core.routing.backlog import EVENTS_IN_A_BATCH
 from rowcast.core.settings import Settings
-from rowcast.core.webhooks.outbound import OutboundPolicy
 
-QUERIES = load_queries("scheduling")
-# While the matcher lingers, writers don't notify, which spares them a server-wide lock.
-LINGER_SECONDS = 0.1
-POLL_SECONDS = 0.01
+LINGER_SECONDS = 30
+# The listener polls for this long after the last row. Writers then don't notify, which spares them a
+# server-wide lock.
+POLLING_SECONDS = 0.1
+# The pause between batches grows with their size: a trickle is matched at once, and a flood in large batches.
+_PAUSE_FOR_AN_EVENT = 0.0005
+_SHORTEST_PAUSE = 0.001
+_LONGEST_PAUSE = 0.025
+_LONGEST_EMPTY_PAUSE = 0.008
 
 
-async def what_to_match(connection: Connection) -> tuple[bool, bool]:
-    """Whether there is work in the inbox, and in the log."""
-    ((in_inbox, in_log),) = await (await connection.execute(QUERIES["what_to_match"])).fetchall()
-    return in_inbox, in_log
+async def open_matcher_session(settings: Settings) -> Connection:
+    return await open_session(settings, load_queries("matching")["prepare_session"])
 
 
 class MatchJob:
-    """One for each worker, which keeps its connection and its compiled routes from run to run."""
+    """Without `lingers` it uses no doorbell, and each run ends as soon as the inbox is empty."""
 
-    def __init__(self, settings: Settings, should_stop: Callable[[], bool], *, linger: bool) -> None:
-        self.is_running = False
-        self.is_behind = False
-        self._settings = settings
-        self._should_stop = should_stop
-        self._linger = linger
-        self._routes = RouteCache(OutboundPolicy.from_settings(settings))
-        self._connection: Connection | None = None
+    def __init__(
+        self, connection: Connection, kinds: TargetKinds, delivering: DeliverJob, *, lingers: bool
+    ) -> None:
+        self._connection = connection
+        self._delivering = delivering
+        self._lingers = lingers
+        self._doorbell = Doorbell(connection)
+        self._index = InboxIndex()
+        self._routes = RouteCache(kinds)
+        self._hooks = {kind.after_matching for kind in kinds.values() if kind.after_matching}
+
+    async def look(self) -> bool:
+        """Says whether there is work."""
+        await self._index.refresh(self._connection)
+        if not self._index.has_work and monotonic() - self._routes.read_at > TICK_SECONDS:
+            # Nothing else would report a new alias's bad filter before the next event.
+            await self._routes.read_changes(self._connection)
+            await self._routes.aliases(self._connection)
+            await self._routes.disable_rejected(self._connection)
+        return self._index.has_work
+
+    async def wait_for_work(self, seconds: float = float("inf")) -> bool:
+        deadline = monotonic() + seconds
+        while monotonic() < deadline:
+            if await self._doorbell.wait() and await self.look():
+                return True
+        return False
 
     async def run(self) -> None:
-        if self.is_running:
-            return
-        self.is_running = True
-        try:
-            if self._connection is None or self._connection.closed:
-                self._connection = await connect_directly(self._settings)
-            # This session lock tells the doorbell that a matcher is awake.
-            if await fetch_value(self._connection, QUERIES["become_matcher"]):
-                await self._match_until_idle(self._connection)
-        finally:
-            self.is_running = self.is_behind = False
+        await self._match_until_quiet()
+        while self._lingers and await self.wait_for_work(LINGER_SECONDS):
+            await self._match_until_quiet()
 
-    async def aclose(self) -> None:
-        if self._connection:
-            await self._connection.close()
-
-    async def _match_until_idle(self, connection: Connection) -> None:
-        worked_at = time.monotonic()
-        try:
-            while not self._should_stop():
-                looked_at = time.monotonic()
-                if await self._step(connection):
-                    worked_at = time.monotonic()
-                elif not self._linger or looked_at - worked_at > LINGER_SECONDS:
+    async def _match_until_quiet(self) -> None:
+        pause, quiet_at = 0.0, 0.0
+        while True:
+            if self._index.has_work:
+                pause = await self._step()
+                quiet_at = monotonic() + POLLING_SECONDS
+                # Only the listener follows a trickle. The others help while there is a backlog.
+                if pause and self._lingers and not self._doorbell.is_elected and not self._index.has_log_work:
                     return
-                await asyncio.sleep(max(0, looked_at + POLL_SECONDS - time.monotonic()))
-        finally:
-            if not connection.broken:
-                await connection.execute(QUERIES["resign_as_matcher"])
+            elif not self._doorbell.is_elected or monotonic() > quiet_at:
+                return
+            else:
+                pause = min(max(1.5 * pause, _SHORTEST_PAUSE), _LONGEST_EMPTY_PAUSE)
+            await asyncio.sleep(pause)
+            await self._delivering.wait_for_room()
+            await self.look()
 
-    async def _step(self, connection: Connection) -> bool:
-        """Says whether there was anything to do."""
-        in_inbox, in_log = await what_to_match(connection)
-        owed = await rematch_batch(connection, self._routes) if in_log else set()
-        events = []
-        if in_inbox:
-            batch = await match_batch(connection, self._routes)
-            events = batch.events
-            owed.update(delivery.subscriber_id for delivery in batch.deliveries)
-        self.is_behind = len(events) >= EVENTS_IN_A_BATCH
-        if not self._settings.hold:
-            await wake_subscribers(connection, owed)
-        await wake_cancelled_runs(connection, events)
-        return in_inbox or in_log
+    async def _step(self) -> float:
+        """Gives the pause before the next look."""
+        connection, index = self._connection, self._index
+        if index.backlog.size > EVENTS_IN_A_BATCH:
+            await self._doorbell.announce_backlog()
+        events = (
+            await match_batch(connection, index, self._routes, self._delivering) if index.backlog.size else []
+        )
+        # This lets what was handed over be sent before anything else is done.
+        await asyncio.sleep(0)
+        await self._doorbell.stay_awake()
+        if index.has_log_work:
+            await rematch_batch(connection, self._routes)
+        await self._routes.disable_rejected(connection)
+        for hook in self._hooks:
+            await hook(connection, events)
+        if index.backlog.size:
+            return 0.0
+        return (
+            min(max(len(events) * _PAUSE_FOR_AN_EVENT, _SHORTEST_PAUSE), _LONGEST_PAUSE) if events else 0.01
+        )

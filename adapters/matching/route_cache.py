@@ -1,38 +1,57 @@
-"""A matcher's compiled routes: loaded a store at a time, and dropped when they are edited."""
+"""A matcher's compiled routes: loaded a store at a time, and dropped when the change feed names them."""
 
 import logging
+from collections import OrderedDict
 from collections.abc import Collection
+from datetime import datetime
+from time import monotonic
+from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
+from rowcast.adapters.delivering.target_kinds import TargetKinds
+from rowcast.adapters.postgres.change_feed import KEPT_SECONDS, decode_changes
 from rowcast.adapters.postgres.database import Connection, fetch_all
+from rowcast.adapters.postgres.event_rows import fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import InvalidInput
 from rowcast.core.routing.routes import Alias, Aliases, AliasSource, Route, RouteSource, StoreRoutes
-from rowcast.core.webhooks.outbound import OutboundPolicy
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("matching")
+# A store counts as one more. Past this, the stores that have gone longest without an event are dropped.
+MOST_ROUTES = 150_000
+
+
+class LogHead(NamedTuple):
+    last_id: str
+    now: datetime
 
 
 class RouteCache:
-    def __init__(self, policy: OutboundPolicy) -> None:
-        self._policy = policy
-        self._version: int | None = None
+    def __init__(self, kinds: TargetKinds) -> None:
+        self._kinds = kinds
+        self._feed_snapshot: str | None = None
         self._aliases: Aliases | None = None
+        self._route_count = 0
         self._rejections: list[tuple[bytes, dict[str, object]]] = []
-        self.stores: dict[str, StoreRoutes] = {}
+        self.stores: OrderedDict[str, StoreRoutes] = OrderedDict()
+        self.read_at = 0.0
 
-    def forget(self) -> None:
-        self._version, self._aliases, self.stores = None, None, {}
-
-    def note_changes(self, version: int, changed_stores: Collection[str | None]) -> None:
-        """`version` is the one before these changes. Any other than ours means changes that we never saw."""
-        if version != self._version or None in changed_stores:
-            self.forget()
-        for store_id in changed_stores:
-            self.stores.pop(store_id or "", None)
-        self._version = version + bool(changed_stores)
+    async def read_changes(self, connection: Connection) -> LogHead:
+        """Drops what has been edited. The same statement reads the log's head, which saves a round trip."""
+        asked_at = monotonic()
+        cursor = await connection.execute(QUERIES["head"], {"since": self._feed_snapshot})
+        ((snapshot, changes, last_id, now),) = await cursor.fetchall()
+        edited = {change.store_id for change in decode_changes(changes) if change.kind == "routes"}
+        # After a long time, housekeeping may have removed changes that this cache never saw.
+        if None in edited or monotonic() - self.read_at > KEPT_SECONDS / 2:
+            self._aliases, self._route_count = None, 0
+            self.stores.clear()
+        for store_id in filter(None, edited):
+            self._drop(store_id)
+        self._feed_snapshot, self.read_at = snapshot, asked_at
+        return LogHead(last_id, now)
 
     async def aliases(self, connection: Connection) -> Aliases:
         if self._aliases is None:
@@ -41,32 +60,44 @@ class RouteCache:
         return self._aliases
 
     async def load(self, connection: Connection, store_ids: Collection[str], last_id: str) -> None:
-        parameters = {"store_ids": list(store_ids)}
-        routes: dict[str | None, list[Route]] = {store_id: [] for store_id in (None, *store_ids)}
-        for source in await fetch_all(connection, RouteSource, QUERIES["live_routes"], parameters):
-            if route := self.compile(source, last_id):
-                routes[source.store_id].append(route)
+        """Afterwards `stores` has all of these. A store that has no row yet is given one."""
+        while self._route_count > MOST_ROUTES:
+            self._drop(next(iter(self.stores)))
+        missing = [store_id for store_id in store_ids if store_id not in self.stores]
+        if missing:
+            await connection.execute(QUERIES["create_stores"], {"store_ids": missing})
+            routes: dict[str | None, list[Route]] = {store_id: [] for store_id in (None, *missing)}
+            for row in await fetch_rows(connection, QUERIES["live_routes"], {"store_ids": missing}):
+                if route := self.compile(RouteSource(*row), last_id):
+                    routes[route.store_id].append(route)
+            for store_id in missing:
+                self.stores[store_id] = StoreRoutes(routes[store_id] + routes[None])
+                self._route_count += len(self.stores[store_id]) + 1
         for store_id in store_ids:
-            self.stores[store_id] = StoreRoutes(routes[store_id] + routes[None])
+            self.stores.move_to_end(store_id)
 
     def compile(self, source: RouteSource, missed_after: str) -> Route | None:
         """None for a subscriber that can't work, which `disable_rejected` will switch off."""
         try:
-            if source.unchecked_url is not None:
-                self._policy.check_url(source.unchecked_url, field="url")
+            kind = self._kinds.get(source.kind)
+            if source.unchecked_url is not None and kind and kind.check_address:
+                kind.check_address(source.unchecked_url)
             return Route(source)
         except InvalidInput as error:
             logger.warning("Disabling a subscriber", extra={"subscriber": source.id, "field": error.field})
             parameters = {"id": source.id, "revision": source.revision, "missed_after": missed_after}
-            self._rejections.append((QUERIES["disable_subscriber"], {**parameters, "reason": _reason(error)}))
+            self._rejections.append((QUERIES["reject_subscriber"], {**parameters, "reason": _reason(error)}))
             return None
 
     async def disable_rejected(self, connection: Connection) -> None:
-        """Apart from the batch's transaction, which a concurrent edit of the same row would abort."""
-        while self._rejections:
-            async with connection.transaction():
-                await connection.execute(QUERIES["act_as_system"])
-                await connection.execute(*self._rejections.pop())
+        """It runs outside the batch's transaction, to hold no lock for long."""
+        rejections, self._rejections = self._rejections, []
+        for query, parameters in rejections:
+            await connection.execute(query, parameters)
+
+    def _drop(self, store_id: str) -> None:
+        if (routes := self.stores.pop(store_id, None)) is not None:
+            self._route_count -= len(routes) + 1
 
     def _compile_alias(self, source: AliasSource) -> Alias | None:
         try:
@@ -74,7 +105,7 @@ class RouteCache:
         except InvalidInput as error:
             logger.warning("Disabling an alias", extra={"alias": source.type, "field": error.field})
             parameters = {"type": source.type, "topic": source.topic, "filter": Jsonb(source.filter)}
-            self._rejections.append((QUERIES["disable_alias"], {**parameters, "reason": _reason(error)}))
+            self._rejections.append((QUERIES["reject_alias"], {**parameters, "reason": _reason(error)}))
             return None
 
 

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import click
 
-from rowcast.adapters.delivering.services import Extension
+from rowcast.adapters.targets.function.extension import Extension
 
 app_option = click.option(
     "--app",

@@ -30,7 +30,7 @@ class Outcome(msgspec.Struct, gc=False):
     error_detail: str | None = None
     # A failure that no retry can mend.
     final: bool = False
-    # A run that goes on after this many seconds, having spent no attempt.
+    # The delivery goes on after this many seconds, and no attempt is spent.
     wait_seconds: float | None = None
 
 

@@ -1,6 +1,7 @@
 """ULIDs for events, deliveries and everything else that Rowcast names."""
 
 import re
+import secrets
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -32,6 +33,15 @@ def rising_ids(after: str, now: datetime) -> Iterator[str]:
     number = int(ULID.from_datetime(now))
     if after != BEFORE_ALL_IDS:
         number = max(number, int(ULID.from_str(after)) + 1)
+    return _count_from(number)
+
+
+def fresh_ids(now: datetime) -> Iterator[str]:
+    """Endless, rising ids from a random start, which no other call repeats whatever the clock does."""
+    return _count_from(int(ULID.from_str(lowest_id_at(now))) + secrets.randbits(79))
+
+
+def _count_from(number: int) -> Iterator[str]:
     while True:
         # Encoding a ULID is slow. 1,024 ids in a row differ only in their last two characters, so the
         # rest is encoded once for all of them.

@@ -7,7 +7,7 @@ import msgspec
 
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.filters import Subject, subject_of
-from rowcast.core.routing.routes import Aliases, StoreRoutes
+from rowcast.core.routing.routes import Aliases, Route, StoreRoutes
 
 
 class AliasEntry(msgspec.Struct, gc=False):
@@ -27,11 +27,12 @@ class Tally(msgspec.Struct, gc=False):
 
 class NewDelivery(msgspec.Struct, gc=False):
     id: str
-    subscriber_id: str
-    store_id: str
-    event_id: str
+    route: Route
+    event: LoggedEvent
     event_type: str
-    ordering_key: str | None = None
+    ordering_key: str | None
+    # The dispatcher that takes it straight from the matcher, if any.
+    claimed_by: int | None = None
 
 
 def deliveries_for(
@@ -44,23 +45,30 @@ def deliveries_for(
             continue
         if route.filter and not route.filter.whole(subject):
             continue
-        if route.start and not route.start.admits(event, route.id):
+        if (route.start and not route.start.admits(event, route.id)) or (
+            route.end and route.end.precedes(event)
+        ):
             continue
-        key = _ordering_key(event) if route.ordered else None
-        deliveries.append(NewDelivery(next(ids), route.id, event.store_id, event.id, delivered_type, key))
+        key = ordering_key(event.store_id, event.resource, event.resource_id) if route.ordered else None
+        deliveries.append(NewDelivery(next(ids), route, event, delivered_type, key))
     return deliveries
 
 
-def _ordering_key(event: LoggedEvent) -> str:
+def ordering_key(store_id: str, resource: str, resource_id: str | None) -> str:
     # Hashed, as a key may be too long for an index entry.
-    return blake2b(
-        f"{event.store_id}/{event.resource}/{event.resource_id}".encode(), digest_size=12
-    ).hexdigest()
+    return blake2b(f"{store_id}/{resource}/{resource_id}".encode(), digest_size=12).hexdigest()
 
 
 class BatchPlan:
-    def __init__(self, ids: Iterator[str], aliases: Aliases, routes: Mapping[str, StoreRoutes]) -> None:
-        self._ids = ids
+    def __init__(
+        self,
+        event_ids: Iterator[str],
+        delivery_ids: Iterator[str],
+        aliases: Aliases,
+        routes: Mapping[str, StoreRoutes],
+    ) -> None:
+        self._ids = event_ids
+        self._delivery_ids = delivery_ids
         self._aliases = aliases
         self._routes = routes
         # The id given to each inbox position.
@@ -90,7 +98,7 @@ class BatchPlan:
 
     def _append(self, event: LoggedEvent, subject: Subject | None) -> Tally:
         self.events.append(event)
-        self.deliveries += deliveries_for(event, self._routes[event.store_id], self._ids, subject)
+        self.deliveries += deliveries_for(event, self._routes[event.store_id], self._delivery_ids, subject)
         key = (event.store_id, event.type)
         tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally(*key))
         tally.event_count += 1

@@ -9,17 +9,21 @@ from rowcast.core.events.event import ROW_VERBS, LoggedEvent
 from rowcast.core.events.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 from rowcast.core.filters import FilterSource, Predicate, compile_filter, compile_stages
 
+# Bus topics and event types are made up by users, so what is cached for each needs a bound.
+_MOST_KINDS_CACHED = 200
+_MOST_TYPES_CACHED = 10_000
+
 
 @dataclass(frozen=True, slots=True)
-class Start:
-    """The moment from which events count, as the Postgres snapshot that was taken then."""
+class Boundary:
+    """The commit of a start or a pause, as the Postgres snapshot that was taken then."""
 
     first_unfinished: int
     running: frozenset[int]
     transaction_id: int
 
     @classmethod
-    def parse(cls, snapshot: str | None, transaction_id: str | None) -> "Start | None":
+    def parse(cls, snapshot: str | None, transaction_id: str | None) -> "Boundary | None":
         if snapshot is None or transaction_id is None:
             return None
         _, first_unfinished, running = snapshot.split(":")
@@ -27,17 +31,25 @@ class Start:
             int(first_unfinished), frozenset(map(int, filter(None, running.split(",")))), int(transaction_id)
         )
 
-    def admits(self, event: LoggedEvent, owner_id: str) -> bool:
+    def precedes(self, event: LoggedEvent) -> bool:
+        """Whether the event committed after the boundary, or in the boundary's own transaction."""
         transaction_id = int(event.transaction_id)
-        if transaction_id == self.transaction_id:
-            # The starting transaction's own writes count, but nobody is told of their own creation.
-            return event.resource_id != owner_id
-        return transaction_id >= self.first_unfinished or transaction_id in self.running
+        return (
+            transaction_id >= self.first_unfinished
+            or transaction_id == self.transaction_id
+            or transaction_id in self.running
+        )
+
+    def admits(self, event: LoggedEvent, owner_id: str) -> bool:
+        """For a start. Nobody is told of their own creation."""
+        is_own_start = event.resource_id == owner_id and int(event.transaction_id) == self.transaction_id
+        return self.precedes(event) and not is_own_start
 
 
 class RouteSource(msgspec.Struct):
     id: str
     store_id: str | None
+    kind: str
     topics: list[str]
     filter: FilterSource | None
     bus_topic: str | None
@@ -47,6 +59,8 @@ class RouteSource(msgspec.Struct):
     unchecked_url: str | None
     start_snapshot: str | None
     start_transaction_id: str | None
+    end_snapshot: str | None
+    end_transaction_id: str | None
 
 
 class AliasSource(msgspec.Struct):
@@ -58,19 +72,33 @@ class AliasSource(msgspec.Struct):
 
 
 class Route:
-    """A subscriber's selection, compiled. Raises InvalidInput if its topics or filter are bad."""
+    """A subscriber's selection for one period. Raises InvalidInput for a bad topic or filter."""
 
-    __slots__ = ("bus_topic", "filter", "id", "ordered", "record_topics", "start", "topics")
+    __slots__ = (
+        "bus_topic",
+        "end",
+        "filter",
+        "id",
+        "kind",
+        "ordered",
+        "record_topics",
+        "start",
+        "store_id",
+        "topics",
+    )
 
     def __init__(self, source: RouteSource) -> None:
         check_topics(source.topics)
         self.id = source.id
+        self.store_id = source.store_id
+        self.kind = source.kind
         self.topics = source.topics
         self.bus_topic = source.bus_topic
         self.record_topics = source.record_topics
         self.ordered = source.ordered
         self.filter = compile_stages(source.filter) if source.filter else None
-        self.start = Start.parse(source.start_snapshot, source.start_transaction_id)
+        self.start = Boundary.parse(source.start_snapshot, source.start_transaction_id)
+        self.end = Boundary.parse(source.end_snapshot, source.end_transaction_id)
 
     def delivered_type(self, event_type: str, *, is_row_change: bool) -> str | None:
         """The type under which the topics take such an event, or None if they don't."""
@@ -90,7 +118,7 @@ class Alias:
         self.type = source.type
         self.topic = source.topic
         self.predicate = compile_filter(source.filter)
-        self.start = Start.parse(source.start_snapshot, source.start_transaction_id)
+        self.start = Boundary.parse(source.start_snapshot, source.start_transaction_id)
 
 
 # The filter's first clause leads, so that a route which it rules out is never fetched from memory.
@@ -104,11 +132,16 @@ class StoreRoutes:
         self._routes = list(routes)
         self._by_kind: dict[tuple[str, str | None, bool], list[Candidate]] = {}
 
+    def __len__(self) -> int:
+        return len(self._routes)
+
     def candidates(self, event: LoggedEvent) -> list[Candidate]:
         """The routes whose topics take the event, each with the type to deliver it under."""
         is_row_change = event.table is not None and event.alias_of is None
         kind = (event.type, event.bus_topic, is_row_change)
         if (found := self._by_kind.get(kind)) is None:
+            if len(self._by_kind) >= _MOST_KINDS_CACHED:
+                self._by_kind.clear()
             found = self._by_kind[kind] = [
                 (route.filter.first_clause if route.filter else None, route, delivered_type)
                 for route in self._routes
@@ -125,6 +158,8 @@ class Aliases:
 
     def candidates(self, event_type: str) -> list[Alias]:
         if (found := self._by_type.get(event_type)) is None:
+            if len(self._by_type) >= _MOST_TYPES_CACHED:
+                self._by_type.clear()
             found = self._by_type[event_type] = [
                 alias
                 for alias in self._aliases

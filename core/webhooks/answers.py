@@ -3,6 +3,8 @@
 import msgspec
 
 KEPT_BODY_BYTES = 1024
+# How long a request that was not sent waits before it is made again.
+NO_SOCKET_SECONDS = 0.5
 
 
 class Answer(msgspec.Struct, frozen=True, gc=False):

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from rowcast.core.delivery.subscribers import EnvelopeFormat, TargetKind
 from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
 from rowcast.core.webhooks.request_headers import is_reserved
 from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_signature
+from rowcast.core.webhooks.subscribers import EnvelopeFormat, WebhookKind
 
 
 class RequestBuilder:
@@ -20,7 +20,7 @@ class RequestBuilder:
         store: Store,
         brand: str,
         secrets: Sequence[str],
-        target_kind: TargetKind = "webhook",
+        target_kind: WebhookKind = "webhook",
         envelope_format: EnvelopeFormat = "cloudevents",
         bearer: str | None = None,
         headers: Mapping[str, str] | None = None,

@@ -71,6 +71,8 @@ where store_id = %(store_id)s and resource = %(resource)s
   and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
 
 -- name: record_erasure
+-- The change feed makes workers drop the deliveries that they hold in memory.
+with noted as (insert into rowcast.change_feed (kind) values ('erasure'))
 select rowcast.append_event(%(store_id)s, %(resource)s || '.erased', %(resource_id)s, '{}')
 
 -- name: other_stores

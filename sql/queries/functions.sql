@@ -2,11 +2,6 @@
 with store as (
     insert into rowcast.stores (id, name) select %(store_id)s, %(store_id)s where %(store_id)s::text is not null
     on conflict do nothing
-), moved as (
-    -- The trigger tells the matcher only of the store that it now serves.
-    insert into rowcast.routing_changes (store_id)
-    select store_id from rowcast.subscribers
-    where kind = 'function' and name = %(name)s and deleted_at is null and store_id is distinct from %(store_id)s
 )
 insert into rowcast.subscribers (
     id, kind, name, store_id, topics, filter, bus_topic, ordered, max_concurrency, retries, timeout_ms)

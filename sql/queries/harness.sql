@@ -15,5 +15,6 @@ update rowcast.pending_deliveries
 set next_attempt_at = now(),
     progress = jsonb_set(progress, '{wait,until}', to_jsonb(rowcast.format_time(now())), create_if_missing => false)
 where next_attempt_at > now();
-update rowcast.subscriber_states set resume_at = '-infinity' where resume_at > now();
+update rowcast.subscriber_states set resume_at = '-infinity', next_start_at = '-infinity'
+where greatest(resume_at, next_start_at) > now();
 update rowcast.projections set retry_at = '-infinity'

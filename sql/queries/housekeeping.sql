@@ -16,6 +16,20 @@ where type in (
     where greatest(pg_snapshot_xmax(start_snapshot), start_transaction_id) < %(oldest)s::xid8
     for update skip locked)
 
+-- name: drop_passed_periods
+delete from rowcast.ended_periods
+where id in (
+    select id from rowcast.ended_periods
+    where missed_after is null and pg_snapshot_xmax(end_snapshot) <= %(oldest)s::xid8
+    for update skip locked)
+
+-- name: trim_change_feed
+-- A row's age counts from when it was first seen here, as its transaction may have been open for long.
+with removed as (
+    delete from rowcast.change_feed where abs(extract(epoch from now() - noticed_at)) > %(seconds)s
+)
+update rowcast.change_feed set noticed_at = now() where noticed_at is null
+
 -- name: oldest_unmatched_transaction
 -- Every committed transaction below this has left the inbox. With a backlog there is no cheap answer, so none.
 select case when count(*) < 1000

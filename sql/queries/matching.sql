@@ -1,43 +1,40 @@
--- name: begin_batch
--- The lock comes before the snapshot, so the batch sees all that the one before it did.
--- The timeout frees the lock if this process freezes.
-set transaction isolation level repeatable read;
-set local idle_in_transaction_session_timeout = '10s';
-set local enable_sort = off;
-set local jit = off;
-lock table rowcast.match_lock in exclusive mode;
+-- name: prepare_session
+-- The timeout frees the match lock if this process freezes.
+set idle_in_transaction_session_timeout = '10s';
+set enable_seqscan = off;
+set enable_bitmapscan = off;
+set plan_cache_mode = force_generic_plan;
+listen rowcast_backlog;
 
 -- name: lock_log
+-- The timeout frees the lock if this process freezes.
 set local idle_in_transaction_session_timeout = '10s';
 lock table rowcast.match_lock in exclusive mode;
 
--- name: collect_routing_changes
-with changes as (
-    delete from rowcast.routing_changes returning store_id
-), bumped as (
-    update rowcast.log_head set routing_version = routing_version + 1 where exists (select from changes)
-)
-select last_id, routing_version, array(select store_id from changes group by store_id) as changed_stores,
-       clock_timestamp() as now
-from rowcast.log_head
+-- name: begin_batch
+begin;
+lock table rowcast.match_lock in exclusive mode;
+
+-- name: head
+select c.snapshot, c.changes, last_id, clock_timestamp()
+from rowcast.log_head, rowcast.changes_since(%(since)s::pg_snapshot) c
 
 -- name: mend_unreadable_events
-select rowcast.mend_unreadable_events(%(limit)s)
+select rowcast.mend_unreadable_events(%(positions)s::bigint[])
 
 -- name: read_inbox
--- After the position and the fault flag come the fields of rowcast.core.events.event.LoggedEvent, as far as routing reads them.
-select position, fault, '', type, resource, resource_id, '', actor, data, changed, previous, table_name,
-       transaction_id::text, truncated, store_id, null, null, null, bus_topic
-from rowcast.inbox order by position limit %(limit)s
+-- After the position and the fault flag come the columns of rowcast.event_rows, as far as the inbox has them.
+select position, fault, '', type, resource, resource_id,
+       to_char(occurred_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), actor, data, changed, previous,
+       table_name, transaction_id::text, truncated, store_id, actor_name, number, display_name, bus_topic, null,
+       coalesce(depth, 0)
+from rowcast.inbox where position = any (%(positions)s::bigint[])
 
 -- name: live_routes
--- Another cluster's transaction ids mean nothing here, so a restored copy ignores its snapshots.
-select id, store_id, topics, filter, bus_topic, record_topics, ordered, revision,
-       case when from_sql then url end as unchecked_url,
-       case when not (select rowcast.is_restored()) then start_snapshot::text end as start_snapshot,
-       start_transaction_id::text
-from rowcast.subscribers
-where (store_id = any (%(store_ids)s) or store_id is null) and enabled and missed_after is null
+select id, store_id, kind, topics, filter, bus_topic, record_topics, ordered, revision, unchecked_url,
+       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id
+from rowcast.routes
+where (store_id = any (%(store_ids)s) or store_id is null) and is_on and missed_after is null
 
 -- name: live_aliases
 select type, topic, filter,
@@ -50,27 +47,25 @@ select rowcast.create_store_without_waiting(wanted) from unnest(%(store_ids)s::t
 where not exists (select from rowcast.stores where id = wanted)
 
 -- name: append_to_log
-select rowcast.append_to_log(
-    string_to_array(%(positions)s, ',')::bigint[], string_to_array(%(ids)s, ','), %(aliases)s::json,
-    %(tallies)s::json, %(last_id)s)
+select rowcast.append_to_log(%(positions)s::bigint[], string_to_array(%(event_ids_by_position)s, ','), %(aliases)s::json),
+       rowcast.advance_log(%(tallies)s::json, %(last_id)s, %(matched_until)s::timestamptz, %(lagging_stores)s::text[])
 
 -- name: add_deliveries
-insert into rowcast.pending_deliveries (id, subscriber_id, store_id, event_id, event_type, ordering_key, next_attempt_at)
-select d.*, statement_timestamp() from rows from (
+insert into rowcast.pending_deliveries (
+    id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by, next_attempt_at)
+select d.id, d.subscriber_id, d.store_id, d.event_id, d.event_type, d.ordering_key, d.claimed_by::bigint,
+       statement_timestamp()
+from rows from (
     string_to_table(%(ids)s, ','), string_to_table(%(subscriber_ids)s, ','),
     json_array_elements_text(%(store_ids)s::json), string_to_table(%(event_ids)s, ','),
-    json_array_elements_text(%(event_types)s::json), string_to_table(%(ordering_keys)s, ',', '')) d
+    json_array_elements_text(%(event_types)s::json), string_to_table(%(ordering_keys)s, ',', ''),
+    string_to_table(%(claimed_by)s, ',', '')
+) d (id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by)
 
--- name: disable_subscriber
-update rowcast.subscribers
-set enabled = false, disabled_reason = %(reason)s, missed_after = coalesce(missed_after, %(missed_after)s)
-where id = (select id from rowcast.subscribers
-            where id = %(id)s and revision = %(revision)s and enabled for no key update skip locked)
+-- name: reject_subscriber
+select rowcast.reject_subscriber(%(id)s, %(revision)s, %(reason)s, %(missed_after)s)
 
--- name: act_as_system
-select rowcast.set_actor('system:rowcast')
-
--- name: disable_alias
+-- name: reject_alias
 update rowcast.aliases set disabled_reason = %(reason)s
 where type = (select type from rowcast.aliases
               where type = %(type)s and topic = %(topic)s

@@ -1,5 +1,5 @@
 -- name: subscription
-select rowcast.subscriber_json(s) from rowcast.subscribers s where id = %(id)s and deleted_at is null
+select rowcast.subscriber_json(id) from rowcast.subscribers s where id = %(id)s and deleted_at is null
 
 -- name: head
 select last_id, clock_timestamp(), rowcast.is_restored() from rowcast.log_head
@@ -20,6 +20,10 @@ insert into rowcast.pending_deliveries (id, subscriber_id, store_id, event_id, e
 values (%(delivery_id)s, %(subscriber_id)s, %(store_id)s, %(event_id)s, 'test.ping',
         now() + make_interval(secs => %(due_in)s))
 
+-- name: note_change
+-- A worker that is serving the subscription then reads its health again.
+insert into rowcast.change_feed (kind, subscriber_id) values ('sending', %(subscriber_id)s)
+
 -- name: count_failure
 update rowcast.subscriber_states
 set failure_count = failure_count + 1, failing_since = coalesce(failing_since, now())
@@ -28,8 +32,5 @@ where subscriber_id = %(subscriber_id)s
 -- name: count_success
 update rowcast.subscriber_states
 set failure_count = 0, failing_since = null, outage_events = '{}', probe_count = 0,
-    resume_at = case when cardinality(outage_events) >= 5 then now() else resume_at end
+    resume_at = case held_reason when 'probing' then '-infinity' else resume_at end, is_probing = false
 where subscriber_id = %(subscriber_id)s
-
--- name: record
-select rowcast.record_outcomes(%(subscriber_id)s, %(outcomes)s::json)

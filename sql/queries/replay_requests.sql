@@ -6,4 +6,10 @@ select (select expired_through from rowcast.stores where id = %(store_id)s),
 insert into rowcast.replays (
     subscriber_id, after_id, before_id, occurred_from, occurred_before, only_missing, log_through, inbox_through)
 values (%(id)s, %(after_id)s, %(before_id)s, %(occurred_from)s, %(occurred_before)s, %(only_missing)s,
-        (select last_id from rowcast.log_head), (select max(position) from rowcast.inbox));
+        (select last_id from rowcast.log_head), rowcast.last_inbox_position())
+returning id::text;
+
+-- name: progress
+select r.finished_at is not null as done, r.queued_count as queued
+from rowcast.replays r join rowcast.subscribers s on s.id = r.subscriber_id
+where r.id = %(id)s and s.store_id = %(store_id)s;

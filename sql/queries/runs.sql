@@ -20,8 +20,9 @@ select rowcast.add_to_chain(%(chain_id)s), rowcast.append_event(
 -- name: now
 select now()
 
--- name: inbox_span
-select * from rowcast.inbox_span()
+-- name: store_is_matched
+select position, rowcast.store_is_matched(%(store_id)s, position, %(until)s::timestamptz)
+from coalesce(%(last_position)s::bigint, rowcast.last_inbox_position()) as position
 
 -- name: later_events_of_resource
 -- LIKE accepts a little more than a topic pattern does, so the caller matches the topics again.

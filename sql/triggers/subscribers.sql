@@ -4,24 +4,20 @@ for each row execute function rowcast.prepare_subscriber();
 create or replace trigger create_state after insert on rowcast.subscribers
 for each row execute function rowcast.reset_subscriber_state();
 
-create or replace trigger reset_state after update on rowcast.subscribers
-for each row when (new.enabled and not old.enabled) execute function rowcast.reset_subscriber_state();
-
--- Deferred, or an application's open transaction would hold the state that a running deliver job writes to.
-drop trigger if exists reset_state_for_new_url on rowcast.subscribers;
-create constraint trigger reset_state_for_new_url after update on rowcast.subscribers
+-- This one runs at commit. Otherwise an application's open transaction would keep the state locked, and
+-- dispatchers write to it all the time.
+drop trigger if exists reset_state on rowcast.subscribers;
+create constraint trigger reset_state after update on rowcast.subscribers
 deferrable initially deferred
-for each row when (new.enabled and new.url <> old.url) execute function rowcast.reset_subscriber_state();
+for each row when ((new.enabled, new.url, new.rate_limit) is distinct from (old.enabled, old.url, old.rate_limit))
+execute function rowcast.reset_subscriber_state();
 
-create or replace trigger note_new_route after insert on rowcast.subscribers
-for each row execute function rowcast.note_routing_change();
+create or replace trigger note_creation after insert on rowcast.subscribers
+for each row execute function rowcast.note_change();
 
-create or replace trigger note_changed_route after update on rowcast.subscribers
-for each row when (
-    new.revision <> old.revision
-    or (new.missed_after is null) <> (old.missed_after is null)
-    or (new.start_snapshot is null) <> (old.start_snapshot is null))
-execute function rowcast.note_routing_change();
+create or replace trigger note_change after update on rowcast.subscribers
+for each row when (new.revision <> old.revision or (new.missed_after is null) <> (old.missed_after is null))
+execute function rowcast.note_change();
 
 create or replace trigger announce_creation after insert on rowcast.subscribers
 for each row when (new.kind <> 'function') execute function rowcast.announce_subscriber();

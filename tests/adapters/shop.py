@@ -47,7 +47,7 @@ def deliveries(db, status=None):
 
 def state(db, subscription):
     return db.execute(
-        """select enabled, disabled_reason, missed_after, failure_count, last_status, outage_events, lease
+        """select enabled, disabled_reason, missed_after, failure_count, last_status, outage_events, slots
            from rowcast.subscribers join rowcast.subscriber_states on id = subscriber_id where id = %s""",
         (subscription.id,),
     ).fetchone()

@@ -3,20 +3,20 @@
 A small step must stay small whatever the planner believes. Its cost is counted in pages, not timed.
 """
 
-import uuid
-
+import msgspec
 import pytest
 from psycopg.rows import tuple_row
 
-from rowcast.adapters.delivering.lease import encode_records
+from rowcast.adapters.delivering.recording import encode_records
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.delivery.attempts import AttemptRecord
+from rowcast.core.delivery.slots import ClaimRequest
 
 BURST = 30_000
 # Any one index of a burst has more.
 FEW_PAGES = 80
 JIT_ABOVE_COST = 100_000
-TABLES = ["inbox", "event_log", "pending_deliveries", "finished_deliveries", "procrastinate_jobs"]
+TABLES = ["inbox", "event_log", "pending_deliveries", "finished_deliveries"]
 IN_INDEXED_TRANSACTIONS = (
     "find a rare type",
     "replay",
@@ -43,9 +43,7 @@ FILL = f"""
     from rowcast.event_log;
     insert into rowcast.finished_deliveries (
         id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt)
-    select 'F' || id, 'busy', store_id, id, type, now(), 'failed', 1 from rowcast.event_log;
-    insert into rowcast.procrastinate_jobs (queue_name, task_name, queueing_lock)
-    select 'rowcast', 'rowcast.deliver', id from rowcast.event_log limit {BURST // 3}"""
+    select 'F' || id, 'busy', store_id, id, type, now(), 'failed', 1 from rowcast.event_log"""
 
 
 def id_of(number):
@@ -54,19 +52,24 @@ def id_of(number):
 
 def steps(db):
     """The queries that a worker repeats, each with work for a row or two."""
-    delivering, matching, scheduling, runs = map(
-        load_queries, ["delivering", "matching", "scheduling", "runs"]
+    delivering, matching, inbox, jobs, runs = map(
+        load_queries, ["delivering", "matching", "inbox", "jobs", "runs"]
     )
     first, second, last = id_of(BURST - 9), id_of(BURST - 8), id_of(BURST)
-    lease = {"subscriber_id": "quiet", "lease": uuid.uuid4(), "lease_seconds": 15}
-    report = {**lease, "resets": None, "health": None, "in_backlog": False}
-    take = {"after_due_at": None, "after_id": "", "in_hand": first, "limit": 2}
+    positions = {"positions": [1 - BURST, 2 - BURST]}
     append = {
-        "positions": f"{1 - BURST},{2 - BURST}",
-        "ids": "X1,X2",
+        **positions,
+        "event_ids_by_position": "X1,X2",
         "aliases": "[]",
         "tallies": "[]",
         "last_id": "X2",
+    }
+    append |= {"matched_until": None, "lagging_stores": None}
+    report = {
+        "dispatcher_id": 1,
+        "reports": '[{"subscriber_id": "quiet"}]',
+        "healths": "[]",
+        "returned_ids": last,
     }
     run = {"id": last, "read_version": 0, "progress": "{}", "depth": 1, "run_events": "[]"}
     replay = dict.fromkeys(["snapshot", "log_through", "occurred_from", "occurred_before"])
@@ -75,18 +78,22 @@ def steps(db):
     expire = {"store_id": "default", "after": "0", "before": last, "held_from": last, "step": 2}
     expire |= {"finished_before": "infinity"}
 
-    yield "look for work", scheduling["what_to_match"], {}
+    yield "scan", inbox["scan"], {"firsts": [-9, -2], "lasts": [-8, 2**62], "limit": 1000}
+    yield "audit", inbox["first_position"], {}
+    yield "read", matching["read_inbox"], positions
     yield "append", matching["append_to_log"], append
-    yield "wake all", scheduling["wake_all"], {}
-    yield "abandon orphans", scheduling["abandon_orphans"], {}
-    yield "fetch a job", scheduling["fetch_job"], {"queues": ["rowcast"], "worker_id": None}
-    for subscriber in ("quiet", "busy"):
-        yield f"take for {subscriber}", delivering["take_due"], {**take, "subscriber_id": subscriber}
-    yield "probe", delivering["take_probe"], lease
+    yield "find the due", delivering["due_subscribers"], {"count_claimed": False}
+    yield "abandon orphans", jobs["abandon_orphans"], {}
+    for subscriber, is_probe in (("quiet", False), ("busy", False), ("quiet", True)):
+        requests = msgspec.json.encode([ClaimRequest(subscriber, None, "", 2, is_probe)]).decode()
+        yield (
+            f"claim for {subscriber}, {is_probe}",
+            delivering["claim"],
+            {"dispatcher_id": 1, "requests": requests},
+        )
     for status in ("delivered", "pending", "failed", "waiting"):
         records = [AttemptRecord(id, status, 1, 0, 1, 500, lag_ms=1, due_in=1) for id in (first, second)]
-        outcomes = encode_records(db, records)
-        yield f"record {status}", delivering["report_progress"], {**report, "outcomes": outcomes}
+        yield f"record {status}", delivering["record"], {**report, "outcomes": encode_records(db, records)}
     yield "abandon", delivering["abandon"], {"ids": [last]}
     yield "give up", "select rowcast.abandon_deliveries(%(ids)s, 'missing')", {"ids": [last]}
     yield "retry", "select rowcast.retry_deliveries(%(ids)s)", {"ids": [last, f"F{last}"]}
@@ -105,8 +112,8 @@ def steps(db):
 
 def pages_read(db, name, query, parameters):
     with db.transaction(force_rollback=True):
-        if name == "fetch a job":
-            db.execute(load_queries("scheduling")["prepare_job_connection"])
+        if name in ("audit", "read"):
+            db.execute(load_queries("matching")["prepare_session"])
         if name in IN_INDEXED_TRANSACTIONS:
             db.execute(load_queries("sessions")["prefer_indexes"])
         before = dict(db.execute(PAGES_SO_FAR).fetchall())
@@ -148,6 +155,7 @@ def test_a_small_step_reads_few_pages_after_a_burst(db, history):
         select id, 'subscription', 'default', id, '{delivery.failed}', 'webhook', 'https://crm.example.com'
         from unnest('{busy,quiet,gone}'::text[]) id;
         update rowcast.subscribers set deleted_at = now() - interval '1 day' where id = 'gone';
+        insert into rowcast.dispatchers default values;
         insert into rowcast.event_types values ('default', 'a.b', 1, 0, '', now())""")
     for table in TABLES:
         db.execute(f"alter table rowcast.{table} set (autovacuum_enabled = false)")
@@ -167,8 +175,8 @@ def test_a_small_step_reads_few_pages_after_a_burst(db, history):
     ]
     assert not too_many, "\n".join(too_many)
 
-    # Behind a pooler, no session setting keeps these from being compiled.
+    # These run most often, so they must stay too cheap to be JIT-compiled.
     for name, query, parameters in steps(db):
-        if name.startswith(("take", "probe")):
+        if name.startswith("claim"):
             ((report,),) = db.execute(b"explain (format json) " + query, parameters).fetchone()
             assert report["Plan"]["Total Cost"] < JIT_ABOVE_COST, name

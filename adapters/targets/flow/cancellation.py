@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import msgspec
 import psycopg
 
-from rowcast.adapters.delivering.lease import wake_subscribers
+from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.event import LoggedEvent

@@ -13,7 +13,6 @@ from rowcast.adapters.targets.flow.run import QUERIES, Run
 from rowcast.adapters.targets.flow.smtp import ACCEPTED, send_mail
 from rowcast.adapters.targets.flow.waits import wait
 from rowcast.core.delivery.attempts import Outcome
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import Store
 from rowcast.core.flows import Action, Email, HttpAction, Note, Publish, Tag, Wait, WakeAgent
@@ -23,7 +22,9 @@ from rowcast.core.flows.mail import build_mail
 from rowcast.core.flows.progress import RefusedRecipient
 from rowcast.core.flows.shapes import listed
 from rowcast.core.flows.smtp_settings import SmtpSettings
+from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.flows.templates import Parser
+from rowcast.core.webhooks.answers import NO_SOCKET_SECONDS
 from rowcast.core.webhooks.requests import RequestBuilder
 
 # SMTP servers allow a client far fewer connections than web servers do.
@@ -32,7 +33,7 @@ MAILS_AT_ONCE = 8
 
 class Effects:
     def __init__(
-        self, subscriber: Subscriber, services: Services, parse: Parser, current: Sequence[Action]
+        self, subscriber: FlowSubscriber, services: Services, parse: Parser, current: Sequence[Action]
     ) -> None:
         self._subscriber = subscriber
         self._services = services
@@ -112,6 +113,8 @@ class Effects:
         answer = await self._services.sender.post(
             action.url, headers, body, self._subscriber.timeout_ms / 1000
         )
+        if answer.not_sent:
+            return Outcome(wait_seconds=NO_SOCKET_SECONDS)
         return Outcome(answer.error, answer.status, error_detail=answer.detail)
 
     async def _store_of(self, run: Run) -> Store:

@@ -10,9 +10,9 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.postgres.database import Connection, Database, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.delivery.attempts import DueDelivery
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.events.topics import EXACT_ONLY_TYPES
 from rowcast.core.flows.progress import Progress, format_time
+from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.flows.templates import Values
 
 QUERIES = load_queries("runs")
@@ -23,12 +23,14 @@ class Overtaken(Exception):
 
 
 class Run:
-    def __init__(self, database: Database, subscriber: Subscriber, delivery: DueDelivery) -> None:
+    def __init__(self, database: Database, subscriber: FlowSubscriber, delivery: DueDelivery) -> None:
         self.database = database
         self.id = delivery.id
         self.event = delivery.event
         self.values = Values(delivery.event)
         self.progress = Progress.decode(delivery.progress) if delivery.progress else Progress()
+        # Whether the flow was paused when the run was last saved.
+        self.is_paused = False
         self._read_version = self.progress.version
         self._subscriber = subscriber
         self._run_events: list[dict[str, Any]] = []
@@ -108,6 +110,8 @@ class Run:
             "depth": self.event.depth + 1,
             "run_events": Jsonb(self._run_events),
         }
-        if not await fetch_value(connection, QUERIES["save"], parameters):
+        is_enabled = await fetch_value(connection, QUERIES["save"], parameters)
+        if is_enabled is None:
             raise Overtaken
+        self.is_paused = not is_enabled
         self._run_events = []

@@ -11,10 +11,10 @@ from rowcast.adapters.targets.flow.run import Overtaken, Run
 from rowcast.core import exact_json
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
 from rowcast.core.flows import Action
 from rowcast.core.flows.checks import ActionChecker, read_actions
+from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.flows.templates import literal, parse_template
 from rowcast.core.webhooks.outbound import OutboundPolicy
 
@@ -25,7 +25,7 @@ Decide = Callable[[str], Awaitable[Sequence[object]]]
 class ActionRunner:
     """For a flow this is the whole courier. A function's courier calls `run`."""
 
-    def __init__(self, subscriber: Subscriber, services: Services) -> None:
+    def __init__(self, subscriber: FlowSubscriber, services: Services) -> None:
         settings = services.settings
         self._subscriber = subscriber
         self._database = services.database
@@ -72,6 +72,8 @@ class ActionRunner:
     async def _go_on(self, run: Run, *, is_last_attempt: bool) -> Outcome:
         progress, last_status = run.progress, None
         while not progress.has_ended:
+            if run.is_paused:
+                return Outcome(wait_seconds=0)
             index, action = progress.index, progress.actions[progress.index]
             try:
                 outcome = refuse_if_too_deep(run.event) or await self._effects.perform(run, action)

@@ -48,9 +48,16 @@ async def _log_has_caught_up(run: Run, waiting: Waiting) -> bool:
     """Whether all that was committed before the wait's end is in the log, with its aliases."""
     for pause in _BACKLOG_PAUSES:
         async with run.database.connection() as connection:
-            ((first, last),) = await (await connection.execute(QUERIES["inbox_span"])).fetchall()
-        waiting.last_position = waiting.last_position or last
-        if first is None or first > waiting.last_position:
+            cursor = await connection.execute(
+                QUERIES["store_is_matched"],
+                {
+                    "store_id": run.event.store_id,
+                    "until": waiting.until,
+                    "last_position": waiting.last_position,
+                },
+            )
+            ((waiting.last_position, is_matched),) = await cursor.fetchall()
+        if is_matched:
             return True
         await asyncio.sleep(pause)
     await run.save()

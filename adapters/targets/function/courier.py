@@ -15,8 +15,8 @@ from rowcast.adapters.handlers.transactions import Transactions
 from rowcast.adapters.targets.flow.chains import add_transaction
 from rowcast.adapters.targets.flow.runner import ActionRunner
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.handlers.declarations import Function
 from rowcast.core.handlers.events import Undecodable
 
@@ -30,7 +30,7 @@ class FunctionCourier:
     def __init__(
         self,
         function: Function,
-        subscriber: Subscriber,
+        subscriber: FlowSubscriber,
         services: Services,
         invoker: Invoker,
         transactions: Transactions,

@@ -4,16 +4,17 @@ import time
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import InvalidInput
+from rowcast.core.webhooks.answers import NO_SOCKET_SECONDS
 from rowcast.core.webhooks.request_headers import fill_secrets
 from rowcast.core.webhooks.requests import RequestBuilder
+from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
 
 class WebhookCourier:
-    def __init__(self, subscriber: Subscriber, services: Services) -> None:
+    def __init__(self, subscriber: WebhookSubscriber, services: Services) -> None:
         self._sender = services.sender
-        self._url = subscriber.url or ""
+        self._url = subscriber.url
         self._timeout = subscriber.timeout_ms / 1000
         self._keeps_answers = subscriber.format == "changes"
         self._builder: RequestBuilder | None = None
@@ -24,7 +25,7 @@ class WebhookCourier:
                 store=subscriber.store,
                 brand=services.settings.brand,
                 secrets=subscriber.signing_secrets,
-                target_kind=subscriber.target_kind or "webhook",
+                target_kind=subscriber.kind,
                 envelope_format=subscriber.format,
                 bearer=subscriber.bearer,
                 headers=fill_secrets(subscriber.headers, subscriber.named_secrets),
@@ -39,6 +40,8 @@ class WebhookCourier:
             delivery.id, delivery.event, delivery.event_type, int(time.time())
         )
         answer = await self._sender.post(self._url, headers, body, self._timeout)
+        if answer.not_sent:
+            return Outcome(wait_seconds=NO_SOCKET_SECONDS)
         kept = (
             answer.body.decode(errors="replace")
             if answer.error and answer.body and self._keeps_answers

@@ -4,7 +4,7 @@ import time
 
 import msgspec
 
-from rowcast.adapters.delivering.lease import encode_records
+from rowcast.adapters.delivering.recording import Report, save_report
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import Sender
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
@@ -12,12 +12,12 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.webhook.courier import WebhookCourier
 from rowcast.core.delivery.attempts import DueDelivery, record_attempt
 from rowcast.core.delivery.retries import RetryPolicy
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.event import LoggedEvent
-from rowcast.core.events.ids import rising_ids
+from rowcast.core.events.ids import fresh_ids, rising_ids
 from rowcast.core.routing.batch_plan import Tally
 from rowcast.core.settings import Settings
+from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
 QUERIES = load_queries("ping")
 PING_TYPE = "test.ping"
@@ -29,7 +29,7 @@ async def send_test(
     """Gives the ids of the delivery and the event, after the first attempt."""
     async with database.connection() as connection, connection.transaction():
         found = await fetch_documents(
-            connection, Subscriber, QUERIES["subscription"], {"id": subscription_id}
+            connection, WebhookSubscriber, QUERIES["subscription"], {"id": subscription_id}
         )
         if not found:
             raise NotFound("There is no such subscription.")
@@ -39,17 +39,19 @@ async def send_test(
     started_at = time.time()
     outcome = await WebhookCourier(subscriber, Services(settings, database, sender)).attempt(delivery)
     policy = RetryPolicy.of(subscriber, settings.retry_schedule)
-    record = record_attempt(delivery, outcome, policy, started_at, time.time())
+    report = Report()
+    report.add(subscriber.id, [record_attempt(delivery, outcome, policy, started_at, time.time())])
 
     async with database.connection() as connection, connection.transaction():
-        parameters = {"subscriber_id": subscriber.id, "outcomes": encode_records(connection, [record])}
-        await connection.execute(QUERIES["count_failure" if outcome.error else "count_success"], parameters)
-        await connection.execute(QUERIES["record"], parameters)
+        if outcome.wait_seconds is None:
+            for query in ("count_failure" if outcome.error else "count_success", "note_change"):
+                await connection.execute(QUERIES[query], {"subscriber_id": subscriber.id})
+        await save_report(connection, None, report)
     return delivery.id, delivery.event.id
 
 
 async def _record_ping(
-    connection: Connection, settings: Settings, subscriber: Subscriber, actor: str
+    connection: Connection, settings: Settings, subscriber: WebhookSubscriber, actor: str
 ) -> DueDelivery:
     assert subscriber.store, "every subscription has a store"
     await connection.execute(load_queries("matching")["lock_log"])
@@ -61,8 +63,7 @@ async def _record_ping(
             "Sending is held, as this database is a restored copy. Run `rowcast doctor --adopt` to send."
         )
 
-    ids = rising_ids(last_id, now)
-    event_id, delivery_id = next(ids), next(ids)
+    event_id, delivery_id = next(rising_ids(last_id, now)), next(fresh_ids(now))
     parameters = {
         "event_id": event_id,
         "delivery_id": delivery_id,

@@ -3,9 +3,9 @@
 import click
 
 from rowcast.adapters import event_loop
-from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.jobs.worker import drain
 from rowcast.adapters.postgres.starting import check_setup
+from rowcast.adapters.targets.function.extension import Extension
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
 from rowcast.core.settings import Settings

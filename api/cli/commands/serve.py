@@ -6,9 +6,9 @@ import click
 from msgspec.structs import replace
 
 from rowcast.adapters import event_loop
-from rowcast.adapters.delivering.services import Extension
 from rowcast.adapters.jobs.worker import run_worker
 from rowcast.adapters.postgres.starting import check_setup
+from rowcast.adapters.targets.function.extension import Extension
 from rowcast.api.cli.apps import app_option, open_extension
 from rowcast.api.cli.database import with_settings
 from rowcast.api.cli.ports import address_options, bind, url_of

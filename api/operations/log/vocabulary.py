@@ -10,11 +10,11 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.access.stores import get_store
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Output, Timestamp
-from rowcast.core.delivery.subscribers import EnvelopeFormat
 from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.filters import reference
 from rowcast.core.routing.selectors import Filter
 from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
+from rowcast.core.webhooks.subscribers import EnvelopeFormat
 
 QUERIES = load_queries("vocabulary")
 

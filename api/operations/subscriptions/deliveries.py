@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from rowcast.adapters.delivering.lease import wake_subscribers
+from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
 from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rowcast.adapters.delivering.lease import wake_subscribers
+from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions.deliveries import get_delivery, retry_delivery

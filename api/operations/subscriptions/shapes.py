@@ -7,9 +7,10 @@ from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
 from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
-from rowcast.core.delivery.subscribers import EnvelopeFormat, RetryStrategy, TargetKind
+from rowcast.core.delivery.subscribers import RetryStrategy
 from rowcast.core.errors import InvalidInput
 from rowcast.core.routing.selectors import Filter, Topics
+from rowcast.core.webhooks.subscribers import EnvelopeFormat, WebhookKind
 
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
 Secret = Annotated[str, Meta(min_length=1, max_length=500, description="Decoded if it starts with `whsec_`.")]
@@ -25,7 +26,7 @@ Timeout = Annotated[int, Meta(ge=1, le=60_000)]
 
 class NewTarget(Input):
     url: TargetUrl
-    kind: TargetKind = "webhook"
+    kind: WebhookKind = "webhook"
     secret: Secret | None = None
     bearer: Bearer | None = None
 
@@ -79,7 +80,7 @@ class NamedSubscription(NewSubscription, kw_only=True):
 
 class TargetChanges(Input):
     url: TargetUrl | UnsetType = UNSET
-    kind: TargetKind | UnsetType = UNSET
+    kind: WebhookKind | UnsetType = UNSET
     secret: Secret | UnsetType = UNSET
     bearer: Bearer | UnsetType | None = UNSET
 
@@ -114,7 +115,7 @@ class Rotation(Input):
 class Target(Output):
     """The secrets are shown only with settings:write, and `bearerSet` only for an agent."""
 
-    kind: TargetKind
+    kind: WebhookKind
     url: str
     bearer_set: bool | UnsetType = UNSET
     secret: str | UnsetType = UNSET

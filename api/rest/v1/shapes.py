@@ -16,8 +16,9 @@ from rowcast.api.operations.subscriptions.shapes import (
     TargetUrl,
     Timeout,
 )
-from rowcast.core.delivery.subscribers import EnvelopeFormat, RetryStrategy
+from rowcast.core.delivery.subscribers import RetryStrategy
 from rowcast.core.routing.selectors import Filter
+from rowcast.core.webhooks.subscribers import EnvelopeFormat
 
 Events = Annotated[
     list[str],

@@ -13,8 +13,14 @@ begin
     where start_snapshot is not null;
     update rowcast.aliases set start_snapshot = null, start_transaction_id = null
     where start_snapshot is not null;
-    insert into rowcast.routing_changes default values;
-    update rowcast.subscriber_states set lease = null, leased_until = '-infinity' where lease is not null;
+    -- Without its ends, a period can only be owed as a whole, by catching up.
+    update rowcast.subscribers s set missed_after = least(s.missed_after, owed.missed_after)
+    from (select subscriber_id, min(missed_after) as missed_after from rowcast.ended_periods group by 1) owed
+    where s.id = owed.subscriber_id;
+    delete from rowcast.ended_periods;
+    delete from rowcast.change_feed;
+    insert into rowcast.change_feed (kind) values ('routes');
+    delete from rowcast.dispatchers;
 
     delete from rowcast.home;
     insert into rowcast.home (database_oid) select oid from pg_database where datname = current_database();

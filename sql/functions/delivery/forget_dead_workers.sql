@@ -6,5 +6,8 @@ language plpgsql set search_path = pg_catalog, rowcast, pg_temp as $$
 begin
     delete from rowcast.procrastinate_workers where last_heartbeat < now() - interval '30 seconds';
     delete from rowcast.procrastinate_jobs where status = 'doing' and worker_id is null;
+    -- Each worker has a queue of its own, from which it takes a job at once if it is alive.
+    delete from rowcast.procrastinate_jobs j where status = 'todo' and exists (
+        select from rowcast.procrastinate_events e where e.job_id = j.id and e.at < now() - interval '1 hour');
 end
 $$;

@@ -1,5 +1,5 @@
 -- lock_subscriber_states(delivery_ids) -> void
--- A deliver job locks its subscriber's state and then its deliveries. Anyone else who writes both calls this
+-- A dispatcher locks subscribers' states and then their deliveries. Anyone else who writes both calls this
 -- first, so that the two can't deadlock.
 create or replace function rowcast.lock_subscriber_states(delivery_ids text[]) returns void
 language sql set search_path = pg_catalog, pg_temp

@@ -1,7 +1,8 @@
--- retry_deliveries(ids) -> integer
+-- retry_deliveries(ids, ordering_keys) -> integer
 -- Restarts pending and failed deliveries at attempt 0, due at once, and says how many there were.
 -- They keep their ids, their attempt log and the actions that a run has finished.
-create or replace function rowcast.retry_deliveries(ids text[]) returns integer
+--   ordering_keys  one for each id, to put dead letters back in line. Without one, a delivery waits for no other.
+create or replace function rowcast.retry_deliveries(ids text[], ordering_keys text[] default null) returns integer
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
@@ -13,20 +14,24 @@ begin
         update rowcast.pending_deliveries set attempt = 0, next_attempt_at = now(), out_of_order = true
         where id = any (ids) returning subscriber_id
     ), dead as (
-        delete from rowcast.finished_deliveries where id = any (ids) and status = 'failed' returning *
+        delete from rowcast.finished_deliveries where id = any (ids) and status = 'failed'
+        returning *, ordering_keys[array_position(ids, id)] as ordering_key
     ), revived as (
         insert into rowcast.pending_deliveries (
             id, subscriber_id, store_id, event_id, event_type, created_at, last_attempt_at, response_status, error,
-            error_detail, duration_ms, response_body, earlier_attempts, progress, out_of_order)
+            error_detail, duration_ms, response_body, earlier_attempts, progress, ordering_key, out_of_order)
         select id, subscriber_id, store_id, event_id, event_type, created_at, last_attempt_at, response_status, error,
-               error_detail, duration_ms, response_body, earlier_attempts, progress, true
+               error_detail, duration_ms, response_body, earlier_attempts, progress, ordering_key, ordering_key is null
         from dead returning subscriber_id
     )
     select array(select subscriber_id from hurried union all select subscriber_id from revived) into subscribers;
 
-    -- Whoever retries believes that the endpoint is back, so its next probe comes now.
-    update rowcast.subscriber_states set resume_at = now()
-    where subscriber_id = any (subscribers) and cardinality(outage_events) >= 5 and resume_at > now();
+    -- Whoever retries believes that the endpoint is back, so a hold ends, and a probe comes now.
+    with lifted as (
+        update rowcast.subscriber_states set resume_at = '-infinity', reset_count = reset_count + 1
+        where subscriber_id = any (subscribers) and resume_at > now() returning subscriber_id
+    )
+    insert into rowcast.change_feed (kind, subscriber_id) select 'sending', subscriber_id from lifted;
     return cardinality(subscribers);
 end
 $$;

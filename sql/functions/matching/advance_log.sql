@@ -1,7 +1,10 @@
--- advance_log(tallies, last_id) -> void
+-- advance_log(tallies, last_id, matched_until, lagging_stores) -> void
 -- Counts newly appended events, moves the head and wakes readers. The caller holds match_lock.
 --   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
-create or replace function rowcast.advance_log(tallies json, last_id text) returns void
+--   matched_until, lagging_stores  see store_is_matched
+create or replace function rowcast.advance_log(
+    tallies json, last_id text, matched_until timestamptz default null, lagging_stores text[] default null
+) returns void
 language plpgsql set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off
 set plan_cache_mode = force_generic_plan as $$
 begin
@@ -25,7 +28,7 @@ begin
     select store_id, date_trunc('minute', now()), sum(event_count) from tally group by store_id
     on conflict (store_id, minute) do update set event_count = seen.event_count + excluded.event_count;
 
-    update rowcast.log_head set last_id = advance_log.last_id where only_row;
+    update rowcast.log_head set last_id = $2, matched_until = $3, lagging_stores = $4 where only_row;
     perform pg_notify('rowcast_log', '');
 end
 $$;

@@ -1,13 +1,15 @@
--- append_to_log(positions, ids, aliases, tallies, last_id) -> void
--- Moves the inbox's first rows into the log, under these ids. The caller holds match_lock in a
--- repeatable-read transaction, so these are the rows that it read: one that commits meanwhile stays for the next batch.
+-- append_to_log(positions, ids, aliases) -> void
+-- Moves rows of the inbox into the log, under these ids. The caller holds match_lock.
 --   aliases  [{position, id, alias, alias_of}]
---   tallies  [{store_id, type, event_count, fault_count, last_event_id}]
-create or replace function rowcast.append_to_log(positions bigint[], ids text[], aliases json, tallies json, last_id text)
+create or replace function rowcast.append_to_log(positions bigint[], ids text[], aliases json)
 returns void language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_nestloop = off set enable_mergejoin = off
+set jit = off set plan_cache_mode = force_generic_plan set work_mem = '32MB' as $$
 begin
+    with moved as (
+        delete from rowcast.inbox where position = any (positions) returning *
+    )
     insert into rowcast.event_log (
         id, transaction_id, occurred_at, store_id, type, resource, resource_id, actor, data, changed, previous,
         table_name, truncated, actor_name, number, display_name, bus_topic, receipt, depth, alias_of, aliased_type)
@@ -19,11 +21,7 @@ begin
         select *, null, null from unnest(positions, ids)
         union all
         select * from json_to_recordset(aliases) a ("position" bigint, id text, alias text, alias_of text)
-    ) e ("position", id, alias, alias_of),
-    -- As a join, this may be planned as a walk of the whole inbox.
-    lateral (select * from rowcast.inbox where position = e.position offset 0) i;
-
-    delete from rowcast.inbox where position <= (select positions[cardinality(positions)]);
-    perform rowcast.advance_log(tallies, last_id);
+    ) e ("position", id, alias, alias_of)
+    join moved i using ("position");
 end
 $$;

@@ -1,12 +1,12 @@
--- mend_unreadable_events(batch_size) -> void
+-- mend_unreadable_events(positions) -> void
 -- A database that is not UTF8 can hold bytes that have no Unicode form, and one such row would fail every read
 -- of its batch. The row keeps its ASCII, gets "?" for the rest, and is marked as truncated.
-create or replace function rowcast.mend_unreadable_events(batch_size integer) returns void
+create or replace function rowcast.mend_unreadable_events(positions bigint[]) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     event rowcast.inbox;
 begin
-    for event in select * from rowcast.inbox order by position limit batch_size loop
+    for event in select * from rowcast.inbox where position = any (positions) loop
         begin
             perform convert_to(event::text, 'UTF8');
         exception when character_not_in_repertoire or untranslatable_character then

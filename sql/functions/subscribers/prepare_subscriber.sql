@@ -5,6 +5,7 @@ language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     bookkeeping constant text[] :=
         '{start_snapshot, start_transaction_id, missed_after, from_sql, revision, updated_at}';
+    paused constant boolean := tg_op = 'UPDATE' and old.enabled and not new.enabled and new.deleted_at is null;
     resumed constant boolean := tg_op = 'UPDATE' and new.enabled and not old.enabled;
 begin
     if new.deleted_at is not null then
@@ -16,18 +17,29 @@ begin
         new.bearer := null;
         new.actions := null;
         new.filter := null;
+        delete from rowcast.ended_periods where subscriber_id = new.id;
     end if;
 
-    if not new.enabled then
-        -- Read without the match lock, so it may be a batch early. Catching up skips what has a delivery.
-        new.missed_after := coalesce(new.missed_after, old.missed_after, (select last_id from rowcast.log_head));
-    elsif resumed then
-        new.disabled_reason := null;
-    end if;
-
-    if tg_op = 'INSERT' or (resumed and new.missed_after is null) then
+    -- A pause ends a period, and what the matcher has yet to see of that period still gets its deliveries.
+    -- Catching up later starts from the same snapshot, so each event belongs to one side of the pause.
+    if paused then
+        insert into rowcast.ended_periods (subscriber_id, start_snapshot, start_transaction_id, missed_after)
+        values (new.id, old.start_snapshot, old.start_transaction_id, old.missed_after)
+        returning end_snapshot, end_transaction_id, (select last_id from rowcast.log_head)
+        into new.start_snapshot, new.start_transaction_id, new.missed_after;
+    elsif tg_op = 'INSERT' or (resumed and new.missed_after is null) then
         new.start_snapshot := pg_current_snapshot();
         new.start_transaction_id := pg_current_xact_id();
+    end if;
+
+    -- While an earlier period is being caught up, later events go the same way, so that they stay in order.
+    if new.missed_after is null and (not new.enabled or (resumed and exists (
+        select from rowcast.ended_periods where subscriber_id = new.id and missed_after is not null))
+    ) then
+        new.missed_after := (select last_id from rowcast.log_head);
+    end if;
+    if resumed then
+        new.disabled_reason := null;
     end if;
 
     if tg_op = 'UPDATE' and to_jsonb(new) - bookkeeping <> to_jsonb(old) - bookkeeping then

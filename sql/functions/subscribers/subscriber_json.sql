@@ -1,14 +1,20 @@
--- subscriber_json(subscriber) -> text
--- All that sending needs, as the JSON that rowcast.core.delivery.subscribers.Subscriber decodes.
-create or replace function rowcast.subscriber_json(s rowcast.subscribers) returns text
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+-- subscriber_json(id) -> text
+-- All that sending needs, as the JSON that a target kind's subclass of Subscriber decodes.
+create or replace function rowcast.subscriber_json(id text) returns text
+language plpgsql stable as $$
 begin
-    return (to_jsonb(s) - '{start_snapshot, start_transaction_id, missed_after}'::text[] || jsonb_build_object(
-        'previous_secret', case when s.previous_secret_until > now() then s.previous_secret end,
-        'store', (select jsonb_build_object(
-                      'id', id, 'name', name, 'mode', mode, 'source', rowcast.store_source(id, source))
-                  from rowcast.stores where id = s.store_id),
-        'named_secrets', (select coalesce(jsonb_object_agg(name, value), '{}') from rowcast.secrets
-                          where store_id = s.store_id and strpos(s.headers::text, name) > 0)))::text;
+    return (select row_to_json(document)::text from (
+        select s.id, coalesce(s.target_kind, s.kind) as kind, s.name, s.enabled, s.revision,
+               (select row_to_json(store) from (
+                    select st.id, st.name, st.mode, rowcast.store_source(st.id, st.source) as source
+                    from rowcast.stores st where st.id = s.store_id) store) as store,
+               s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
+               s.retries, s.retry_strategy, s.retry_max_delay_ms,
+               s.url, s.bearer, s.format, s.headers, s.actions, s.secret,
+               case when s.previous_secret_until > now() then s.previous_secret end as previous_secret,
+               case when s.headers = '{}' then '{}' else (
+                   select coalesce(json_object_agg(n.name, n.value), '{}') from rowcast.secrets n
+                   where n.store_id = s.store_id and strpos(s.headers::text, n.name) > 0) end as named_secrets
+        from rowcast.subscribers s where s.id = $1) document);
 end
 $$;

@@ -87,7 +87,7 @@ def test_trickling_endpoints_time_out_and_hold_up_no_healthy_one(worker, db, rec
     for _ in range(19):
         subscribe(db, trickling_url, timeout_ms=5000, retries=1, max_concurrency=8)
     add_orders(db, 1, 50)
-    leased = "select from rowcast.subscriber_states where leased_until > now()"
+    leased = "select from rowcast.subscriber_states where slots <> '{}'"
     wait_for(lambda: db.execute(leased).rowcount == 19)
 
     subscribe(db, receiver.url)

@@ -139,15 +139,15 @@ def test_the_count_alone_can_disable(db, make_receiver, settings, drain):
 def test_the_failure_that_disables_is_counted_even_if_it_comes_during_a_report(
     db, make_receiver, drain, monkeypatch
 ):
-    reporting, report = threading.Event(), Lease.report
+    reporting, renew = threading.Event(), Lease.renew
 
     async def slow_report(*arguments):
         if receiver.requests:
             reporting.set()
             await asyncio.sleep(0.2)
-        return await report(*arguments)
+        return await renew(*arguments)
 
-    monkeypatch.setattr(Lease, "report", slow_report)
+    monkeypatch.setattr(Lease, "renew", slow_report)
     receiver = make_receiver(lambda request: reporting.wait(10) and 410)
     subscription = subscribe(db, receiver.url)
     add_orders(db, 1)

@@ -40,7 +40,12 @@ def test_neither_queue_touches_the_others_jobs(db, database_url, orders, receive
     assert db.execute(HOST_JOBS).fetchall() == [(1, "todo", 0)]
     assert column(db, "select count(*) from public.procrastinate_workers") == [1]
 
-    db.execute("select rowcast.wake_matcher()")
+    db.execute(
+        """begin;
+           set local search_path = rowcast;
+           insert into procrastinate_jobs (queue_name, task_name) values ('rowcast', 'rowcast.match');
+           commit"""
+    )
     ours = db.execute("table rowcast.procrastinate_jobs").fetchall()
     asyncio.run(work())
     assert done == [True]

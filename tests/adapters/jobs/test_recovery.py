@@ -46,7 +46,7 @@ def test_workers_killed_while_matching_sending_and_recovering_lose_nothing(db, d
     gated.wait_for(64, timeout=60)
     worker.stop(signal.SIGKILL)
 
-    db.execute("update rowcast.subscriber_states set leased_until = now()")
+    db.execute("delete from rowcast.dispatchers")
     gated.gate.set()
     cli.start("worker")
     wait_for(lambda: len(deliveries(db, "delivered")) == 200, timeout=60)
@@ -60,13 +60,14 @@ def test_a_stopping_worker_finishes_what_is_in_flight_and_frees_its_lease(db, ga
     worker = cli.start("worker")
     gated.wait_for(4)
     worker.process.terminate()
-    elected = """select from pg_locks where (classid, objid) = (1919907683, 2)
+    elected = """select from pg_locks where (classid, objid) = (1919907683, 4)
                  and database = (select oid from pg_database where datname = current_database())"""
     wait_for(lambda: not db.execute(elected).rowcount)
     gated.gate.set()
     assert worker.process.wait(30) == 0
     assert len(deliveries(db, "delivered")) == len(gated.requests) == 4
-    assert state(db, subscription).lease is None
+    assert state(db, subscription).slots == {}
+    assert not db.execute("table rowcast.dispatchers").rowcount
 
 
 def test_a_job_that_has_lost_its_lease_records_nothing(db, gated, make_worker):
@@ -74,24 +75,27 @@ def test_a_job_that_has_lost_its_lease_records_nothing(db, gated, make_worker):
     add_orders(db, 1)
     worker = make_worker()
     gated.wait_for(1)
-    db.execute(
-        "update rowcast.subscriber_states set lease = gen_random_uuid(), leased_until = now() + '1 hour'"
-    )
+    db.execute("delete from rowcast.dispatchers; update rowcast.subscribers set enabled = false")
     gated.gate.set()
     worker.stop()
     assert [(delivery.status, delivery.attempt) for delivery in deliveries(db)] == [("pending", 0)]
 
 
-@pytest.mark.parametrize("victims", ["query like '%advisory%' or query like 'listen%'", "true"])
+@pytest.mark.parametrize(
+    "victims",
+    [
+        "pid in (select pid from pg_locks where locktype = 'advisory')",
+        "query ~ 'renew_lease|record_outcomes'",
+        "true",
+    ],
+)
 def test_a_worker_comes_back_after_losing_connections(db, receiver, worker, victims):
     subscribe(db, receiver.url)
     add_orders(db, 1)
     wait_for(lambda: deliveries(db, "delivered"))
-    ended = db.execute(
-        f"""select pg_terminate_backend(pid) from pg_stat_activity
-            where datname = current_database() and application_name = 'rowcast' and ({victims})"""
-    )
-    assert ended.rowcount
+    end_victims = f"""select pg_terminate_backend(pid) from pg_stat_activity
+                      where datname = current_database() and application_name = 'rowcast' and ({victims})"""
+    wait_for(lambda: db.execute(end_victims).rowcount)
     add_orders(db, 2)
     wait_for(lambda: len(deliveries(db, "delivered")) == 2)
     assert order_ids(receiver) == [1, 2]

@@ -10,6 +10,7 @@ import pytest
 from rowcast.adapters.delivering.lease import Lease
 from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.postgres.database import open_database
+from rowcast.core.delivery.slots import ClaimRequest
 from rowcast.core.events.ids import new_id
 from tests.adapters.shop import add_orders, deliveries, order_ids, subscribe
 from tests.support.waiting import wait_for
@@ -46,18 +47,23 @@ def add_delivery(db, subscription):
     return ids["delivery"]
 
 
-@pytest.mark.parametrize(
-    "take", [lambda lease: lease.take_due(10, ()), lambda lease: lease.take_probe()], ids=["batch", "probe"]
-)
+@pytest.mark.parametrize("is_probe", [False, True])
 def test_a_delivery_committed_while_due_ones_are_being_read_is_not_given_up(
-    db, database_url, settings, receiver, drain, take
+    db, database_url, settings, receiver, drain, is_probe
 ):
     subscription = subscribe(db, receiver.url)
+
+    async def claim(database):
+        async with database.connection() as connection:
+            lease = await Lease.take(connection)
+            await lease.claim([ClaimRequest(subscription.id, None, "", 10, is_probe)])
+            await lease.end()
+
     with ThreadPoolExecutor() as threads:
         with psycopg.connect(database_url) as matcher:
             matcher.execute("lock table rowcast.pending_deliveries")
             add_delivery(matcher, subscription)
-            taken = threads.submit(with_pool, settings, lambda pool: take(Lease(pool, subscription.id)))
+            taken = threads.submit(with_pool, settings, claim)
             wait_for(lambda: db.execute(BLOCKED).rowcount)
         taken.result()
     assert [delivery.status for delivery in deliveries(db)] == ["pending"]
@@ -108,9 +114,10 @@ def test_a_batch_may_take_longer_than_the_databases_statement_timeout(db, receiv
 def test_a_worker_outlasts_the_databases_idle_session_timeout(db, receiver, make_worker, caplog):
     set_default(db, "idle_session_timeout = '500ms'")
     make_worker()
-    listeners = """select from pg_stat_activity where datname = current_database() and query ilike 'listen%'
-                   and state = 'idle' and state_change < now() - interval '1 second'"""
-    wait_for(lambda: db.execute(listeners).rowcount >= 2, timeout=10)
+    sleepers = """select from pg_stat_activity where datname = current_database()
+                  and application_name = 'rowcast'
+                  and state = 'idle' and state_change < now() - interval '1 second'"""
+    wait_for(lambda: db.execute(sleepers).rowcount >= 2, timeout=10)
     subscribe(db, receiver.url)
     add_orders(db, 1)
     receiver.wait_for(1)
@@ -137,7 +144,7 @@ def test_a_worker_neither_runs_serializable_nor_sends_what_a_crash_could_undo(db
     drain()
     seen = db.execute("select * from seen").fetchall()
     assert {row.name: row.isolation for row in seen} == {
-        "pending_deliveries": "repeatable read",
+        "pending_deliveries": "read committed",
         "finished_deliveries": "read committed",
         "procrastinate_jobs": "read committed",
     }
@@ -153,7 +160,8 @@ def test_losing_a_listener_does_not_make_others_wait_for_a_slow_endpoint(db, mak
     try:
         slow.wait_for(1)
         end_listener = """select pg_terminate_backend(pid) from pg_stat_activity
-                          where datname = current_database() and query like 'listen rowcast_due%'"""
+                          where datname = current_database() and query ~ 'due_subscribers'
+                            and application_name = 'rowcast'"""
         wait_for(lambda: db.execute(end_listener).rowcount)
         wait_for(lambda: "Lost the database" in caplog.text)
         add_orders(db, 2)
@@ -170,7 +178,7 @@ def test_giving_up_or_retrying_does_not_deadlock_with_a_job_that_reports(db, dat
     with ThreadPoolExecutor() as threads, psycopg.connect(database_url, autocommit=True) as operator:
         # A report locks the subscriber's state, and then its deliveries.
         with psycopg.connect(database_url) as job:
-            job.execute("update rowcast.subscriber_states set leased_until = now()")
+            job.execute("update rowcast.subscriber_states set slots = '{}'")
             called = threads.submit(operator.execute, f"select rowcast.{call}", ([delivery_id],))
             wait_for(lambda: db.execute(BLOCKED).rowcount)
             job.execute("update rowcast.pending_deliveries set attempt = 1")
@@ -182,7 +190,7 @@ def test_housekeeping_clears_a_dead_workers_job(db, settings):
         """begin;
            set local search_path = rowcast;
            insert into procrastinate_workers (last_heartbeat) values (now() - interval '1 hour');
-           select wake_matcher();
+           insert into procrastinate_jobs (queue_name, task_name) values ('rowcast_dead', 'rowcast.match');
            update procrastinate_jobs set status = 'doing', worker_id = (select id from procrastinate_workers);
            commit"""
     )

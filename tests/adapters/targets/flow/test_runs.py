@@ -12,8 +12,8 @@ from rowcast.adapters.http import open_sender
 from rowcast.adapters.postgres.database import open_database
 from rowcast.adapters.targets.flow.runner import ActionRunner
 from rowcast.core.delivery.attempts import DueDelivery
-from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.flows.subscribers import FlowSubscriber
 from tests.adapters.targets.flow.making import (
     edit,
     end_waits,
@@ -122,7 +122,7 @@ def test_workers_killed_between_actions_and_in_a_wait_repeat_no_finished_action(
         worker = cli.start("worker")
         wait_for(condition, 60)
         assert worker.stop(signal.SIGKILL) == -signal.SIGKILL
-        db.execute("update rowcast.subscriber_states set leased_until = '-infinity'")
+        db.execute("delete from rowcast.dispatchers")
 
     kill_worker_once(lambda: len(receiver.requests) == 2)
     killed.set()
@@ -148,7 +148,8 @@ def test_a_doubled_job_repeats_no_action(api, db, drain, settings, receiver):
     drain()
     end_waits(db)
     row = db.execute(
-        """select p.id, p.progress::text, rowcast.event_json(e) as event, rowcast.subscriber_json(s) as flow
+        """select p.id, p.progress::text, rowcast.event_json(e) as event,
+                  rowcast.subscriber_json(s.id) as flow
            from rowcast.pending_deliveries p, rowcast.event_log e, rowcast.subscribers s
            where e.id = p.event_id and s.id = p.subscriber_id"""
     ).fetchone()
@@ -158,7 +159,7 @@ def test_a_doubled_job_repeats_no_action(api, db, drain, settings, receiver):
 
     async def attempt_four_times():
         async with open_database(settings) as database, open_sender(settings) as sender:
-            subscriber = msgspec.json.decode(row.flow, type=Subscriber)
+            subscriber = msgspec.json.decode(row.flow, type=FlowSubscriber)
             runner = ActionRunner(subscriber, Services(settings, database, sender))
             return await asyncio.gather(*(runner.attempt(due) for _ in range(4)))
 

@@ -24,7 +24,11 @@ def test_a_dump_restored_into_a_new_cluster_sends_nothing_until_it_is_adopted(
     (cursor,) = column(db, "select max(id) from rowcast.events")
     # The dump catches a subscription just begun, a worker's lease, and a write not yet matched.
     db.execute("update rowcast.subscribers set start_snapshot = '4000000000:4000000000:'")
-    db.execute("update rowcast.subscriber_states set lease = gen_random_uuid(), leased_until = 'infinity'")
+    db.execute(
+        """with dispatcher as (insert into rowcast.dispatchers default values returning id)
+           update rowcast.subscriber_states set slots = jsonb_build_object(id, '[32, 32]'::jsonb)
+           from dispatcher"""
+    )
     add_orders(db, 2)
     dump = subprocess.check_output([postgres_binaries / "pg_dump", "-Fc", settings.database_url])
     restored = replace(settings, database_url=private_postgres.create_database("restored"))
@@ -81,7 +85,7 @@ def test_a_template_copy_counts_as_restored(make_database, template):
 
 def test_adopting_the_real_installation_leaves_its_leases_alone(db, operate):
     subscribe(db, "https://crm.example.com/hook")
-    db.execute("update rowcast.subscriber_states set lease = gen_random_uuid()")
+    db.execute("insert into rowcast.dispatchers default values")
     assert operate(adopt) is False
     assert column(db, "select lease is not null from rowcast.subscriber_states") == [True]
 

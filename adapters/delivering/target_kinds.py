@@ -1,0 +1,42 @@
+"""The seam between the engine and the kinds of target. The engine knows a kind only through it."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.postgres.database import Connection
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
+from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.events.event import LoggedEvent
+
+
+class Courier(Protocol):
+    """Makes one subscriber's attempts. The engine sees to limits, order, retries and the delivery log."""
+
+    async def attempt(self, delivery: DueDelivery) -> Outcome:
+        """Must end in bounded time. An exception counts as a failed attempt."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetKind:
+    # The subclass of Subscriber that declares this kind's own fields.
+    fields: type[Subscriber]
+    # Takes an instance of `fields`. The courier is kept until the subscriber changes.
+    open_courier: Callable[[Any, Services], Courier]
+    # Whether failures say something about one endpoint, which is then probed and in the end disabled.
+    has_endpoint: bool = False
+    # Raises InvalidInput for an address that was stored through SQL, which can't check it.
+    check_address: Callable[[str], object] | None = None
+    # Called with each batch of events, once they are in the log.
+    after_matching: Callable[[Connection, Sequence[LoggedEvent]], Awaitable[None]] | None = None
+    # The only subscribers of this kind that this worker can serve. None stands for all.
+    only: Collection[str] | None = None
+
+
+TargetKinds = Mapping[str, TargetKind]
+
+
+def can_serve(kinds: TargetKinds, kind_name: str, subscriber_id: str) -> bool:
+    kind = kinds.get(kind_name)
+    return kind is not None and (kind.only is None or subscriber_id in kind.only)

@@ -1,0 +1,177 @@
+"""One subscriber's share of a dispatcher: its queue, its attempts in flight, and their outcomes."""
+
+import logging
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from rowcast.adapters.delivering.courier_cache import Setup
+from rowcast.adapters.delivering.lease import Claimed
+from rowcast.adapters.delivering.waking import DueSubscriber
+from rowcast.core.delivery.attempts import AttemptRecord, DueDelivery, Outcome, record_attempt
+from rowcast.core.delivery.endpoint_health import EndpointHealth
+from rowcast.core.delivery.slots import ClaimRequest, SlotGrant
+
+logger = logging.getLogger(__name__)
+FIRST_CLAIM = 32
+LARGEST_CLAIM = 1000
+# More than any subscriber's max_concurrency.
+_ALL_SLOTS = 1_000_000
+# A rate limit's gap of up to this is waited out in memory. After a longer one the subscriber is found again.
+_LONGEST_GAP_SECONDS = 1.0
+# Timers fire late, so a rate limit may make up for this much lost time.
+_TIMER_SLACK = 0.002
+# Deliveries can fall due behind the cursor, so it goes back to the start this often.
+_CURSOR_SECONDS = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class Window:
+    owner: DueSubscriber
+    # None until the first grant, and from an edit until the next.
+    setup: Setup | None = None
+    health: EndpointHealth = field(default_factory=EndpointHealth)
+    reset_count: int = -1
+    reason_to_disable: str | None = None
+    # The end of the hold for which a wake-up has been set.
+    alarm_at: float = 0.0
+
+    slots: int = 0
+    slots_wanted: int = 0
+    # The slots that the database has down for this dispatcher.
+    slots_held: int = 0
+    refusal_count: int = 0
+    is_waiting_to_ask: bool = False
+
+    queue: deque[DueDelivery] = field(default_factory=deque)
+    in_flight: int = 0
+    is_offered: bool = False
+    # Since the dispatcher's last sweep.
+    started_count: int = 0
+    queued_at_last_sweep: int = 0
+    idle_sweeps: int = 0
+    # Its endpoint doesn't keep up, so its deliveries wait in the database and not here.
+    is_slow: bool = False
+
+    # Whether the database may have due deliveries that nobody has claimed.
+    has_backlog: bool = False
+    claim_size: int = FIRST_CLAIM
+    cursor: tuple[datetime, str] | None = None
+    rewind_at: float = 0.0
+
+    # What is yet to be saved.
+    records: list[AttemptRecord] = field(default_factory=list)
+    returned_ids: list[str] = field(default_factory=list)
+    has_new_health: bool = False
+    # Another transaction has locked the subscriber's state, so nothing is saved before this time.
+    locked_until: float = 0.0
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.queue or self.in_flight or self.has_backlog)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.setup is not None and self.setup.subscriber.ordered
+
+    @property
+    def slots_needed(self) -> int:
+        # A few to spare save asking again at the next delivery.
+        return _ALL_SLOTS if self.has_backlog else 2 * (len(self.queue) + self.in_flight) + 2
+
+    @property
+    def can_start(self) -> bool:
+        """Whether it has a delivery and a free slot. An endpoint that is being probed gets one at a time."""
+        if self.in_flight and self.health.outage_events and self.health.probing:
+            return False
+        return self.in_flight < self.slots and bool(self.queue)
+
+    def is_held(self, now: float) -> bool:
+        health = self.health
+        return (
+            health.resume_at > now
+            or health.next_start_at > now + _LONGEST_GAP_SECONDS
+            or self.reason_to_disable is not None
+        )
+
+    def wants_slots(self) -> bool:
+        """Whether to ask for a first grant or a larger one, or to release slots beyond its grant."""
+        if self.is_idle:
+            return False
+        if self.setup is None or self.in_flight <= self.slots < self.slots_held:
+            return True
+        usable = _ALL_SLOTS if self.has_backlog else len(self.queue) + self.in_flight
+        return self.slots_wanted < min(usable, self.setup.subscriber.max_concurrency)
+
+    def take_grant(self, grant: SlotGrant, setup: Setup, now: float) -> None:
+        # With no news of its own, the database knows better: of another process's failures, or a test ping.
+        if grant.reset_count != self.reset_count or not self.has_new_health:
+            self.health = grant.health.restore(now) if grant.health else EndpointHealth()
+            self.reset_count, self.has_new_health = grant.reset_count, False
+        self.setup, self.slots, self.slots_held = setup, grant.granted, grant.held
+
+    def give_back(self, keep: int = 0) -> None:
+        """Leaves all but the first few queued deliveries to be claimed again."""
+        while len(self.queue) > keep:
+            self.returned_ids.append(self.queue.pop().id)
+        self.cursor = None
+
+    def wants_claim(self, now: float) -> bool:
+        if not (self.has_backlog and self.slots and self.setup) or self.returned_ids or self.is_held(now):
+            return False
+        if self.health.probing:
+            return not (self.queue or self.in_flight or self.records)
+        return len(self.queue) <= self.claim_size // 2
+
+    def claim_request(self, most: int, now: float) -> ClaimRequest:
+        if now > self.rewind_at:
+            self.cursor, self.rewind_at = None, now + _CURSOR_SECONDS
+        # A wake-up that comes during the claim sets this again.
+        self.has_backlog = False
+        after_due_at, after_id = self.cursor or (None, "")
+        size = min(self.claim_size, most)
+        return ClaimRequest(self.owner.id, after_due_at, after_id, size, self.health.probing)
+
+    def take_claim(self, request: ClaimRequest, claimed: Claimed) -> None:
+        self.queue += claimed.deliveries
+        is_full = claimed.row_count >= (1 if request.is_probe else request.size)
+        self.has_backlog |= is_full or request.after_due_at is not None
+        # In a backlog, the cursor steps over the dead index entries of what has been delivered.
+        self.cursor = claimed.last if is_full and not request.is_probe else None
+        if is_full and not self.is_slow:
+            self.claim_size = min(2 * self.claim_size, LARGEST_CLAIM)
+
+    def start(self, now: float) -> DueDelivery:
+        assert self.setup
+        if rate_limit := self.setup.subscriber.rate_limit:
+            self.health.next_start_at = max(self.health.next_start_at, now - _TIMER_SLACK) + 1 / rate_limit
+            self.has_new_health = True
+        self.in_flight += 1
+        self.started_count += 1
+        return self.queue.popleft()
+
+    async def attempt(self, delivery: DueDelivery, setup: Setup, disable_after: float) -> None:
+        began, was_probe = time.monotonic(), self.health.probing
+        try:
+            outcome = await setup.courier.attempt(delivery)
+        except Exception as error:
+            logger.exception(
+                "An attempt crashed", extra={"subscriber": self.owner.id, "delivery": delivery.id}
+            )
+            outcome = Outcome("internal", error_detail=type(error).__name__)
+        now, ended_at = time.monotonic(), time.time()
+        self.in_flight -= 1
+        self.records.append(
+            record_attempt(delivery, outcome, setup.policy, ended_at - (now - began), ended_at)
+        )
+
+        health = self.health
+        if (outcome.error or health.failure_count) and setup.has_endpoint and outcome.wait_seconds is None:
+            health.note(delivery.event.id, outcome, now, was_probe=was_probe)
+            self.has_new_health = True
+            self.reason_to_disable = self.reason_to_disable or health.reason_to_disable(
+                outcome, now, disable_after
+            )
+            if health.probing or self.is_held(now):
+                self.give_back()

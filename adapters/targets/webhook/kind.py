@@ -1,0 +1,17 @@
+"""Webhooks and agents as a kind of target."""
+
+from rowcast.adapters.delivering.target_kinds import TargetKind
+from rowcast.adapters.targets.webhook.courier import WebhookCourier
+from rowcast.core.settings import Settings
+from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.subscribers import WebhookSubscriber
+
+
+def webhook_kind(settings: Settings) -> TargetKind:
+    policy = OutboundPolicy.from_settings(settings)
+    return TargetKind(
+        fields=WebhookSubscriber,
+        open_courier=WebhookCourier,
+        has_endpoint=True,
+        check_address=lambda url: policy.check_url(url, field="url"),
+    )

@@ -1,0 +1,92 @@
+"""The only two reasons for one store's event to wait for another store's.
+
+One row's events keep their order when the row moves between stores, and a `truncated` event keeps its place
+among all the events of its table. Both are judged by row keys, which `rowcast.row_key` describes.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+
+from rowcast.core.routing.backlog import Backlog, StoreBacklog
+
+_ROW_BITS = (1 << 40) - 1
+_SEVERAL_STORES = object()
+
+
+def _marks_left_by(row_key: int, earlier_key: int | None) -> tuple[int, ...]:
+    """A waiting row blocks later rows that look for one of these marks. A table's own mark is its 0."""
+    table = row_key & ~_ROW_BITS
+    return (row_key, table) if earlier_key is None else (row_key, table, earlier_key)
+
+
+def _marks_sought_by(row_key: int, earlier_key: int | None) -> tuple[int, ...]:
+    table, row = row_key & ~_ROW_BITS, row_key & _ROW_BITS
+    if row < 2:
+        # A truncation waits for every row of its table. An event about no row waits only for a truncation.
+        return (table if row else table | 1,) if row_key else ()
+    return (row_key, table | 1) if earlier_key is None else (row_key, table | 1, earlier_key)
+
+
+class Barriers:
+    """For one batch, which has `shares[store]` of each store's oldest rows."""
+
+    def __init__(self, backlog: Backlog, shares: Mapping[str, int]) -> None:
+        self._stores = backlog.stores
+        # For each mark, the position of the earliest waiting row that has left it.
+        self.marks: dict[int, int] = {}
+        newest = max(self._stores[id].positions[count - 1] for id, count in shares.items())
+        overtaken = {
+            id: range(first, bisect_left(store.positions, newest))
+            for id, store in self._stores.items()
+            if (first := shares.get(id, 0)) < len(store.positions) and store.positions[first] < newest
+        }
+        if overtaken:
+            self._mark_overtaken(overtaken, shares)
+
+    def leave_waiting(self, store_id: str, index: int) -> None:
+        """For a row of the batch that is not matched after all."""
+        store = self._stores[store_id]
+        position = store.positions[index]
+        for mark in _marks_left_by(store.row_keys[index], store.earlier_keys.get(position)):
+            self.marks[mark] = min(self.marks.get(mark, position), position)
+
+    def blocks(self, store_id: str, index: int) -> bool:
+        store = self._stores[store_id]
+        position = store.positions[index]
+        sought = _marks_sought_by(store.row_keys[index], store.earlier_keys.get(position))
+        return any(self.marks.get(mark, position) < position for mark in sought)
+
+    def _mark_overtaken(self, overtaken: Mapping[str, range], shares: Mapping[str, int]) -> None:
+        """There may be millions of such rows, so set operations first find the few stores that matter."""
+        seekers: dict[int, object] = {}
+        for id, count in shares.items():
+            for mark in _sought_in_store(self._stores[id], count):
+                seekers[mark] = id if seekers.get(mark, id) == id else _SEVERAL_STORES
+        sought = set(seekers)
+        has_truncation = any(not mark & _ROW_BITS for mark in sought)
+
+        for id, indexes in overtaken.items():
+            store = self._stores[id]
+            row_keys = store.row_keys[indexes.start : indexes.stop]
+            met = sought.intersection(row_keys) | sought.intersection(store.earlier_keys.values())
+            if has_truncation:
+                met |= sought.intersection({key & ~_ROW_BITS for key in row_keys})
+            # A store's own waiting rows come after those that it has in the batch.
+            if met := {mark for mark in met if seekers[mark] != id}:
+                self._mark_first_of_each(store, indexes, met)
+
+    def _mark_first_of_each(self, store: StoreBacklog, indexes: range, marks: set[int]) -> None:
+        for index in indexes:
+            position = store.positions[index]
+            for mark in marks.intersection(
+                _marks_left_by(store.row_keys[index], store.earlier_keys.get(position))
+            ):
+                self.marks[mark] = min(self.marks.get(mark, position), position)
+                marks.remove(mark)
+            if not marks:
+                return
+
+
+def _sought_in_store(store: StoreBacklog, count: int) -> set[int]:
+    rows = zip(store.row_keys[:count], map(store.earlier_keys.get, store.positions[:count]), strict=True)
+    return {mark for row in rows for mark in _marks_sought_by(*row)}

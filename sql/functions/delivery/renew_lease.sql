@@ -1,0 +1,11 @@
+-- renew_lease(dispatcher_id) -> void
+-- The fence around all that a dispatcher writes: it raises RC002 if the dispatcher has lost its lease.
+create or replace function rowcast.renew_lease(dispatcher_id bigint) returns void
+language plpgsql set search_path = pg_catalog, pg_temp as $$
+begin
+    update rowcast.dispatchers set renewed_at = clock_timestamp() where id = dispatcher_id;
+    if not found then
+        raise exception using errcode = 'RC002', message = 'This dispatcher has lost its lease';
+    end if;
+end
+$$;

@@ -1,0 +1,6 @@
+-- Requests carry their store's name, source and mode, and the values of its named secrets.
+create or replace trigger note_change after update of name, source, mode on rowcast.stores
+for each row execute function rowcast.note_change();
+
+create or replace trigger note_change after insert or update or delete on rowcast.secrets
+for each row execute function rowcast.note_change();
