@@ -66,7 +66,9 @@ class Neighbourhood:
         # The endpoints close first, so that the workers have no requests to wait for when they stop.
         with self._rowcast.start(rig) as workers, open_silent_endpoints(stores) as urls:
             for number, url in enumerate(urls):
-                subscribe(rig, url, SUBSCRIPTIONS_IN_A_STORE, store=f"shop-{number}")
+                # With one store, the orders go to the default one.
+                store = f"shop-{number}" if stores > 1 else "default"
+                subscribe(rig, url, SUBSCRIPTIONS_IN_A_STORE, store=store)
             wait_until(lambda: rig.run("rowcast.is_matched"), "the inbox to empty")
             commit_backlog(rig, self._rowcast, stores * SILENT_BACKLOG, stores)
             ends_at = time.monotonic() + seconds
