@@ -1,5 +1,7 @@
 -- name: table_faults
-select table_name, fault, cure from rowcast.table_faults()
+-- A partition without a TRUNCATE trigger is only a warning: its writes are recorded, and a worker may yet cover it.
+select table_name, fault, cure, fault in (select u.fault from rowcast.uncovered_partitions() u) as is_warning
+from rowcast.table_faults()
 
 -- name: withheld_columns
 select table_name, withheld from rowcast.tracked_tables where withheld <> '{}'

@@ -37,7 +37,7 @@ select case when count(*) < 1000
 from (select transaction_id from rowcast.inbox order by position limit 1000) waiting
 
 -- name: refresh_captures
-select rowcast.refresh_captures()
+select rowcast.refresh_captures(), rowcast.cover_partitions()
 
 -- name: create_missing_stores
 select rowcast.create_store_without_waiting(store_id)

@@ -52,7 +52,8 @@ select table_name as name, resource, key, exclude, redact, ignore, include, coal
 from rowcast.tracked_tables;
 
 -- name: table_faults
-select table_name as table, fault, cure from rowcast.table_faults();
+select table_name as table, fault, cure, fault in (select u.fault from rowcast.uncovered_partitions() u) as is_warning
+from rowcast.table_faults();
 
 -- name: subscribers
 select id, kind, name, topics, enabled, deleted_at is not null as deleted

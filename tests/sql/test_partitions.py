@@ -1,6 +1,8 @@
 import psycopg
 import pytest
 
+from tests.support.waiting import wait_for
+
 
 @pytest.fixture(autouse=True)
 def table(db):
@@ -60,6 +62,32 @@ def test_a_later_partition_is_a_fault_until_tracked_again(db, take, faults):
     db.execute("truncate later")
     assert [e.data for e in take()] == [{"partition": "public.later"}]
     assert faults() == []
+
+
+def test_a_worker_covers_new_partitions_but_not_one_that_is_in_use(db, take, faults, connect):
+    db.execute("create table idle partition of visits for values from (30) to (40)")
+    db.execute("create table busy partition of visits for values from (40) to (50)")
+
+    def cover():
+        return db.execute("select rowcast.cover_partitions()").fetchone()[0]
+
+    writer = connect()
+    with writer.transaction(force_rollback=True):
+        writer.execute("insert into busy values (41)")
+        wait_for(cover)
+        assert ["public.busy" in each.fault for each in faults()] == [True]
+    assert (cover(), cover(), faults()) == (1, 0, [])
+    db.execute("truncate idle; truncate busy")
+    assert [e.data for e in take()] == [{"partition": "public.idle"}, {"partition": "public.busy"}]
+
+
+def test_a_worker_leaves_a_partition_on_which_it_may_make_no_trigger(db, faults, make_role):
+    other = make_role("admin")
+    other.execute("create table logs (id int) partition by list (id); select rowcast.track('logs')")
+    other.execute("create table logs_1 partition of logs for values in (1)")
+    assert (db.execute("select rowcast.cover_partitions()").fetchone()[0], len(faults())) == (0, 1)
+    other.execute(f"grant usage on schema {other.info.user} to public; grant trigger on logs_1 to public")
+    assert (db.execute("select rowcast.cover_partitions()").fetchone()[0], len(faults())) == (1, 0)
 
 
 def test_a_detached_or_dropped_partition_is_silent(db, take):

@@ -95,6 +95,9 @@ class TableFault(Output):
     table: str
     fault: str
     cure: Annotated[str, Meta(description="SQL that mends it.")]
+    is_warning: Annotated[
+        bool, Meta(description="Writes are still recorded, so the table counts as healthy.")
+    ]
 
 
 class TableList(Output):
@@ -156,7 +159,7 @@ async def list_tracked_tables(context: Context) -> TableList:
     async with context.connection() as connection:
         tables = await (await connection.execute(QUERIES["tracked_tables"])).fetchall()
         faults = await fetch_all(connection, TableFault, QUERIES["table_faults"])
-    faulty = {each.table for each in faults}
+    faulty = {each.table for each in faults if not each.is_warning}
     # Options and faults name hidden columns, roles and untracked tables, which no store's vocabulary shows.
     shows_all = context.caller.is_operator
     return TableList(

@@ -32,6 +32,8 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set j
                else format('%s has no TRUNCATE trigger, so truncating it would record nothing', target) end, call
     from live, rowcast.missing_triggers((tracking).id, relation)
     union all
+    select relation::text, f.fault, f.cure from live, rowcast.replication_faults((tracking).id, relation) f
+    union all
     select relation::text, fault, call from live, rowcast.column_faults(tracking, relation) fault
     union all
     select relation::text, 'Its row in rowcast.trackings is gone, as after a schema-only dump. `rowcast migrate` also mends this', call

@@ -12,8 +12,8 @@ QUERIES = load_queries("doctor")
 async def check_tracked_tables(installation: Installation) -> AsyncIterator[Finding]:
     connection = installation.connection
     if faults := await (await connection.execute(QUERIES["table_faults"])).fetchall():
-        for table, fault, cure in faults:
-            yield Finding("fault", f"{table}: {fault}.", f"Run: {cure}")
+        for table, fault, cure, is_warning in faults:
+            yield Finding("warning" if is_warning else "fault", f"{table}: {fault}.", f"Run: {cure}")
     elif count := await fetch_value(connection, QUERIES["tracked_count"]):
         yield Finding("ok", f"Tracked tables: {count:,}, all in order.")
         async for table, columns in await connection.execute(QUERIES["withheld_columns"]):

@@ -44,20 +44,28 @@ def test_a_sound_set_up_passes_and_a_disabled_trigger_exits_1(db, orders, worker
                select rowcast.track_schema('shop'); create table shop.coupons (id int primary key)""",
             "shop.coupons",
         ),
-        (
-            """create table visits (id int primary key) partition by range (id);
-               select rowcast.track('visits');
-               create table visits_later partition of visits for values from (0) to (10)""",
-            "visits_later",
-        ),
     ],
-    ids=["made again", "excluded column renamed", "key renamed", "new table", "new partition"],
+    ids=["made again", "excluded column renamed", "key renamed", "new table"],
 )
 def test_a_schema_change_that_needs_attention_is_named_with_its_cure(db, found, change, named):
     db.execute(change)
     (fault,) = found()
     assert named in fault
     assert "track" in fault
+
+
+def test_a_new_partition_is_a_warning_with_its_cure(db, found, server):
+    db.execute(
+        """create table visits (id int primary key) partition by range (id); select rowcast.track('visits');
+           create table visits_later partition of visits for values from (0) to (10)"""
+    )
+    (warning,) = found("warning")
+    assert "visits_later" in warning
+    assert "track" in warning
+    assert found() == []
+    listed = server.client(operator=True).get("/api/tables").json()
+    assert [each["healthy"] for each in listed["tables"]] == [True, True]
+    assert [each["isWarning"] for each in listed["faults"]] == [True]
 
 
 def test_a_day_without_a_worker_shows_as_the_backlogs_size_and_age(db, found):

@@ -49,7 +49,8 @@ function row({ name, resource, healthy, options }) {
 }
 
 function faultNotices(faults) {
-  const one = (each) => notice("bad", [h("strong", `${each.table}: `), each.fault, codeBlock(each.cure)]);
+  const one = ({ table: name, fault, cure, isWarning }) =>
+    notice(isWarning ? "warn" : "bad", [h("strong", `${name}: `), fault, codeBlock(cure)]);
   return [
     faults.slice(0, MOST_FAULTS).map(one),
     faults.length > MOST_FAULTS &&
