@@ -3,7 +3,9 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from rowcast.core.errors import InvalidInput
 from rowcast.core.filters.compiler import Predicate, compile_test
+from rowcast.core.filters.fields import fields_in
 from rowcast.core.filters.objects import object_text, parse_checked_object, parse_object
 from rowcast.core.filters.parser import parse_expression
 from rowcast.core.filters.subject import Subject, subject_from, subject_of
@@ -16,6 +18,7 @@ __all__ = [
     "Subject",
     "compile_filter",
     "compile_stages",
+    "filter_fields",
     "subject_from",
     "subject_of",
 ]
@@ -61,12 +64,27 @@ def compile_stages(source: FilterSource | None) -> Stages:
     )
 
 
+def filter_fields(source: FilterSource | None) -> frozenset[str]:
+    """The fields of `data` that a filter names. An invalid filter names none."""
+    try:
+        return _fields_of_text(object_text(source) if isinstance(source, dict) else source or "")
+    except InvalidInput:
+        return frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _fields_of_text(text: str) -> frozenset[str]:
+    return frozenset(fields_in(_parse_text(text)))
+
+
+def _parse_text(text: str) -> Node:
+    start = leading_space(text)
+    return parse_object(text, start) if text.startswith("{", start) else parse_expression(text)
+
+
 @lru_cache(maxsize=4096)
 def _compile_text(text: str) -> Stages:
-    start = leading_space(text)
-    if text.startswith("{", start):
-        return _stages(parse_object(text, start))
-    return _stages(parse_expression(text))
+    return _stages(_parse_text(text))
 
 
 @lru_cache(maxsize=4096)

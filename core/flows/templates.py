@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import RawEvent
-from rowcast.core.filters import subject_of
+from rowcast.core.filters import filter_fields, subject_of
 from rowcast.core.filters.compiler import compile_reader
 from rowcast.core.filters.parser import parse_expression
 from rowcast.core.filters.syntax import Constant, Path
@@ -83,6 +83,14 @@ def parse_template(text: str, *, in_payload: bool = False) -> Template:
         parts += [text[end:start], _compile_path(found[1], found.start(1))]
         end = found.end()
     return Template((*parts, text[end:]))
+
+
+def template_fields(text: str) -> set[str]:
+    """The fields of `data` that a text's paths name."""
+    paths = (
+        asked["path"] if (asked := _AS_JSON.fullmatch(each)) else each for each in _PLACEHOLDER.findall(text)
+    )
+    return {field for path in paths for field in filter_fields(path)}
 
 
 def _compile_path(source: str, offset: int) -> str | Reader:

@@ -9,3 +9,12 @@ def test_lost_events_are_announced_beside_other_warnings(dashboard, db, orders):
     warnings = dashboard.page.locator(".warnings")
     expect(warnings).to_contain_text("Events were lost, as Rowcast could not record them: up to 2.")
     expect(warnings).to_contain_text("No worker is running")
+
+
+def test_a_renamed_column_is_named_on_the_overview_and_on_its_webhook(dashboard, db, orders, subscribe):
+    subscribe("http://127.0.0.1:9/hook", filter='data.status == "paid"')
+    db.execute("alter table orders rename status to state")
+    dashboard.log_in()
+    dashboard.expect_text("The webhook CRM names the field status, which events of public.orders don't have.")
+    dashboard.page.locator(".notice").get_by_role("link", name="CRM").click()
+    dashboard.expect_text("This webhook names the field status")

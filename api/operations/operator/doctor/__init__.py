@@ -6,7 +6,15 @@ To add a check, write it in the module for its subject, or in a new module, and 
 from rowcast.adapters.postgres.connection_checks import connection_faults
 from rowcast.adapters.postgres.schema import schema_fault
 from rowcast.api.operations.base.context import Context, operation
-from rowcast.api.operations.operator.doctor import capture, handlers, holds, ownership, subscribers, workers
+from rowcast.api.operations.operator.doctor import (
+    capture,
+    fields,
+    handlers,
+    holds,
+    ownership,
+    subscribers,
+    workers,
+)
 from rowcast.api.operations.operator.doctor.findings import Check, Finding, Installation
 from rowcast.api.operations.operator.doctor.holds import adopt
 from rowcast.api.operations.operator.doctor.lost_events import acknowledge_lost_events, check_lost_events
@@ -25,6 +33,7 @@ CHECKS: list[Check] = [
     workers.check_backlog,
     subscribers.check_subscribers,
     subscribers.check_aliases,
+    fields.check_named_fields,
     handlers.check_projections,
 ]
 

@@ -5,6 +5,7 @@ import { exactTime } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { actionSteps } from "../parts/actions.js";
 import { deliveriesCard } from "../parts/deliveries.js";
+import { missingFieldNotices } from "../parts/missing_fields.js";
 import { replayButton } from "../parts/replay.js";
 import {
   deleteButton,
@@ -43,6 +44,7 @@ export default async function flow({ signal }, id) {
   return page(
     { title: saved.name, parent: ["Flows", "/flows"], status: stateBadge(saved), actions },
     stateNotice(saved),
+    await missingFieldNotices(id),
     outcome,
     h(
       ".columns.even",

@@ -1,5 +1,6 @@
 import { ApiError } from "../lib/api.js";
 import { deliveriesCard, loadOwners } from "../parts/deliveries.js";
+import { missingFieldNotices } from "../parts/missing_fields.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { chips, page } from "../ui/page.js";
 
@@ -13,6 +14,7 @@ export default async function pythonFunction({ signal }, id) {
       status: stateBadge(found),
       lead: ["A Python function, called for ", chips(found.topics)],
     },
+    await missingFieldNotices(id),
     await deliveriesCard(
       signal,
       "Runs",

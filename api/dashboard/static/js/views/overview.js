@@ -3,6 +3,7 @@ import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { can } from "../lib/session.js";
 import { chartGrid, deliveryCharts, eventChart } from "../parts/activity.js";
+import { missingFieldNotices } from "../parts/missing_fields.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { trackedTablesCard } from "../parts/tracked_tables.js";
 import { live } from "../ui/live.js";
@@ -19,7 +20,7 @@ export default async function overview({ signal, query }) {
     each === period,
   ]);
   const load = (scope, route) => can(scope) && api.get(route, { period });
-  const [charts, webhooks, tables] = await Promise.all([
+  const [charts, webhooks, tables, missingFields] = await Promise.all([
     live(
       signal,
       period === "hour" ? 5 : 60,
@@ -36,9 +37,11 @@ export default async function overview({ signal, query }) {
     ),
     can("settings:read") && live(signal, 5, () => api.get("/subscriptions"), webhookHealth),
     can("settings:read") && trackedTablesCard(signal),
+    can("settings:read") && missingFieldNotices(),
   ]);
   return page(
     { title: "Overview", actions: linkGroup("segments", "Period", choices) },
+    missingFields,
     charts,
     h(
       ".columns",

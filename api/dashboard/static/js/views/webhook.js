@@ -6,6 +6,7 @@ import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { chartGrid, deliveryCharts } from "../parts/activity.js";
 import { answerOf, deliveriesCard } from "../parts/deliveries.js";
 import { FORMATS } from "../parts/delivery_options.js";
+import { missingFieldNotices } from "../parts/missing_fields.js";
 import { replayButton } from "../parts/replay.js";
 import {
   deleteButton,
@@ -35,9 +36,10 @@ export default async function webhook({ signal, query }, id) {
     if (disabledReason !== saved.disabledReason && !signal.aborted) refresh();
     return { lastDeliveryAt, lastStatus, failureCount };
   };
-  const [health, panel] = await Promise.all([
+  const [health, panel, missingFields] = await Promise.all([
     live(signal, 3, loadHealth, healthFacts),
     panelOf(tab, signal, id),
+    missingFieldNotices(id),
   ]);
   const actions = can("settings:write")
     ? [
@@ -53,6 +55,7 @@ export default async function webhook({ signal, query }, id) {
   return page(
     { title: saved.name, parent: ["Webhooks", "/webhooks"], status: stateBadge(saved), actions },
     stateNotice(saved),
+    missingFields,
     outcome,
     h(
       ".columns.even",
