@@ -16,10 +16,10 @@ MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapter
 LINKS := build/links
 SOURCES := core adapters api sql
 
-.PHONY: help demo test test-matrix lint format bench fuzz chaos pin-release setup constraints clean
+.PHONY: help demo test test-matrix test-extensions lint format bench fuzz chaos pin-release setup constraints clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 demo: .venv/.runtime ## Run a small shop with its dashboard, on a private Postgres
 	$(BIN)/rowcast demo $(ARGS)
@@ -33,6 +33,9 @@ test-matrix: setup ## Run the SQL and migration tests on the oldest and newest P
 		ROWCAST_TEST_DATABASE_URL= ROWCAST_TEST_POSTGRES_VERSION=$$version \
 			$(BIN)/python -m pytest $(PYTEST_OPTIONS) $(MATRIX_TESTS) $(ARGS) || exit 1; \
 	done
+
+test-extensions: setup ## Run the tests with PostGIS, pgvector, pg_repack, pg_partman and a full disk
+	$(BIN)/python -m pytest -q -n 2 tests/extensions $(ARGS)
 
 lint: setup $(SOURCES:%=$(LINKS)/rowcast/%) ## Check style, types and layers
 	$(BIN)/ruff check .
