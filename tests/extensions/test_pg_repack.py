@@ -25,7 +25,7 @@ def test_repacking_the_whole_database_records_nothing_and_sending_goes_on(
     db.execute("insert into cards values (3, 'HUSH')")
     make_worker()
     requests = receiver.wait_for(3)
-    assert sorted(request.json()["subject"] for request in requests) == ["1", "2", "3"]
+    assert sorted(request.json()["subject"] for request in requests) == ["cards/1", "cards/2", "cards/3"]
     assert [each.text for each in operate(diagnose) if each.level == "fault"] == []
     logged = db.execute("select data from rowcast.events where resource = 'cards' order by id").fetchall()
     assert [each.data for each in logged] == [{"id": 1}, {"id": 2}, {"id": 3}]
