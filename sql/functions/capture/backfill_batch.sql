@@ -1,7 +1,7 @@
 -- backfill_batch(target, after, batch_size) -> (row_count, last_key)
--- Records a snapshot of the next rows of a tracked table in key order. Start with a null `after`, go on with the
--- `last_key` returned, and stop at a row_count of 0. It runs as its caller, who needs SELECT and UPDATE on the table.
--- Rows stay locked until the commit, so that no snapshot follows a newer update.
+-- Records a snapshot of the next rows of a tracked table in key order. Start with a null `after`, then pass the
+-- `last_key` returned, until row_count is 0. It runs as its caller, who needs SELECT and UPDATE on the table.
+-- Rows stay locked until the commit, so that a snapshot is never logged after a newer update of its row.
 create or replace function rowcast.backfill_batch(
     target regclass, after text[], batch_size integer, out row_count integer, out last_key text[]
 )
@@ -18,10 +18,10 @@ begin
     if batch_size is null or batch_size < 1 then
         perform rowcast.refuse('batch_size', 'A batch holds at least one row');
     end if;
-    -- An extension's type, such as citext, keeps its operators beside it.
+    -- The comparison operators of an extension's type, such as citext, are in that type's schema.
     perform set_config('search_path', concat_ws(', ', 'pg_catalog', plan.type_schemas, 'pg_temp'), true);
 
-    -- The range is fixed before any row is locked: one whose key changes meanwhile must not move the cursor.
+    -- Find the batch's last key before locking any row, so that a row whose key changes meanwhile can't move the cursor.
     execute format(
         'select count(*) over (), array[%1$s] from (select %2$s from %3$s t where %4$s order by %2$s limit %5$s) t '
         'order by %6$s limit 1',

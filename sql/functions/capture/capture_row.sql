@@ -1,9 +1,10 @@
 -- capture_row(tracking, relation, layout, verb, source, old_row) -> void
--- Records any write to a row, whatever has happened to the table and whatever the row holds. Generated trigger
--- functions handle the usual cases faster, and leave the rest to this. A null layout is looked up.
+-- The general path: records any write to a row, whatever has happened to the table and whatever the row holds.
+-- Generated trigger functions handle the usual cases faster, and call this for the rest. A null layout is looked up.
 --
--- An exception block that writes uses up a subtransaction id, and past 64 in a transaction the whole server slows.
--- So only a transaction's first insert is guarded. Its lock keeps the inbox as it is from then on.
+-- An exception block that writes uses up a subtransaction id, and more than 64 in one transaction slow the whole
+-- server. So only a transaction's first insert into the inbox is made inside one. That insert locks the inbox against
+-- DDL until the commit, which leaves little that can make a later insert fail.
 create or replace function rowcast.capture_row(
     tracking rowcast.trackings, relation regclass, layout rowcast.layout, verb text, source anyelement, old_row anyelement
 ) returns void

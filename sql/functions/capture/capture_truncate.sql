@@ -10,13 +10,13 @@ declare
 begin
     lineage := emptied || array(select relid from pg_partition_ancestors(emptied));
     relation := coalesce(rowcast.tracked_relation(tracking.id), pg_partition_root(emptied), emptied);
-    -- A detached partition keeps this trigger.
+    -- A detached partition keeps this trigger, but is no longer tracked.
     if relation <> all (lineage) or rowcast.is_muted() then
         return;
     end if;
 
-    -- Truncating a table fires the trigger of each partition after its own, and one event speaks for them all.
-    -- Anyone can set the note, so it only says where in the inbox to look.
+    -- Truncating a table fires its own trigger and then each partition's, but should record one event. So the first
+    -- saves its event's position in a setting. Any user can change a setting, so the event itself is checked too.
     noted := substring(current_setting(note, true) from '^[0-9]{1,18}$');
     if emptied <> relation and noted is not null and (
         select i.position = noted and i.type = tracking.resource || '.truncated'

@@ -1,5 +1,5 @@
 -- describe_gap(layout, verb, source) -> row_event
--- A stand-in for an event that could not be made: the key and store if they can be read, and no data.
+-- The event that stands in for one that could not be built. It has the key and store if they can be read, and no data.
 create or replace function rowcast.describe_gap(layout rowcast.layout, verb text, source anyelement)
 returns rowcast.row_event
 language plpgsql as $$

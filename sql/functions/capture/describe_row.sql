@@ -1,5 +1,6 @@
 -- describe_row(layout, verb, fields, lossy, previous, changed) -> row_event
--- One event about a row: redacted, bounded, and with its key, store and labels picked out.
+-- Builds one event about a row: redacts and bounds its fields, and reads its key, store, number and name.
+-- `lossy` says that the fields already differ from the row, which marks the event as truncated.
 create or replace function rowcast.describe_row(
     layout rowcast.layout, verb text, fields jsonb, lossy boolean, previous jsonb default '{}', changed text[] default '{}'
 ) returns rowcast.row_event

@@ -1,6 +1,6 @@
 -- output_settings(relation, attnums) -> text[]
--- SET clauses for the settings that can change the JSON of these columns. Each costs time on every write,
--- so a table gets only those that its types need. A type that is not known here needs them all.
+-- SET clauses that fix the session settings, such as TimeZone, on which the JSON of these columns depends. Each costs
+-- time on every write, so a table gets only those that its types need. A type that is not listed here gets them all.
 create or replace function rowcast.output_settings(relation regclass, attnums integer[]) returns text[]
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
@@ -16,7 +16,7 @@ declare
     described record;
 begin
     foreach number in array attnums loop
-        -- A row that a recent transaction has replaced may no longer give the column's type.
+        -- An old snapshot may still see a catalog row that ALTER TABLE has replaced. The type then counts as unknown.
         select a.atttypid into type_id from pg_attribute a
         where a.attrelid = relation and a.attnum = number
           and (a.xmax = 0 or age(a.xmax) > age(pg_snapshot_xmin(pg_current_snapshot())::xid));

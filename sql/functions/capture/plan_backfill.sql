@@ -1,5 +1,5 @@
 -- plan_backfill(target) -> (tracking, layout, order_by, type_schemas)
--- What backfill_batch needs to know of a table: above all, the columns to walk it by.
+-- What backfill_batch needs to know about a table, including the columns by which to page through it.
 create or replace function rowcast.plan_backfill(
     target regclass, out tracking rowcast.trackings, out layout rowcast.layout, out order_by text[], out type_schemas text
 )
@@ -11,7 +11,7 @@ begin
     end if;
     layout := rowcast.layout_of(tracking, target);
     order_by := rowcast.primary_key(target, rowcast.column_names(target));
-    -- Callers keep the cursor, so it must hold no secret.
+    -- The caller stores the last key as its cursor, so the key must not include a hidden column.
     if order_by is null or order_by && (layout.omitted || layout.redacted) then
         order_by := layout.key;
     end if;

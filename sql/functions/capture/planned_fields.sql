@@ -1,5 +1,6 @@
 -- planned_fields(present, compiled) -> text[]
--- The present layout's fields, if a function generated for the `compiled` layout still fits it. Otherwise null.
+-- The fields to record, if a trigger function that was generated for the `compiled` layout is still correct for the
+-- `present` one. Otherwise null.
 create or replace function rowcast.planned_fields(present rowcast.layout, compiled rowcast.layout) returns text[]
 language sql immutable set search_path = pg_catalog, pg_temp as $$
     select present.fields

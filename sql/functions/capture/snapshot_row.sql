@@ -5,7 +5,7 @@ create or replace function rowcast.snapshot_row(
 ) returns void
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-    -- No application is writing here, so an inbox that refuses the event fails the batch.
+    -- With this setting, capture_row doesn't catch errors from the inbox. A backfill should fail rather than lose events.
     if current_setting('rowcast.appending', true) is distinct from 'on' then
         perform rowcast.ring(), set_config('rowcast.appending', 'on', true);
     end if;

@@ -1,6 +1,6 @@
 -- append_event(store_id, type, resource_id, data, previous, changed, bus_topic, receipt) -> void
--- Records an event that comes from no table: bounds it, gives it the transaction's actor and depth, and rings.
--- It checks only what would harm the matcher. check_event_type says what users may record.
+-- Records an event that comes from no table: bounds it, gives it the transaction's actor and depth, and wakes
+-- the matcher. It refuses only what the matcher could not handle. check_event_type has the rules for users' events.
 create or replace function rowcast.append_event(
     store_id text, type text, resource_id text, data jsonb, previous jsonb default '{}', changed text[] default '{}',
     bus_topic text default null, receipt uuid default null

@@ -1,5 +1,5 @@
 -- current_depth() -> smallint
--- How many runs came in a chain to cause this transaction, whichever actor the last one names. Otherwise null.
+-- How many flow or function runs, each started by the one before, led to this transaction. Null outside a run.
 create or replace function rowcast.current_depth() returns smallint
 language sql stable as $$
     select case when current_setting('rowcast.depth', true) <> ''

@@ -16,7 +16,7 @@ begin
         perform rowcast.refuse('resource_id', 'A resource id is at most 1000 characters long');
     end if;
     perform rowcast.check_event_type(type);
-    -- A muted transaction records nothing, so it must not keep others from using the key.
+    -- A muted transaction records nothing, so it must not use up the key.
     if deduplication_key is not null and not rowcast.is_muted() then
         if not rowcast.take_bus_key(rowcast.bus_key(store_id, topic, deduplication_key), receipt) then
             return false;
