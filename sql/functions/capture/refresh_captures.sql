@@ -5,13 +5,19 @@
 create or replace function rowcast.refresh_captures() returns integer
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
+    saved rowcast.trackings;
     tracking rowcast.trackings;
     relation regclass;
     layout rowcast.layout;
     refreshed integer := 0;
 begin
     -- The row lock keeps this from putting back options that `track` is replacing.
-    for tracking in select * from rowcast.trackings order by id for update skip locked loop
+    for saved in select * from rowcast.trackings order by id for update skip locked loop
+        tracking := rowcast.tracking_in_force(saved);
+        if tracking.tracked_at <> saved.tracked_at then
+            delete from rowcast.trackings where id = tracking.id;
+            insert into rowcast.trackings overriding system value select (tracking).*;
+        end if;
         relation := rowcast.tracked_relation(tracking.id);
         perform rowcast.share_capture(tracking.id, relation);
         continue when relation is null;

@@ -33,8 +33,11 @@ begin
     end if;
 
     -- Columns that were hidden after `track` have no marks, only notes. A restore makes the numbers in those
-    -- meaningless, so each such column must then turn up under a name that was noted for it.
-    return exists (select from rowcast.later_secrets s where s.tracking_id = tracking.id and s.column_name = '')
+    -- meaningless, so each such column must then turn up under a name that was noted for it. Notes that were restored
+    -- without the table may be older than its columns.
+    return exists (
+            select from rowcast.later_secrets s
+            where s.tracking_id = tracking.id and s.column_name = '' and (s.table_oid::text = s.xmin::text or not is_numbered))
         and (is_numbered or not exists (
             select from rowcast.later_secrets s
             where s.tracking_id = tracking.id and s.table_oid <> relation and s.column_number > 0

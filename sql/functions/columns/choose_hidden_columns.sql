@@ -9,13 +9,16 @@ language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare
     names constant text[] := rowcast.column_names(relation);
     earlier_rules constant rowcast.column_rules := rowcast.column_rules_of(earlier.id);
-    -- Columns that the earlier tracking hid without being told to, and so that the caller may not know to name.
-    unnamed constant text[] := earlier_rules.kept_excluded || earlier_rules.kept_redacted
-        || case when earlier.redacts_by_name and tracking.redacts_by_name then earlier.redact end;
-    -- If one of those can't be found, any column in doubt may be that one.
+    -- The earlier tracking hid these without being told to, so the caller may not know to name them.
+    kept constant text[] := earlier_rules.kept_excluded || earlier_rules.kept_redacted;
+    caught constant text[] := case when earlier.redacts_by_name and tracking.redacts_by_name then earlier.redact end;
+    kept_now constant text[] := rowcast.locate_columns(earlier.id, earlier_rules, relation, names, kept);
+    caught_now constant text[] := rowcast.locate_columns(earlier.id, earlier_rules, relation, names, caught);
+    -- If one of them can't be found, any column in doubt may be that one.
     keeps_doubtful constant boolean := exists (
-        select from unnest(unnamed, rowcast.locate_columns(earlier.id, earlier_rules, relation, names, unnamed)) c (tracked, present)
+        select from unnest(kept || caught, kept_now || caught_now) c (tracked, present)
         where present is null and array_position(names, tracked) is null and tracked <> all (earlier_rules.dropped));
+    is_named boolean;
     c record;
 begin
     redact := tracking.redact;
@@ -34,16 +37,22 @@ begin
         from unnest(names) with ordinality live (name, n) left join rowcast.classify_columns(earlier, relation) was using (name)
         where name is not null order by n
     loop
-        continue when c.name = any (tracking.exclude || tracking.redact) or c.name <> all (include);
+        is_named := (c.name = any (tracking.exclude || tracking.redact) or c.name <> all (include)) is true;
         if c.name = any (rules.show) then
             rules.visible := rules.visible || c.name;
-        elsif c.reason in ('derived', 'kept') and c.treatment = 'redacted' then
-            rules.kept_redacted := rules.kept_redacted || c.name;
-        elsif c.reason in ('derived', 'kept') or (c.reason = 'doubt' and keeps_doubtful) then
-            rules.kept_excluded := rules.kept_excluded || c.name;
+        -- A kept column is kept even while an option hides it too, as the next call may leave that option out.
+        elsif c.reason in ('derived', 'kept') or c.name = any (kept_now) or (c.reason = 'doubt' and keeps_doubtful) then
+            if c.treatment = 'redacted' or c.name = any (tracking.redact) then
+                rules.kept_redacted := rules.kept_redacted || c.name;
+            else
+                rules.kept_excluded := rules.kept_excluded || c.name;
+            end if;
+        elsif is_named then
+            continue;
         elsif tracking.redacts_by_name and (rowcast.looks_secret(relation, c.name)
             -- A secret that the default redaction caught stays caught, whatever it has been renamed to.
-            or (earlier.redacts_by_name and c.treatment = 'redacted' and not rowcast.is_boolean(relation, c.name)))
+            or (earlier.redacts_by_name and (c.treatment = 'redacted' or c.name = any (caught_now))
+                and not rowcast.is_boolean(relation, c.name)))
         then
             redact := redact || c.name;
         else

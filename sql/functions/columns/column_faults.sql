@@ -16,7 +16,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
         ) o (role, marked, columns, if_gone),
         unnest(o.columns, rowcast.follow_marks(tracking.id, relation, names, o.columns)) c (tracked, present)
     )
-    select fault from named, lateral (select case
+    select distinct fault from named, lateral (select case
         when marked and present <> tracked then format('The %s column %I was renamed to %I', role, tracked, present)
         when not name_exists and (present is null or not marked) and if_gone is not null
             then format('The %s column %I is gone, so %s', role, tracked, if_gone)

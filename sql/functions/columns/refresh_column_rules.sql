@@ -18,7 +18,12 @@ begin
     end if;
 
     rules.dropped := array(select tracked from unnest(marked, present) c (tracked, name) where name is null order by 1);
+    -- A name that a hidden column has taken over must no longer vouch for a column on a copy of the table.
+    rules.visible := array(
+        select name from unnest(rules.visible) name
+        where name not in (select c.name from rowcast.classify_columns(tracking, relation) c where c.treatment <> 'shown'));
     if rules.table_oid <> relation then
+        perform rowcast.start_notes(tracking.id);
         rules.table_oid := relation;
         rules.names_by_number := array(
             select case when name = any (present) then marked[array_position(present, name)]

@@ -3,7 +3,9 @@
 create or replace function rowcast.announce_hidden_columns(tracking rowcast.trackings, rules rowcast.column_rules) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-    kept constant text[] := rules.kept_excluded || rules.kept_redacted;
+    kept constant text[] := array(
+        select name from unnest(rules.kept_excluded || rules.kept_redacted) name
+        where name <> all (tracking.exclude || tracking.redact) and (name <> all (rules.include)) is not true);
 begin
     if tracking.redacts_by_name and tracking.redact <> '{}' then
         raise notice 'Rowcast redacts these columns of %, going by their names: %',

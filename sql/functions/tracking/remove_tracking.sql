@@ -5,7 +5,6 @@ language plpgsql security definer
 set search_path = pg_catalog, pg_temp set lock_timeout = '2s' set client_min_messages = warning as $$
 declare
     ids integer[];
-    tracking_id integer;
 begin
     perform rowcast.recover_trackings();
     if relation is null then
@@ -30,12 +29,7 @@ begin
         where relation in (select rowcast.schema_tables(schema_name));
     end if;
 
-    foreach tracking_id in array ids loop
-        perform rowcast.drop_capture(tracking_id);
-        perform rowcast.drop_marks(tracking_id);
-        delete from rowcast.trackings where id = tracking_id;
-    end loop;
-    delete from rowcast.later_secrets s where s.tracking_id = any (ids);
+    perform rowcast.forget_tracking(id) from unnest(ids) id;
     -- A schema stops being tracked with its last table.
     delete from rowcast.tracked_schemas s
     where ids <> '{}' and (cardinality(left_out) > 0 or to_regnamespace(quote_ident(schema_name)) is null)

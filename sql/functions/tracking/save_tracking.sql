@@ -21,12 +21,7 @@ begin
         coalesce(key, rowcast.primary_key(relation, rowcast.column_names(relation)), '{}'), key is null,
         coalesce(exclude, '{}'), coalesce(redact, '{}'), redact is null, coalesce(ignore, '{}'),
         store_column, number_column, name_column, coalesce(is_strict, false), now());
-    if earlier.id is null then
-        -- A copy of another table gets a tracking of its own, but what was hidden unasked there stays hidden here.
-        select t.* into earlier
-        from rowcast.trackings t join rowcast.triggers_on(relation) g on g.tracking_id = t.id and g.origin = 'copied';
-    end if;
-    chosen := rowcast.choose_hidden_columns(tracking, earlier, relation, include, show);
+    chosen := rowcast.choose_hidden_columns(tracking, rowcast.predecessor_of(relation), relation, include, show);
     tracking.redact := chosen.redact;
     rules := chosen.rules;
     rules.trigger_argument := coalesce(
@@ -42,6 +37,9 @@ begin
         perform rowcast.drop_capture(tracking.id);
     end if;
 
+    -- Trackings of earlier tables with this name have been superseded.
+    perform rowcast.forget_tracking(t.id) from rowcast.trackings t
+    where case when t.table_name = tracking.table_name and t.id <> tracking.id then rowcast.tracked_relation(t.id) is null end;
     delete from rowcast.trackings where id = tracking.id;
     delete from rowcast.later_secrets where tracking_id = tracking.id;
     insert into rowcast.trackings overriding system value select (tracking).*;

@@ -8,23 +8,37 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set j
             select c.oid::regclass from pg_class c join pg_namespace n on n.oid = c.relnamespace
             where n.nspname = (parse_ident(t.table_name))[1]::name and c.relname = (parse_ident(t.table_name))[2]::name
         ) as namesake
-        from (table rowcast.trackings union all select * from rowcast.lost_trackings()) t
+        from (select t.* from rowcast.trackings saved, rowcast.tracking_in_force(saved) t
+              union all select * from rowcast.lost_trackings()) t
+    ), located as (
+        -- A tracking is displaced if another table has taken its table's name, and has no tracking of its own.
+        select *, exists (
+            select from pg_class c
+            where c.oid = namesake and namesake <> relation and c.relkind in ('r', 'p')
+              and not exists (
+                  select from rowcast.triggers_on(namesake) g where g.origin <> 'copied' or g.tracking_id <> (tracking).id)
+              and relation not in (select relid from pg_partition_tree(namesake))) as is_displaced
+        from trackings where relation is not null
     ), live as materialized (
-        select *, rowcast.track_call(tracking, relation) as call from trackings where relation is not null
+        -- Tracking the old table again would forget the name, and the new table would go unrecorded with no fault to show.
+        select *, case
+            when not is_displaced then rowcast.track_call(tracking, relation)
+            when exists (select from rowcast.triggers_on(namesake)) then rowcast.track_call(tracking, namesake)
+            else format('%s; select rowcast.untrack(%L)', rowcast.track_call(tracking, namesake), relation) end as call
+        from located
     )
     select (tracking).table_name, 'The table is gone', format('select rowcast.untrack(%L)', (tracking).table_name)
     from trackings where relation is null and namesake is null
     union all
     select (tracking).table_name,
-           'Its trigger is missing, so writes record nothing: the trigger was dropped, or the table was made again',
-           rowcast.track_call(tracking, namesake)
-    from trackings where relation is null and namesake is not null
+           case when rowcast.tracked_relation(successor.id) = namesake
+                then 'Rowcast still holds the options of an earlier table of this name'
+                else 'Its trigger is missing, so writes record nothing: the trigger was dropped, or the table was made again' end,
+           rowcast.track_call(case when successor.id is null then tracking else successor end, namesake)
+    from trackings, rowcast.tracking_of(namesake) successor where relation is null and namesake is not null
     union all
-    select namesake::text, format('It is not tracked: the trigger went with the table that is now %s', relation),
-           format('select rowcast.untrack(%L); %s', relation, rowcast.track_call(tracking, namesake))
-    from live join pg_class c on c.oid = namesake
-    where namesake <> relation and c.relkind in ('r', 'p') and not exists (select from rowcast.triggers_on(namesake))
-      and relation not in (select relid from pg_partition_tree(namesake))
+    select namesake::text, format('It is not tracked: the trigger went with the table that is now %s', relation), call
+    from live where is_displaced and not exists (select from rowcast.triggers_on(namesake))
     union all
     select relation::text, case
                when for_rows then format('The trigger on %s is disabled, so writes record nothing', target)

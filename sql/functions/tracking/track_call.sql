@@ -8,14 +8,12 @@ language sql stable set search_path = pg_catalog, pg_temp set jit = off as $$
             when reason = 'virtual' or treatment = 'shown' then reason
             when name = any (tracking.exclude) then 'exclude'
             when name = any (tracking.redact) and treatment = 'redacted' and not tracking.redacts_by_name then 'redact'
-            -- `track` keeps these hidden by itself, provided that it finds this tracking on the table.
-            when (reason in ('derived', 'kept') or treatment = 'redacted' and tracking.redacts_by_name) and is_found then null
+            -- `track` keeps these hidden by itself.
+            when reason in ('derived', 'kept') or treatment = 'redacted' and tracking.redacts_by_name then null
             when treatment = 'omitted' then 'exclude'
             when not tracking.redacts_by_name then 'redact'
             when not rowcast.looks_secret(relation, name) then 'exclude' end as option
-        from rowcast.classify_columns(tracking, relation), lateral (
-            select coalesce(rowcast.tracked_relation(tracking.id), relation) = relation
-                or (rowcast.tracking_of(relation)).id = tracking.id as is_found) f
+        from rowcast.classify_columns(tracking, relation)
     ), lists as (
         select array(select name from columns where option = 'exclude') as excluded,
                array(select name from columns where option = 'redact') as to_redact,

@@ -3,7 +3,7 @@
 -- this table. Null if there is neither.
 create or replace function rowcast.tracking_of(relation regclass) returns rowcast.trackings
 language sql stable set search_path = pg_catalog, pg_temp as $$
-    select t from rowcast.trackings t left join rowcast.triggers_on(relation) g on g.tracking_id = t.id
+    select rowcast.tracking_in_force(t) from rowcast.trackings t left join rowcast.triggers_on(relation) g on g.tracking_id = t.id
     where case when g.origin = 'own' then true
                when t.table_name = relation::text then g.origin = 'copied' or rowcast.tracked_relation(t.id) is null end
     order by g.origin = 'own' desc nulls last, t.id desc
