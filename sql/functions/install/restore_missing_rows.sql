@@ -9,6 +9,7 @@ begin
     insert into rowcast.log_head (last_id) select coalesce((select max(id) from rowcast.event_log), '0')
     where not exists (select from rowcast.log_head);
     insert into rowcast.mute_key select gen_random_uuid() where not exists (select from rowcast.mute_key);
+    insert into rowcast.clock select where not exists (select from rowcast.clock);
     -- With subscribers, this might be a copy of a live installation, so adopting it is left to the operator.
     if not exists (select from rowcast.home) and not exists (select from rowcast.subscribers) then
         perform rowcast.adopt();

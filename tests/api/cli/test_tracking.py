@@ -73,3 +73,15 @@ async def test_tables_are_found_as_people_type_them(db, database_url):
             await find_table(connection, "Users")
         with pytest.raises(NotFound, match=r'Did you mean "Sales"\."OrderItem"'):
             await find_table(connection, "orderitem")
+
+
+def test_include_and_show_reach_the_table_and_what_is_withheld_is_named(cli, db):
+    db.execute("create table people (id int primary key, name text, ssn text)")
+    assert "include id,name" in cli("track", "people", "--include", "id,name").stdout
+    assert "in public.people: ssn\n" in cli("track", "people").stderr
+
+    db.execute("select rowcast.track('people', exclude => '{ssn}'); alter table people add ssn_kind text")
+    again = cli("track", "people", "--exclude", "ssn")
+    assert "withheld ssn_kind" in again.stdout
+    assert "name it in the option show" in again.stderr
+    assert "in public.people: ssn_kind\n" in cli("track", "people", "--exclude=ssn", "--show=ssn_kind").stderr

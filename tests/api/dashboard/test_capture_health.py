@@ -18,3 +18,12 @@ def test_a_renamed_column_is_named_on_the_overview_and_on_its_webhook(dashboard,
     dashboard.expect_text("The webhook CRM names the field status, which events of public.orders don't have.")
     dashboard.page.locator(".notice").get_by_role("link", name="CRM").click()
     dashboard.expect_text("This webhook names the field status")
+
+
+def test_an_operator_sees_which_columns_are_kept_out(dashboard, server, orders, db):
+    db.execute(
+        "select rowcast.track('orders', exclude => '{total}'); alter table orders add new_total numeric"
+    )
+    db.execute("create table people (id int, ssn text); select rowcast.track('people', include => '{id}')")
+    dashboard.log_in(token=server.token(operator=True))
+    dashboard.expect_text("Withholds new_total", "named after a hidden one: new_total", "Includes only id")

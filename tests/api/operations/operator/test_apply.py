@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from rowcast.api.operations.operator.apply.applying import apply as apply_operation
+from rowcast.api.operations.operator.doctor import diagnose
 from rowcast.core.errors import RowcastError
 from tests.api.operations.operator.aged_log import column
 
@@ -241,3 +242,19 @@ def test_an_error_names_the_entry_and_field_and_nothing_is_changed(db, apply):
             apply(CRM + addition)
         assert message in refusal.value.message
     assert everything(db) == before
+
+
+def test_a_table_takes_include_and_show(db, apply, operate):
+    allowed = ORDERS + 'include = ["id", "status"]\n'
+    apply(allowed)
+    assert apply(allowed) == {}
+    assert column(db, "select visible from rowcast.tracked_tables") == [["id", "status"]]
+
+    apply(ORDERS + 'exclude = ["total"]\n')
+    db.execute("alter table orders add old_total numeric")
+    apply(ORDERS + 'exclude = ["total", "status"]\n')
+    assert any("show names them: old_total" in finding.text for finding in operate(diagnose))
+    assert apply(ORDERS + 'exclude = ["total", "status"]\nshow = ["old_total"]\n') == {
+        "update table public.orders": ['show: [] -> ["old_total"]']
+    }
+    assert column(db, "select visible from rowcast.tracked_tables") == [["id", "old_total"]]

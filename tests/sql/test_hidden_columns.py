@@ -1,0 +1,170 @@
+"""Allow-lists, columns named after hidden ones, and triggers that have lost their table or their marks."""
+
+import psycopg
+import pytest
+
+COPY_WITH_TRIGGERS = """
+    create table copy (like t including all);
+    do $$ declare statement text; begin
+        for statement in select pg_get_triggerdef(oid) from pg_trigger where tgrelid = 't'::regclass loop
+            execute replace(statement, ' ON public.t ', ' ON copy ');
+        end loop;
+    end $$"""
+
+
+@pytest.fixture(autouse=True)
+def table(db):
+    db.execute("create table t (id int primary key, shop text, status text, ssn text, ssn_kind text)")
+
+
+@pytest.fixture
+def record(db, take):
+    """`record(**values)` inserts a row into t, and gives its event's data without the id and the nulls."""
+
+    def record(**values):
+        take()
+        names = "".join(f', "{name}"' for name in values)
+        db.execute(
+            f"insert into t (id{names}) select count(*){', %s' * len(values)} from t", [*values.values()]
+        )
+        (event,) = take()
+        return {name: value for name, value in event.data.items() if name != "id" and value is not None}
+
+    return record
+
+
+def test_nothing_outside_an_allow_list_is_recorded_or_compared(db, take, faults):
+    db.execute("select rowcast.track('t', include => '{id, status}'); alter table t add later text")
+    for _ in ("general path", "generated function"):
+        db.execute("insert into t values (1, 'a', 'new', '1', 'x', 'y'); update t set ssn = '2', later = 'z'")
+        db.execute("update t set status = 'paid', ssn = '3'; select rowcast.backfill_batch('t', null, 9)")
+        db.execute("delete from t; select rowcast.refresh_captures()")
+        paid = {"id": 1, "status": "paid"}
+        assert [(e.data, e.changed, e.previous) for e in take()] == [
+            ({"id": 1, "status": "new"}, [], {}),
+            (paid, ["status"], {"status": "new"}),
+            (paid, [], {}),
+            (paid, [], {}),
+        ]
+    assert faults() == []
+
+
+def test_an_allow_list_follows_its_columns_and_not_their_names(db, record, faults):
+    db.execute("select rowcast.track('t', include => '{id, status}')")
+    db.execute("alter table t rename status to state; alter table t rename ssn to status")
+    assert record(state="new", status="HUSH") == {"state": "new"}
+    db.execute(faults()[0].cure)
+    assert (record(state="new", status="HUSH"), faults()) == ({"state": "new"}, [])
+
+
+def test_options_that_contradict_each_other_are_refused(db):
+    for options, blamed, words in [
+        ("include => '{id}', exclude => '{ssn}'", "include", "can't be combined"),
+        ("include => '{status}'", "include", "lacks the primary key"),
+        ("include => '{}'", "include", "lacks the primary key"),
+        ("include => '{id}', key => '{ssn}'", "include", "lacks the column ssn"),
+        ("include => '{id}', store_column => 'shop'", "include", "lacks the column shop"),
+        ("include => '{id}', show => '{ssn}'", "include", "lacks the column ssn"),
+        ("include => '{id, state}'", "include", "has no column 'state'"),
+        ("include => '{id, null}'", "include", "has no column NULL"),
+        ("exclude => '{ssn}', show => '{ssn}'", "show", "excluded or redacted"),
+    ]:
+        with pytest.raises(psycopg.errors.InvalidParameterValue, match=words) as raised:
+            db.execute(f"select rowcast.track('t', {options})")
+        assert raised.value.diag.column_name == blamed
+
+
+@pytest.mark.parametrize(("option", "hidden"), [("exclude", {}), ("redact", {"_tool_new_ssn": "[redacted]"})])
+def test_a_column_named_after_a_hidden_one_is_hidden_until_shown(db, record, faults, notices, option, hidden):
+    track = f"select rowcast.track('t', {option} => '{{ssn}}'"
+    db.execute(f"{track}); alter table t add _tool_new_ssn text, add lessness text")
+    plain = {"ssn_kind": "us", "lessness": "x"}
+    assert record(_tool_new_ssn="HUSH", **plain) == plain | hidden
+    (fault,) = faults()
+    assert "_tool_new_ssn" in fault.fault
+
+    for again in (
+        fault.cure,
+        f"select rowcast.track('t', {option} => '{{ssn, _tool_new_ssn}}')",
+        f"{track})",
+    ):
+        notices.clear()
+        db.execute(again)
+        assert (record(_tool_new_ssn="HUSH", **plain), faults()) == (plain | hidden, [])
+    assert "_tool_new_ssn" in str(notices)
+
+    db.execute(f"{track}, show => '{{_tool_new_ssn}}')")
+    assert record(_tool_new_ssn="meant") == {"_tool_new_ssn": "meant"}
+
+
+def test_whole_words_count_however_they_are_joined(db):
+    for name, hidden, expected in [
+        ("newSsn", "ssn", True),
+        ("ssn2", "ssn", True),
+        ("old SSN", "ssn", True),
+        ("_new_taxid", "taxId", True),
+        ("new_tax_id", "taxId", True),
+        ("_new_номер", "номер", True),
+        ("classname", "ssn", False),
+        ("tax_rate", "tax_id", False),
+        ("a_b", "(", False),
+    ]:
+        assert db.execute("select rowcast.is_named_after(%s, %s)", (name, [hidden])).fetchone() == (expected,)
+
+
+def test_a_shadow_column_that_replaces_its_original_stays_hidden(db, record, faults):
+    db.execute("select rowcast.track('t', exclude => '{ssn}'); alter table t add _tool_new_ssn text")
+    db.execute("alter table t drop ssn; alter table t rename _tool_new_ssn to ssn")
+    assert record(ssn="HUSH") == {}
+    db.execute(faults()[0].cure)
+    db.execute("alter table t rename ssn to number")
+    assert record(number="HUSH", status="new") == {"status": "new"}
+
+
+def test_a_copy_that_is_swapped_in_records_only_familiar_names(db, take, record, faults):
+    db.execute(f"select rowcast.track('t', exclude => '{{ssn}}'); {COPY_WITH_TRIGGERS}")
+    db.execute("alter table t rename to old; alter table copy rename to t")
+    db.execute("alter table t rename ssn to number; alter table t add later text")
+    assert record(status="new", number="HUSH", later="x") == {"status": "new"}
+    (fault,) = faults()
+    assert fault.table_name == "public.t"
+    assert "It leaves out number, later. Track it again" in fault.fault
+
+    db.execute(fault.cure)
+    assert (record(status="new", number="HUSH"), faults()) == ({"status": "new"}, [])
+    db.execute("insert into old values (1)")
+    assert take() == []
+
+
+def test_a_table_without_its_marks_records_only_familiar_names(db, record, faults):
+    db.execute("select rowcast.track('t', exclude => '{ssn}'); drop domain rowcast.mark_1 cascade")
+    db.execute("alter table t rename ssn to number; alter table t add later text")
+    assert record(status="new", number="HUSH", later="x") == {"status": "new"}
+    (fault,) = faults()
+    assert "new names: later" in fault.fault
+    db.execute(fault.cure)
+    assert (record(status="new", number="HUSH"), faults()) == ({"status": "new"}, [])
+
+
+def test_the_default_redaction_knows_codes_and_skips_booleans(db, take):
+    secrets = [
+        "hmac_key",
+        "otp_code",
+        "auth_code",
+        "authorization_code",
+        "code_verifier",
+        "encrypted_value",
+        "value",
+    ]
+    columns = ", ".join(f"{name} text default 'x'" for name in [*secrets, "postal_code"])
+    db.execute(
+        f"""create table api_keys ({columns}, password_set boolean default true);
+            create table settings (value text default 'x'); select rowcast.track_schema('public');
+            insert into api_keys default values; insert into settings default values"""
+    )
+    assert [e.data for e in take()] == [
+        dict.fromkeys(secrets, "[redacted]") | {"postal_code": "x", "password_set": True},
+        {"value": "x"},
+    ]
+    db.execute("alter table api_keys alter password_set type text; delete from api_keys")
+    assert take()[0].data["password_set"] == "[redacted]"
