@@ -25,7 +25,7 @@ class Plan:
     sustained_seconds: int = 5
     sustained_backlog: int = 1000
     idle_writes: int = 30
-    # Longer than any of Rowcast's jobs stays awake, so that each write finds everything asleep.
+    # Long enough for the matcher to go to sleep, so that each write has to wake it.
     idle_gap_ms: int = 1230
     idle_seconds: int = 10
     burst: int = 300_000

@@ -63,3 +63,21 @@ def logged(db, type_="%"):
 
 def order_of(request):
     return request.json()["data"]["object"]["id"]
+
+
+def track_sales(db):
+    """A table whose rows name their store."""
+    db.execute("create table sales (id bigint primary key, shop text not null, a jsonb)")
+    db.execute("select rowcast.track('sales', resource => 'sale', store_column => 'shop')")
+
+
+def subscribe_store(db, store_id, url, **columns):
+    db.execute(
+        "insert into rowcast.stores (id, name) values (%s, 'Shop') on conflict do nothing", (store_id,)
+    )
+    return subscribe(db, url, ["sale.*"], store_id=store_id, **columns)
+
+
+def add_sales(db, store_id, first, last=None):
+    query = "insert into sales select generate_series(%s::int, %s::int), %s"
+    db.execute(query, (first, last or first, store_id))

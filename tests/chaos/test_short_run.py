@@ -5,7 +5,7 @@ from tests.chaos.plan import Plan
 from tests.chaos.trial import Trial
 
 # For each subscription of the kinds that get paused.
-PAUSES = 0
+PAUSES = 2
 # Loses one event in twenty, and lets every subscription's requests go side by side.
 SABOTAGE = """
 create function lose_some() returns trigger language plpgsql as $$

@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 from msgspec.structs import replace
 
@@ -101,3 +102,52 @@ def test_a_replay_of_the_missing_passes_over_what_was_delivered(db, make_receive
     replay(db, subscription, only_missing=True)
     drain()
     assert sorted(order_ids(receiver)) == [1, 3]
+
+
+def test_events_committed_before_a_pause_are_delivered_however_late_they_are_matched(db, receiver, drain):
+    subscription = subscribe(db, receiver.url)
+    for order in (1, 3, 5):
+        add_orders(db, order)
+        edit(db, subscription, "enabled = false")
+        add_orders(db, order + 1)
+        if order < 5:
+            edit(db, subscription, "enabled = true, missed_after = null")
+    drain()
+    assert ([delivery.status for delivery in deliveries(db)], receiver.requests) == (["pending"] * 3, [])
+
+    edit(db, subscription, "enabled = true, missed_after = null")
+    drain()
+    assert sorted(order_ids(receiver)) == [1, 3, 5]
+    assert not db.execute("table rowcast.ended_periods").rowcount
+
+
+@pytest.mark.parametrize(("resume", "expected"), [(", missed_after = null", [2]), ("", [1, 2])])
+def test_a_write_counts_by_its_commit_and_not_by_its_start(
+    db, database_url, receiver, drain, resume, expected
+):
+    subscription = subscribe(db, receiver.url)
+    with psycopg.connect(database_url) as slow_writer:
+        add_orders(slow_writer, 1)
+        add_orders(db, 2)
+        edit(db, subscription, "enabled = false")
+    drain()
+    edit(db, subscription, f"enabled = true{resume}")
+    drain()
+    assert sorted(order_ids(receiver)) == expected
+
+
+def test_a_pause_during_catching_up_keeps_what_was_owed_in_order(db, receiver, drain):
+    subscription = subscribe(db, receiver.url, ordered=True)
+    add_orders(db, 1)
+    edit(db, subscription, "enabled = false")
+    for total in range(1, 21):
+        db.execute("update orders set total = %s", (total,))
+    drain()
+    edit(db, subscription, "enabled = true")
+    edit(db, subscription, "enabled = false")
+    db.execute("update orders set total = 21")
+    edit(db, subscription, "enabled = true, missed_after = null")
+    db.execute("update orders set total = 22")
+    drain()
+    totals = [request.json()["data"]["object"]["total"] for request in receiver.requests]
+    assert totals == [None, *range(1, 21), 22]

@@ -253,3 +253,31 @@ def test_a_request_is_told_how_many_runs_it_queued(api, worker, receiver):
     for type, count in (("page.seen", "2"), ("door.opened", "0")):
         response = api.post("/api/events", json={"type": type, "data": {"n": 2}})
         assert (response.status_code, response.headers["X-Rowcast-Deliveries-Due"]) == (201, count)
+
+
+def test_a_paused_flows_run_stops_before_its_next_action(api, db, worker, make_receiver, mail_server):
+    paused = threading.Event()
+    receiver = make_receiver(lambda request: paused.wait(30) and 200)
+    flow = make_flow(api, webhook(receiver), MAIL)
+    db.execute("insert into orders (id) values (1)")
+    receiver.wait_for(1)
+    edit(api, flow, enabled=False)
+    paused.set()
+    wait_for(lambda: db.execute("select from rowcast.pending_deliveries where claimed_by is null").rowcount)
+    assert (statuses(runs(api, flow)[0]), mail_server.messages) == (["done", "pending"], [])
+
+    edit(api, flow, enabled=True)
+    wait_for(lambda: runs(api, flow)[0]["status"] == "delivered")
+    assert (len(receiver.requests), len(mail_server.messages), runs(api, flow)[0]["attempt"]) == (1, 1, 1)
+
+
+def test_a_flow_that_is_paused_before_the_matcher_comes_still_gets_its_runs(api, db, drain):
+    flow = make_flow(api, note())
+    db.execute("insert into orders (id) values (1)")
+    edit(api, flow, enabled=False)
+    db.execute("insert into orders (id) values (2)")
+    drain()
+    assert (len(runs(api, flow)), notes(db)) == (1, [])
+    edit(api, flow, enabled=True)
+    drain()
+    assert notes(db) == ["noted"]
