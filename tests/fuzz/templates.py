@@ -5,7 +5,7 @@ import msgspec
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import RawEvent
-from rowcast.core.flows.templates import Values, parse_template
+from rowcast.core.flows.templates import MAX_PATHS, Values, parse_template
 
 EXAMPLES = [
     "Order {{ resourceId }} for {{data.email}} came to {{data.total}}.",
@@ -45,6 +45,7 @@ def check(text: str) -> bool:
         return False
     if "{{" not in text:
         assert filled == text
-    # A complete template is unchanged by what follows it.
-    assert parse_template(text + " {{data.note}}").fill(VALUES) == f"{filled} {NOTE}"
+    # A complete template is unchanged by what follows it, as long as there is room for another path.
+    if text.count("{{") < MAX_PATHS:
+        assert parse_template(text + " {{data.note}}").fill(VALUES) == f"{filled} {NOTE}"
     return True
