@@ -37,7 +37,18 @@ select case when count(*) < 1000
 from (select transaction_id from rowcast.inbox order by position limit 1000) waiting
 
 -- name: refresh_captures
-select rowcast.refresh_captures(), rowcast.cover_partitions()
+-- Each table has its own transaction, so that `track` never waits for a pass over all of them.
+do $$
+declare
+    tracking_id integer;
+begin
+    foreach tracking_id in array array(select id from rowcast.trackings order by id) loop
+        perform rowcast.refresh_capture(tracking_id);
+        commit;
+    end loop;
+    perform rowcast.cover_partitions();
+end
+$$
 
 -- name: create_missing_stores
 select rowcast.create_store_without_waiting(store_id)

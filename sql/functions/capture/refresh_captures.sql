@@ -1,36 +1,7 @@
 -- refresh_captures() -> integer
--- Regenerates each trigger function that an upgrade or a change to its table has outdated, and returns how many.
--- An outdated function still records correctly, but by the slower general path. No lock is taken on the tables.
--- It also grants the function to a table's new owner, and notes hidden columns that no write has come across yet.
+-- Calls refresh_capture for every tracking, and returns how many functions it regenerated.
 create or replace function rowcast.refresh_captures() returns integer
-language plpgsql set search_path = pg_catalog, pg_temp as $$
-declare
-    saved rowcast.trackings;
-    tracking rowcast.trackings;
-    relation regclass;
-    layout rowcast.layout;
-    refreshed integer := 0;
-begin
-    -- The row lock keeps this from putting back options that `track` is replacing.
-    for saved in select * from rowcast.trackings order by id for update skip locked loop
-        tracking := rowcast.tracking_in_force(saved);
-        if tracking.tracked_at <> saved.tracked_at then
-            delete from rowcast.trackings where id = tracking.id;
-            insert into rowcast.trackings overriding system value select (tracking).*;
-        end if;
-        relation := rowcast.tracked_relation(tracking.id);
-        perform rowcast.share_capture(tracking.id, relation);
-        continue when relation is null;
-        layout := rowcast.layout_of(tracking, relation);
-        perform rowcast.note_later_secrets(tracking, relation, layout);
-        perform rowcast.refresh_column_rules(tracking, relation);
-        if rowcast.capture_source(tracking, relation, layout)
-            <> (select prosrc from pg_proc where oid = to_regproc('rowcast.capture_' || tracking.id))
-        then
-            perform rowcast.compile_capture(tracking, relation);
-            refreshed := refreshed + 1;
-        end if;
-    end loop;
-    return refreshed;
-end
+language sql set search_path = pg_catalog, pg_temp as $$
+    select count(*) filter (where rowcast.refresh_capture(id))::integer
+    from unnest(array(select id from rowcast.trackings order by id)) id
 $$;
