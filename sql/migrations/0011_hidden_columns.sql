@@ -27,8 +27,8 @@ create type rowcast.column_rules as (
 );
 
 -- The table holds a note for every hidden column, with the values that classify_columns gives. A note whose
--- column_number is 0 applies by name alone. Each tracking also has one note with an empty column_name, whose absence
--- shows that its notes were lost.
+-- column_number is 0 applies by name alone. Each tracking also has one note with an empty column_name, by which
+-- Rowcast can tell that its notes were lost or restored (see start_notes).
 alter table rowcast.later_secrets
     add column treatment text not null default 'redacted',
     add column reason text not null default 'secret_name';

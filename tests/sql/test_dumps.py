@@ -62,9 +62,7 @@ def test_migrating_refills_every_table_that_a_cleaner_has_emptied(db, database_u
     tables = [name for (name,) in db.execute(ROWCAST_TABLES)]
 
     def filled():
-        # These hold only messages to the workers, who read everything when they start.
-        lasting = [name for name in tables if not name.endswith("_changes")]
-        return [name for name in lasting if db.execute(f"table {name} limit 1").rowcount]
+        return [name for name in tables if db.execute(f"table {name} limit 1").rowcount]
 
     before = filled()
     db.execute(f"truncate {', '.join(tables)}")

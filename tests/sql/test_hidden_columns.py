@@ -3,6 +3,9 @@
 import psycopg
 import pytest
 
+from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.postgres.database import open_database
+
 COPY_WITH_TRIGGERS = """
     create table copy (like t including all);
     do $$ declare statement text; begin
@@ -168,3 +171,12 @@ def test_the_default_redaction_knows_codes_and_skips_booleans(db, take):
     ]
     db.execute("alter table api_keys alter password_set type text; delete from api_keys")
     assert take()[0].data["password_set"] == "[redacted]"
+
+
+@pytest.mark.anyio
+async def test_a_worker_notes_a_shadow_column_that_no_write_has_met(db, settings, record):
+    db.execute("select rowcast.track('t', exclude => '{ssn}'); alter table t add new_ssn text")
+    async with open_database(settings) as database:
+        await tidy(database)
+    db.execute("alter table t rename new_ssn to number")
+    assert record(number="HUSH", status="new") == {"status": "new"}

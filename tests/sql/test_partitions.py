@@ -116,3 +116,16 @@ def test_rows_are_not_tracked_twice(db):
         db.execute("select rowcast.track('teens')")
     with pytest.raises(psycopg.errors.InvalidParameterValue, match="partition of a tracked table"):
         db.execute("select rowcast.untrack('teens')")
+
+
+def test_a_connection_needs_no_more_memory_for_a_partition_than_the_docs_say(db, connect, cluster):
+    def write_and_measure(ids):
+        for n in ids:
+            writer.execute(f"insert into visits values ({n}); update visits set n = 1 where id = {n}")
+        return writer.execute("select sum(total_bytes) from pg_backend_memory_contexts").fetchone()[0]
+
+    for n in range(30, 52):
+        db.execute(f"create table visits_{n} partition of visits for values from ({n}) to ({n + 1})")
+    writer = connect(user=cluster.info.user, password=cluster.info.password)
+    before = write_and_measure(range(30, 32))
+    assert (write_and_measure(range(32, 52)) - before) / 20 < 550 * 1024

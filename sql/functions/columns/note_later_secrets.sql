@@ -5,7 +5,8 @@ create or replace function rowcast.note_later_secrets(tracking rowcast.trackings
 returns void
 language plpgsql as $$
 begin
-    -- Two serializable writers that both looked and both inserted could not both commit. A worker notes it for them.
+    -- Under serializable isolation, two writers that both read and wrote the notes could not both commit.
+    -- They leave it to a worker.
     if cardinality(layout.omitted || layout.redacted) = 0 or current_setting('transaction_isolation') = 'serializable' then
         return;
     end if;

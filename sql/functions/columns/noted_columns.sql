@@ -8,7 +8,7 @@ language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 begin
     return (
         select jsonb_object_agg(name, reasons) from (
-            -- Where notes disagree, the last reason stays, and `derived` is the one that outlasts the next `track`.
+            -- The aggregate keeps the last reason. `derived` sorts last, as it keeps the column hidden after `track`.
             select name, jsonb_object_agg(s.treatment, replace(s.reason, 'unlisted', 'doubt') order by s.reason = 'derived') as reasons
             from rowcast.later_secrets s,
                  unnest(array[s.column_name, case when s.table_oid = relation then names[s.column_number] end]) name

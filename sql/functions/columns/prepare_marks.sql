@@ -1,7 +1,8 @@
 -- prepare_marks(tracking, relation) -> text[]
 -- Makes the domain for a tracking's marks, and returns the statements that put them on the table.
--- Through the domain, Rowcast's owner can remove them, and so does dropping the schema. They gather no statistics.
--- They lie in schema rowcast, as in the table's they would stay behind when it moves, and keep that from being dropped.
+-- Each mark casts to the domain, so Rowcast's owner can remove marks that it doesn't own by dropping the domain.
+-- Marks are made in schema rowcast. In the table's schema they would stay behind if the table were moved, and then
+-- block DROP SCHEMA. They gather no statistics.
 create or replace function rowcast.prepare_marks(tracking rowcast.trackings, relation regclass) returns text[]
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare

@@ -1,6 +1,6 @@
 -- unmarked_columns(tracking, relation) -> text
 -- Lists the hidden columns that only notes can follow through a rename, by table OID and column number. The fast path
--- makes no notes, so it must give way when this changes, even if the columns' names are the same as before.
+-- makes no notes, so it must not be used once this list has changed, even if the columns' names are the same.
 create or replace function rowcast.unmarked_columns(tracking rowcast.trackings, relation regclass) returns text
 language sql stable set search_path = pg_catalog, pg_temp as $$
     select coalesce(string_agg(format('%s.%s', relation::oid, number), ' '), '')

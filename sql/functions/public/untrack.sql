@@ -16,7 +16,7 @@ begin
 end
 $$;
 
--- The same by name, which also serves for a table that has been dropped. The caller's search_path finds the table.
+-- The same by name, which also works for a table that has been dropped. The caller's search_path finds the table.
 create or replace function rowcast.untrack(relation text) returns boolean
 language plpgsql strict as $$
 begin

@@ -1,5 +1,5 @@
 -- check_trackable(relation) -> void
--- Refuses what is no ordinary or partitioned table, and a table whose rows another tracking already covers.
+-- Refuses anything but an ordinary or partitioned table, and a table whose rows another tracking already records.
 create or replace function rowcast.check_trackable(relation regclass) returns void
 language plpgsql stable set search_path = pg_catalog, pg_temp as $$
 declare

@@ -1,5 +1,5 @@
 -- remove_tracking(relation, gone_name) -> boolean
--- The half of `untrack` that needs Rowcast's owner. With a null relation, it forgets a dropped table by its name.
+-- The part of `untrack` that runs as Rowcast's owner. With a null relation, it forgets a dropped table by its name.
 create or replace function rowcast.remove_tracking(relation regclass, gone_name text) returns boolean
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp set lock_timeout = '2s' set client_min_messages = warning as $$
@@ -30,7 +30,7 @@ begin
     end if;
 
     perform rowcast.forget_tracking(id) from unnest(ids) id;
-    -- A schema stops being tracked with its last table.
+    -- Untracking a schema's last table untracks the schema too.
     delete from rowcast.tracked_schemas s
     where ids <> '{}' and (cardinality(left_out) > 0 or to_regnamespace(quote_ident(schema_name)) is null)
       and not exists (select from rowcast.schema_tables(s.schema_name));

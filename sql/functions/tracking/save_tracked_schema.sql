@@ -1,9 +1,9 @@
 -- save_tracked_schema(wanted) -> rows of (relation, statement)
--- The half of `track_schema` that needs Rowcast's owner: notes the schema, and returns the call that tracks each table.
+-- The part of `track_schema` that runs as Rowcast's owner: saves the schema, and returns the call that tracks each table.
 create or replace function rowcast.save_tracked_schema(wanted text) returns table (relation regclass, statement text)
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-    -- The name may come as it is, or as SQL would spell it.
+    -- The name may be given with or without SQL's quoting.
     name constant text := (
         select nspname from pg_namespace
         where wanted in (nspname::text, quote_ident(nspname), '"' || nspname || '"') or nspname::text = lower(wanted)
@@ -16,7 +16,7 @@ begin
     end if;
     perform rowcast.recover_trackings();
     insert into rowcast.tracked_schemas values (name) on conflict do nothing;
-    -- Tracking such a table with default options would reveal what its trigger hides.
+    -- A table with a copied or foreign trigger would get default options, which reveal what that trigger hides.
     select r into relation from rowcast.schema_tables(name) r, rowcast.triggers_on(r) g where g.origin <> 'own';
     if found then
         perform rowcast.refuse('schema_name', format('%s has a trigger that was made for another table', relation),

@@ -1,5 +1,5 @@
 -- save_tracking(relation, resource, key, ...) -> (saved_resource, statements)
--- The half of `track` that needs Rowcast's owner: checks and stores the options, and generates the trigger function.
+-- The part of `track` that runs as Rowcast's owner: checks and stores the options, and generates the trigger function.
 -- It returns the statements that need the table's owner, for `track` to run.
 create or replace function rowcast.save_tracking(
     relation regclass, resource text, key text[], exclude text[], redact text[], ignore text[], store_column text,
