@@ -26,6 +26,7 @@ EXTRAS = (
     writing.triggers,
     writing.bulk,
     draining.waiting,
+    draining.encryption,
     scale.scale,
 )
 SCENARIOS = {scenario.__name__: scenario for scenario in (*HEADLINE, *EXTRAS)}

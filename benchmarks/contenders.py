@@ -43,6 +43,7 @@ class Rowcast:
     sender: str = "native"
     processes: int = 2
     hold: bool = False
+    encryption_key: str = ""
 
     def queue(self, rig: Rig, events: int, stores: int) -> None:
         rig.add_orders(events, stores)
@@ -54,6 +55,7 @@ class Rowcast:
             "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
             "ROWCAST_CA_FILE": str(rig.folder / "ca.pem"),
             "ROWCAST_HOLD": str(self.hold),
+            "ROWCAST_ENCRYPTION_KEYS": self.encryption_key,
         }
         command = [sys.executable, "-m", "rowcast.api.cli", "worker"]
         commands = [rig.wrapped(command) for _ in range(self.processes)]

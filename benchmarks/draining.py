@@ -1,5 +1,8 @@
 """Deliveries a second, draining a backlog."""
 
+import os
+import subprocess
+import sys
 import time
 
 import psutil
@@ -10,6 +13,7 @@ from benchmarks.processes import cpu_seconds, memory_samples, wait_until
 from benchmarks.receivers import Receiver, open_timed_receiver
 from benchmarks.results import Results
 from benchmarks.rig import Rig
+from rowcast.core.encryption import generate_key
 
 
 def commit_backlog(rig: Rig, contender: Contender, events: int, stores: int = 1) -> None:
@@ -97,6 +101,21 @@ def shapes(rig: Rig, plan: Plan, results: Results) -> None:
             name, rowcast = f"shapes.{case}", Rowcast(processes=processes)
             with rowcast.start(rig) as workers:
                 time_drain(rig, results, name, rowcast, workers, events, fan_out=count, receiver=receiver)
+
+
+def encryption(rig: Rig, plan: Plan, results: Results) -> None:
+    """One subscription's backlog, with its secret encrypted and as plain text."""
+    for case in plan.turns("encryption", ("plain", "encrypted"), plan.rounds):
+        rowcast = Rowcast(encryption_key=generate_key() if case == "encrypted" else "")
+        rig.reset()
+        install_rowcast(rig)
+        subscribe(rig, rig.nginx.urls[0])
+        if rowcast.encryption_key:
+            variables = {"ROWCAST_DATABASE_URL": rig.url, "ROWCAST_ENCRYPTION_KEYS": rowcast.encryption_key}
+            rewrap = [sys.executable, "-m", "rowcast.api.cli", "keys", "rewrap"]
+            subprocess.run(rewrap, env=os.environ | variables, check=True, stdout=subprocess.DEVNULL)
+        with rowcast.start(rig) as workers:
+            time_drain(rig, results, f"encryption.{case}", rowcast, workers, plan.side_backlog)
 
 
 def waiting(rig: Rig, plan: Plan, results: Results) -> None:

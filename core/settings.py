@@ -11,13 +11,15 @@ from rowcast.core.errors import InvalidInput
 Seconds = Annotated[float, Meta(ge=0, le=10 * 365 * 86400)]
 Days = Annotated[float, Meta(gt=0, le=36500)]
 WebUrl = Annotated[str, Meta(pattern=r"^(?i:https?)://[^\s/?#]+[^\s?#]*$")]
+# 32 bytes in either base64 alphabet.
+ENCRYPTION_KEY_PATTERN = r"^[A-Za-z0-9+/_-]{43}=?$"
 
 SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
 
 # These can hold a secret, so each can also be read from the file that `ROWCAST_<NAME>_FILE` names.
-SECRET_SETTINGS = ("database_url", "listen_url", "outbound_proxy", "smtp_url")
+SECRET_SETTINGS = ("database_url", "listen_url", "outbound_proxy", "smtp_url", "encryption_keys")
 
 # What an error says that a variable takes. It never repeats the value, which may hold a password.
 TAKES = {
@@ -26,6 +28,7 @@ TAKES = {
     "brand": "letters, digits and hyphens, starting with a letter",
     "sender": "httpx or native",
     "outbound_proxy": "a URL such as http://proxy.example.com:3128",
+    "encryption_keys": "keys from `rowcast keys generate`, separated by commas",
     "retry_schedule": "seconds separated by commas, such as 60,300,1800",
     "disable_after": "a number of seconds, such as 43200",
     "hold": "true or false (also yes/no, on/off, 1/0)",
@@ -50,6 +53,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     allow_targets: tuple[str, ...] = ()
     outbound_proxy: WebUrl | None = None
     ca_file: str | None = None
+    encryption_keys: tuple[Annotated[str, Meta(pattern=ENCRYPTION_KEY_PATTERN)], ...] = ()
     retry_schedule: tuple[Seconds, ...] = (60, 300, 1800, 7200, 28800)
     disable_after: Seconds = 12 * 3600
     hold: bool = False

@@ -17,7 +17,6 @@ from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from rowcast.adapters.postgres.database import (
     Connection,
-    Database,
     configure_connection,
     live_connection,
     pool_options,
@@ -42,7 +41,7 @@ class HandlerPools:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._pool: ConnectionPool[psycopg.Connection[Any]] | None = None
-        self._async_pool: tuple[Database, asyncio.AbstractEventLoop] | None = None
+        self._async_pool: tuple[AsyncConnectionPool[Any], asyncio.AbstractEventLoop] | None = None
 
     @contextmanager
     def connection(self, url: str) -> Iterator[psycopg.Connection[Any]]:

@@ -3,12 +3,15 @@
 from rowcast.adapters.postgres.change_feed import KEPT_SECONDS
 from rowcast.adapters.postgres.database import Database, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.postgres.stored_secrets import tidy_secrets
+from rowcast.core.encryption import keyring_of
 
 QUERIES = load_queries("housekeeping")
 
 
 async def tidy(database: Database) -> None:
     async with database.connection() as connection:
+        await tidy_secrets(connection, keyring_of(database.settings))
         await connection.execute(QUERIES["forget_dead_workers"])
         await connection.execute(QUERIES["create_missing_stores"])
         async with indexed_transaction(connection):

@@ -19,7 +19,6 @@ from rowcast.core import exact_json
 from rowcast.core.settings import Settings
 
 Connection = psycopg.AsyncConnection[TupleRow]
-Database = AsyncConnectionPool[Connection]
 Shape = TypeVar("Shape")
 
 # How long a caller waits for a pooled connection, unless connecting itself may take longer.
@@ -47,7 +46,10 @@ class _OwnConnection(Connection):
             yield begun
 
 
-class _Pool(Database):
+class Database(AsyncConnectionPool[Connection]):
+    # Those that it was opened from. They hold the keys to its stored secrets.
+    settings: Settings
+
     async def putconn(self, conn: Connection) -> None:
         # After a failover, a host name may lead to the old primary, now a standby, until DNS catches up.
         # A connection made in that time would otherwise stay in the pool, and fail every write.
@@ -93,7 +95,7 @@ def pool_options(url: str) -> dict[str, Any]:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """A pool of autocommit connections. Use `connection.transaction()` where statements belong together."""
-    pool = _Pool(
+    pool = Database(
         settings.database_url,
         connection_class=_OwnConnection,
         configure=configure_connection,
@@ -102,12 +104,13 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         open=False,
         **pool_options(settings.database_url),
     )
+    pool.settings = settings
     async with pool:
         yield pool
 
 
 @asynccontextmanager
-async def live_connection(database: Database) -> AsyncIterator[Connection]:
+async def live_connection(database: AsyncConnectionPool[Connection]) -> AsyncIterator[Connection]:
     """A pooled connection that has just answered, for callers who can't simply try again.
 
     The pool's own `check` would sleep ever longer over each connection that a restart has left dead.
@@ -129,7 +132,7 @@ async def live_connection(database: Database) -> AsyncIterator[Connection]:
             await asyncio.shield(database.putconn(connection))
 
 
-async def _take_connection(database: Database, deadline: float) -> Connection:
+async def _take_connection(database: AsyncConnectionPool[Connection], deadline: float) -> Connection:
     """Waits while the pool is busy, but not while the server refuses connections."""
     refusals = database.get_stats().get("connections_errors")
     while True:

@@ -183,6 +183,10 @@ class Methods:
         return Call("PATCH", _path("flows", id), fields, _reader(Flow))
 
     @Answers
+    def rotate_flow_secret(self, /, id: str, **fields: Any) -> Call[Flow]:
+        return Call("POST", _path("flows", id) + "/rotate-secret", fields, _reader(Flow))
+
+    @Answers
     def delete_flow(self, id: str, *, if_match: str | None = None) -> Call[None]:
         return Call("DELETE", _path("flows", id), {"if_match": if_match}, lambda body: None)
 

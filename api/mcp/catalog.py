@@ -44,6 +44,7 @@ _TOOLS = (
         ids_from="list_subscriptions",
         sends=True,
     ),
+    Tool("rotate_secret", subscriptions.rotate_secret, "changes", ids_from="list_subscriptions"),
     Tool("delete_subscription", subscriptions.delete_subscription, "changes", ids_from="list_subscriptions"),
     Tool(
         "test_subscription",
@@ -67,6 +68,7 @@ _TOOLS = (
     Tool("get_flow", flows.get_flow, "reads", _ABOUT_ETAG, ids_from="list_flows"),
     Tool("create_flow", flows.create_flow, "adds", "describe_flows explains every part.", sends=True),
     Tool("update_flow", flows.update_flow, "changes", ids_from="list_flows", sends=True),
+    Tool("rotate_flow_secret", flows.rotate_flow_secret, "changes", ids_from="list_flows"),
     Tool("delete_flow", flows.delete_flow, "changes", ids_from="list_flows"),
     Tool("list_webhooks", webhooks.list_webhooks, "reads"),
     Tool("upsert_webhook", webhooks.upsert_webhook, "changes", sends=True),

@@ -52,6 +52,10 @@ def check_headers(headers: Mapping[str, str], brand: str, field: str = "headers"
         check_header_value(value, f"{field}.{name}")
 
 
+def secret_names(headers: Mapping[str, str]) -> set[str]:
+    return {name for value in headers.values() for name in _SECRET_REFERENCE.findall(value)}
+
+
 def fill_secrets(headers: Mapping[str, str], secrets: Mapping[str, str]) -> dict[str, str]:
     """Raises InvalidInput, naming the secret, if one is not set or can't go into a header."""
 

@@ -9,13 +9,11 @@ WebhookKind = Literal["webhook", "agent"]
 
 
 class SigningSubscriber(Subscriber, frozen=True):
-    secret: str
-    # Set for as long as it still signs after a rotation.
-    previous_secret: str | None
+    """Its secrets are as they are stored. `Credentials` decrypts them."""
 
-    @property
-    def signing_secrets(self) -> list[str]:
-        return [self.secret, self.previous_secret] if self.previous_secret else [self.secret]
+    secret: str
+    # Those that still sign after a rotation, newest first.
+    replaced_secrets: list[str]
 
 
 class WebhookSubscriber(SigningSubscriber, frozen=True):
@@ -25,3 +23,4 @@ class WebhookSubscriber(SigningSubscriber, frozen=True):
     format: EnvelopeFormat
     headers: dict[str, str]
     named_secrets: dict[str, str]
+    keep_responses: bool

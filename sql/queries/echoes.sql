@@ -1,7 +1,6 @@
 -- name: delivery
-select d.store_id, d.event_id,
-       array_remove(array[s.secret, case when s.previous_secret_until > now() then s.previous_secret end], null)
-           as secrets
+select d.store_id, d.event_id, s.id as subscriber_id,
+       to_jsonb(s.secret) || jsonb_path_query_array(rowcast.replaced_secrets(s), '$[*].secret') as secrets
 from rowcast.deliveries d
 join rowcast.subscribers s on s.id = coalesce(d.subscription_id, d.flow_id)
 where d.id = %(id)s and s.deleted_at is null;

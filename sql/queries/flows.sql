@@ -19,12 +19,6 @@ set name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus
     edit_count = edit_count + 1
 where id = %(id)s
 
--- name: rotate_secret
-update rowcast.subscribers
-set secret = %(secret)s, previous_secret = secret, previous_secret_until = now() + interval '24 hours',
-    edit_count = edit_count + 1
-where id = %(id)s and store_id = %(store_id)s and kind = 'flow' and deleted_at is null and secret <> %(secret)s
-
 -- name: forget_bearers
 with dead as (
     update rowcast.finished_deliveries set progress = progress - 'bearers'

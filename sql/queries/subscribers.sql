@@ -9,5 +9,14 @@ select rowcast.lock_subscribers(%(store_id)s)
 -- name: count
 select count(*) from rowcast.subscribers where store_id = %(store_id)s and kind = %(kind)s and deleted_at is null
 
+-- name: rotate_secret
+-- The old secret goes on signing for a day. Clearing `previous_secret` ends all replaced secrets.
+update rowcast.subscribers
+set secret = %(secret)s,
+    previous_secret = case when not %(expire_old)s then secret end,
+    previous_secret_until = case when not %(expire_old)s then now() + interval '24 hours' end,
+    edit_count = edit_count + 1
+where id = %(id)s and (secret <> %(secret)s or (%(expire_old)s and previous_secret is not null))
+
 -- name: delete
 update rowcast.subscribers set deleted_at = now() where id = %(id)s

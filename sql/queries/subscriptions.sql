@@ -2,6 +2,7 @@
 select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic, s.record_topics,
        s.target_kind, s.url, s.bearer, s.secret, s.format, s.headers,
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
+       s.keep_responses,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
        rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count
 from rowcast.subscribers s
@@ -14,12 +15,12 @@ order by s.created_at, s.id;
 insert into rowcast.subscribers (
     id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled,
     target_kind, url, bearer, secret, format, headers,
-    ordered, max_concurrency, rate_limit, retries, retry_strategy, retry_max_delay_ms, timeout_ms)
+    ordered, max_concurrency, rate_limit, retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses)
 values (
     %(id)s, 'subscription', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_topic)s, %(record_topics)s,
     %(enabled)s, %(target_kind)s, %(url)s, %(bearer)s, %(secret)s, %(format)s, %(headers)s,
     %(ordered)s, %(max_concurrency)s, %(rate_limit)s, %(retries)s, %(retry_strategy)s, %(retry_max_delay_ms)s,
-    %(timeout_ms)s);
+    %(timeout_ms)s, %(keep_responses)s);
 
 -- name: update
 -- A new secret is a rotation: the old one goes on signing for a day.
@@ -34,5 +35,5 @@ set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = 
                                  else now() + interval '24 hours' end,
     ordered = %(ordered)s, max_concurrency = %(max_concurrency)s, rate_limit = %(rate_limit)s,
     retries = %(retries)s, retry_strategy = %(retry_strategy)s, retry_max_delay_ms = %(retry_max_delay_ms)s,
-    timeout_ms = %(timeout_ms)s
+    timeout_ms = %(timeout_ms)s, keep_responses = %(keep_responses)s
 where id = %(id)s;

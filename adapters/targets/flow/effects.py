@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.postgres.database import fetch_all
+from rowcast.adapters.targets.credentials import open_credentials
 from rowcast.adapters.targets.flow.annotations import add_note, change_tags
 from rowcast.adapters.targets.flow.publishing import publish
 from rowcast.adapters.targets.flow.run import QUERIES, Run
 from rowcast.adapters.targets.flow.smtp import ACCEPTED, send_mail
 from rowcast.adapters.targets.flow.waits import wait
 from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import Store
 from rowcast.core.flows import Action, Email, HttpAction, Note, Publish, Tag, Wait, WakeAgent
@@ -25,6 +27,7 @@ from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.flows.templates import Parser
 from rowcast.core.webhooks.answers import NO_SOCKET_SECONDS
+from rowcast.core.webhooks.credentials import wait_for_key
 from rowcast.core.webhooks.requests import RequestBuilder
 
 # SMTP servers allow a client far fewer connections than web servers do.
@@ -39,6 +42,7 @@ class Effects:
         self._services = services
         self._parse = parse
         self._current_actions = current
+        self._credentials = open_credentials(subscriber, services.settings)
         self._mail_slots = asyncio.Semaphore(MAILS_AT_ONCE)
 
     async def perform(self, run: Run, action: Action) -> Outcome | None:
@@ -61,7 +65,7 @@ class Effects:
                 outcome = await (
                     self._mail(run, action) if isinstance(action, Email) else self._post(run, action)
                 )
-                if not outcome.error:
+                if not outcome.error and outcome.wait_seconds is None:
                     await run.finish_action()
                 return outcome
         return None
@@ -99,12 +103,15 @@ class Effects:
 
     async def _post(self, run: Run, action: HttpAction) -> Outcome:
         pinned_bearer = run.progress.bearers.get(str(run.progress.index))
+        bearer = bearer_to_send(action, pinned_bearer, self._current_actions)
+        if self._credentials.fault or is_encrypted(bearer):
+            return wait_for_key(run.event)
         builder = RequestBuilder(
             store=self._subscriber.store or await self._store_of(run),
             brand=self._services.settings.brand,
-            secrets=self._subscriber.signing_secrets,
+            secrets=self._credentials.signing_secrets,
             target_kind="agent" if isinstance(action, WakeAgent) else "webhook",
-            bearer=bearer_to_send(action, pinned_bearer, self._current_actions),
+            bearer=bearer,
         )
         # Receivers drop repeats by their webhook-id, so each of a run's requests needs a different one.
         earlier = sum(isinstance(done, HttpAction) for done in run.progress.actions[: run.progress.index])

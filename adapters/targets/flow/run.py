@@ -5,11 +5,13 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec.structs import replace
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import Connection, Database, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.encryption import Keyring
 from rowcast.core.events.topics import EXACT_ONLY_TYPES
 from rowcast.core.flows.progress import Progress, format_time
 from rowcast.core.flows.subscribers import FlowSubscriber
@@ -23,7 +25,9 @@ class Overtaken(Exception):
 
 
 class Run:
-    def __init__(self, database: Database, subscriber: FlowSubscriber, delivery: DueDelivery) -> None:
+    def __init__(
+        self, database: Database, subscriber: FlowSubscriber, delivery: DueDelivery, keyring: Keyring
+    ) -> None:
         self.database = database
         self.id = delivery.id
         self.event = delivery.event
@@ -31,6 +35,10 @@ class Run:
         self.progress = Progress.decode(delivery.progress) if delivery.progress else Progress()
         # Whether the flow was paused when the run was last saved.
         self.is_paused = False
+        self.progress.bearers = {
+            index: keyring.decrypt(bearer, subscriber.id) for index, bearer in self.progress.bearers.items()
+        }
+        self._keyring = keyring
         self._read_version = self.progress.version
         self._subscriber = subscriber
         self._run_events: list[dict[str, Any]] = []
@@ -103,10 +111,14 @@ class Run:
     async def _save(self, connection: Connection) -> None:
         self.progress.version += 1
         self.progress.woken = False
+        bearers = {
+            index: self._keyring.encrypt(bearer, self._subscriber.id)
+            for index, bearer in self.progress.bearers.items()
+        }
         parameters = {
             "id": self.id,
             "read_version": self.progress.version - 1,
-            "progress": Jsonb(self.progress),
+            "progress": Jsonb(replace(self.progress, bearers=bearers)),
             "depth": self.event.depth + 1,
             "run_events": Jsonb(self._run_events),
         }

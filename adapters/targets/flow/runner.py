@@ -11,8 +11,9 @@ from rowcast.adapters.targets.flow.run import Overtaken, Run
 from rowcast.core import exact_json
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.encryption import keyring_of
 from rowcast.core.errors import InvalidInput
-from rowcast.core.flows import Action
+from rowcast.core.flows import Action, HttpAction
 from rowcast.core.flows.checks import ActionChecker, read_actions
 from rowcast.core.flows.subscribers import FlowSubscriber
 from rowcast.core.flows.templates import literal, parse_template
@@ -29,7 +30,11 @@ class ActionRunner:
         settings = services.settings
         self._subscriber = subscriber
         self._database = services.database
+        self._keyring = keyring_of(settings)
         self._flow_actions = msgspec.convert(exact_json.decode(subscriber.actions) or [], list[Action])
+        for action in self._flow_actions:
+            if isinstance(action, HttpAction) and action.bearer:
+                action.bearer = self._keyring.decrypt(action.bearer, subscriber.id)
         parse = parse_template if subscriber.kind == "flow" else literal
         self._effects = Effects(subscriber, services, parse, self._flow_actions)
         self._checker = ActionChecker(settings, OutboundPolicy.from_settings(settings), parse)
@@ -42,7 +47,7 @@ class ActionRunner:
         """Makes one attempt. `decide` is called unless an earlier one saved its actions, and may raise."""
         if decide and (refusal := refuse_if_too_deep(delivery.event)):
             return refusal
-        run = Run(self._database, self._subscriber, delivery)
+        run = Run(self._database, self._subscriber, delivery, self._keyring)
         if delivery.progress is None:
             if refusal := await join_chain(run, is_retry=delivery.attempt > 0):
                 return refusal

@@ -3,9 +3,11 @@
 import time
 
 from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.targets.credentials import open_credentials
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.errors import InvalidInput
 from rowcast.core.webhooks.answers import NO_SOCKET_SECONDS
+from rowcast.core.webhooks.credentials import wait_for_key
 from rowcast.core.webhooks.request_headers import fill_secrets
 from rowcast.core.webhooks.requests import RequestBuilder
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
@@ -16,24 +18,30 @@ class WebhookCourier:
         self._sender = services.sender
         self._url = subscriber.url
         self._timeout = subscriber.timeout_ms / 1000
-        self._keeps_answers = subscriber.format == "changes"
+        self._keeps_answers = subscriber.keep_responses or subscriber.format == "changes"
         self._builder: RequestBuilder | None = None
         self._fault: str | None = None
         assert subscriber.store, "every subscription has a store"
+        credentials = open_credentials(subscriber, services.settings)
+        self._lacks_key = credentials.fault is not None
+        if self._lacks_key:
+            return
         try:
             self._builder = RequestBuilder(
                 store=subscriber.store,
                 brand=services.settings.brand,
-                secrets=subscriber.signing_secrets,
+                secrets=credentials.signing_secrets,
                 target_kind=subscriber.kind,
                 envelope_format=subscriber.format,
-                bearer=subscriber.bearer,
-                headers=fill_secrets(subscriber.headers, subscriber.named_secrets),
+                bearer=credentials.bearer,
+                headers=fill_secrets(credentials.headers, credentials.named_secrets),
             )
         except InvalidInput as error:
             self._fault = error.message
 
     async def attempt(self, delivery: DueDelivery) -> Outcome:
+        if self._lacks_key:
+            return wait_for_key(delivery.event)
         if self._builder is None:
             return Outcome("missing", error_detail=self._fault)
         headers, body = self._builder.build(

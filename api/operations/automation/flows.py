@@ -21,6 +21,7 @@ from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earl
 from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.replays import ReplayRange, queue_replay
 from rowcast.api.operations.subscriptions.shapes import Rotation
+from rowcast.api.operations.subscriptions.stored_secrets import decrypted, encrypted
 from rowcast.api.operations.subscriptions.subscribers import Columns
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.ids import new_id
@@ -29,7 +30,7 @@ from rowcast.core.flows.checks import ActionChecker, blaming, check_trigger
 from rowcast.core.flows.edits import as_shown, tidied, with_kept_bearers
 from rowcast.core.flows.smtp_settings import SmtpSettings
 from rowcast.core.flows.templates import parse_template
-from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret
+from rowcast.core.webhooks.signing import new_secret, standard_secret
 
 QUERIES = load_queries("flows")
 
@@ -87,7 +88,7 @@ async def create_flow(
                 return _present(context, await find_flow(context, connection, earlier_id))
         columns["actions"] = await _checked_actions(context, connection, new.actions, [])
         await subscribers.reserve_place(context, connection, "flow")
-        await connection.execute(QUERIES["insert"], _as_parameters(columns))
+        await connection.execute(QUERIES["insert"], _as_parameters(context, columns))
         return _present(context, await find_flow(context, connection, flow_id))
 
 
@@ -118,7 +119,7 @@ async def update_flow(
             columns["enabled"] = changes.enabled
         if not subscribers.is_same(columns, old):
             columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
-            await connection.execute(QUERIES["update"], _as_parameters(columns))
+            await connection.execute(QUERIES["update"], _as_parameters(context, columns))
         return _present(context, await find_flow(context, connection, flow_id))
 
 
@@ -126,14 +127,11 @@ async def update_flow(
 async def rotate_flow_secret(
     context: Context, flow_id: str, rotation: Rotation, *, if_match: str | None = None
 ) -> Flow:
-    """Replace the secret that signs a flow's requests. Both keys sign for the next 24 hours."""
-    secret = rotation.secret or new_secret()
-    signing_key(secret)
+    """Replace a flow's signing secret. The old one also signs for 24 hours, unless `expireOld` is set."""
     async with context.transaction() as connection:
         await subscribers.lock_for_edit(context, connection, "flow", flow_id, if_match)
-        await connection.execute(
-            QUERIES["rotate_secret"], {"id": flow_id, "store_id": context.store_id, "secret": secret}
-        )
+        row = await find_flow(context, connection, flow_id)
+        await subscribers.rotate_secret(context, connection, row, rotation)
         return _present(context, await find_flow(context, connection, flow_id))
 
 
@@ -163,7 +161,9 @@ async def find_flow(context: Context, connection: Connection, flow_id: str) -> C
 async def _read(context: Context, connection: Connection, flow_id: str | None) -> list[Columns]:
     selection = {"id": flow_id, "store_id": context.store_id}
     rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], selection)
-    return [row | {"actions": msgspec.convert(row["actions"], list[Action])} for row in rows]
+    return [
+        decrypted(context, row | {"actions": msgspec.convert(row["actions"], list[Action])}) for row in rows
+    ]
 
 
 def _trigger_columns(trigger: Trigger) -> Columns:
@@ -185,7 +185,8 @@ async def _checked_actions(
     return with_kept_bearers(actions, old)
 
 
-def _as_parameters(columns: Columns) -> Columns:
+def _as_parameters(context: Context, columns: Columns) -> Columns:
+    columns = encrypted(context, columns)
     filter = columns["filter"]
     return columns | {"filter": Jsonb(filter) if filter else None, "actions": Jsonb(columns["actions"])}
 
@@ -197,6 +198,6 @@ def _present(context: Context, row: Columns) -> Flow:
     shown: Columns = row | {"trigger": trigger, "actions": as_shown(row["actions"])}
     flow = Flow(**{name: shown[name] for name in Flow.__struct_fields__ if "secret" not in name})
     flow.etag = make_etag(row["id"], row["edit_count"])
-    if "settings:write" in context.caller.scopes:
-        flow.secret, flow.standard_secret = row["secret"], standard_secret(row["secret"])
+    if secret := subscribers.shown_secret(context, row):
+        flow.secret, flow.standard_secret = secret, standard_secret(secret)
     return flow

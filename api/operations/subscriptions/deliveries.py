@@ -21,6 +21,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     PingResult,
     Retried,
 )
+from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.ids import AFTER_ALL_IDS
@@ -110,6 +111,7 @@ async def send_test_event(context: Context, subscription_id: str) -> PingResult:
     runtime = context.runtime
     async with context.connection() as connection:
         await find_subscription(context, connection, subscription_id)
+        await check_decryptable(context, connection, subscription_id)
     with database_errors_explained():
         delivery_id, event_id = await send_test(
             runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor

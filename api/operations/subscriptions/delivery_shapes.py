@@ -25,7 +25,8 @@ class Delivery(Output):
     error_detail: str | None
     duration_ms: int | None
     response_body: Annotated[
-        str | None, Meta(description="The start of a failed answer, in the changes format.")
+        str | None,
+        Meta(description="The first 1 KB of a failed answer, with `keepResponses` or the changes format."),
     ]
 
 

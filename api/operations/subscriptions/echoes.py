@@ -12,6 +12,7 @@ from rowcast.adapters.postgres.database import fetch_one
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, Runtime, operation
 from rowcast.api.operations.base.inputs import Output, Timestamp
+from rowcast.core.encryption import Keyring, is_encrypted, keyring_of
 from rowcast.core.errors import InvalidInput, NotAuthenticated
 from rowcast.core.events.ids import is_id
 from rowcast.core.webhooks.request_headers import is_reserved
@@ -43,10 +44,14 @@ class EchoReceipt(Output):
 class _Origin:
     store_id: str
     event_id: str
+    subscriber_id: str
     secrets: list[str]
 
-    def signed(self, body: bytes, headers: Mapping[str, str]) -> bool:
-        for secret in self.secrets:
+    def signed(self, body: bytes, headers: Mapping[str, str], keyring: Keyring) -> bool:
+        for stored in self.secrets:
+            # Whoever has a dump knows the ciphertext, so that must never serve as the key.
+            if is_encrypted(secret := keyring.decrypt(stored, self.subscriber_id)):
+                continue
             with suppress(VerificationError):
                 verify(body, headers, secret, now=time.time())
                 return True
@@ -63,7 +68,7 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
         raise refusal
     async with runtime.connection() as connection:
         origin = await fetch_one(connection, _Origin, QUERIES["delivery"], {"id": delivery_id})
-        if origin is None or not origin.signed(body, headers):
+        if origin is None or not origin.signed(body, headers, keyring_of(runtime.settings)):
             raise refusal
         row = {
             "store_id": origin.store_id,

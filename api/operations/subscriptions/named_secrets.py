@@ -9,6 +9,7 @@ from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input, Output, Timestamp
+from rowcast.core.encryption import keyring_of, named_secret_owner
 from rowcast.core.errors import InvalidInput, NotFound
 from rowcast.core.webhooks.request_headers import LONGEST_VALUE, check_header_value
 
@@ -47,6 +48,7 @@ async def put_secret(context: Context, name: str, secret: SecretValue) -> NamedS
     if not value:
         raise InvalidInput("The value is blank.", field="value")
     check_header_value(value, "value")
+    value = keyring_of(context.runtime.settings).encrypt(value, named_secret_owner(context.store_id, name))
     row = {"store_id": context.store_id, "name": name, "value": value}
     async with context.connection() as connection:
         (saved,) = await fetch_all(connection, NamedSecret, QUERIES["put"], row)

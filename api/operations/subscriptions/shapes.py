@@ -22,6 +22,7 @@ RateLimit = Annotated[float, Meta(ge=0.001, le=1_000_000, description="Requests 
 Retries = Annotated[int, Meta(ge=1, le=100, description="Attempts in all.")]
 RetryMaxDelay = Annotated[int, Meta(ge=1, le=30 * 86_400_000)]
 Timeout = Annotated[int, Meta(ge=1, le=60_000)]
+KeepResponses = Annotated[bool, Meta(description="Keep the first 1 KB of failed answers, as `responseBody`.")]
 
 
 class NewTarget(Input):
@@ -41,7 +42,7 @@ class _SubscriptionInput(Input):
         """
         fields = dict(given)
         defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))
-        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs"):
+        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs", "keepResponses"):
             if fields.get(name, UNSET) is None:
                 fields[name] = defaults[name]
         if not isinstance(target := fields.get("target", {}), Mapping):
@@ -72,6 +73,7 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     retry_max_delay_ms: RetryMaxDelay | None = None
     timeout_ms: Timeout = 10_000
     bus_topic: BusTopic | None = None
+    keep_responses: KeepResponses = False
 
 
 class NamedSubscription(NewSubscription, kw_only=True):
@@ -106,10 +108,14 @@ class SubscriptionChanges(_SubscriptionInput):
     retry_max_delay_ms: RetryMaxDelay | UnsetType | None = UNSET
     timeout_ms: Timeout | UnsetType = UNSET
     bus_topic: BusTopic | UnsetType | None = UNSET
+    keep_responses: KeepResponses | UnsetType = UNSET
 
 
 class Rotation(Input):
     secret: Secret | None = None
+    expire_old: Annotated[bool, Meta(description="End every replaced secret at once, as after a leak.")] = (
+        False
+    )
 
 
 class Target(Output):
@@ -145,6 +151,7 @@ class Subscription(Tagged):
     retry_max_delay_ms: int | None
     timeout_ms: int
     bus_topic: str | None
+    keep_responses: bool = False
 
 
 class SubscriptionList(Output):

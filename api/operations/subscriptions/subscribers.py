@@ -1,6 +1,6 @@
 """What the operations on subscriptions and on flows share, as both are rows of one table."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import UNSET, UnsetType
 
@@ -8,14 +8,17 @@ from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base import etags
 from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.subscriptions.shapes import Rotation
+from rowcast.api.operations.subscriptions.stored_secrets import Columns as Columns
+from rowcast.api.operations.subscriptions.stored_secrets import encrypted
 from rowcast.core import exact_json
+from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import Conflict, InvalidInput, NotFound, PreconditionFailed
+from rowcast.core.webhooks.signing import new_secret, signing_key
 
 QUERIES = load_queries("subscribers")
 
 Kind = Literal["subscription", "flow"]
-# A row of rowcast.subscribers, or a part of one, by column name.
-Columns = dict[str, Any]
 
 
 def not_found(kind: Kind) -> NotFound:
@@ -31,6 +34,21 @@ def checked_name(name: str) -> str:
 def is_same(given: object, saved: object) -> bool:
     """Compares as JSON: Postgres reorders an object's members, and in Python True equals 1."""
     return exact_json.encode(given, sort=True) == exact_json.encode(saved, sort=True)
+
+
+def check_secret(secret: str, field: str) -> None:
+    if is_encrypted(secret):
+        raise InvalidInput("This is a secret's encrypted form. Give the secret itself.", field=field)
+    try:
+        signing_key(secret)
+    except InvalidInput as error:
+        raise InvalidInput(error.message, field=field) from None
+
+
+def shown_secret(context: Context, row: Columns) -> str | None:
+    """None if the caller may not see the signing secret, or if this process lacks its key."""
+    may_see = "settings:write" in context.caller.scopes
+    return row["secret"] if may_see and not is_encrypted(row["secret"]) else None
 
 
 def check_catch_up(enabled: bool | UnsetType, catch_up: bool | UnsetType) -> None:
@@ -59,6 +77,15 @@ async def reserve_place(context: Context, connection: Connection, kind: Kind) ->
     limit = context.runtime.settings.max_subscriptions
     if await fetch_value(connection, QUERIES["count"], {"store_id": context.store_id, "kind": kind}) >= limit:
         raise Conflict(f"A store can have {limit} {kind}s. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS.")
+
+
+async def rotate_secret(context: Context, connection: Connection, row: Columns, rotation: Rotation) -> None:
+    """`row` must have been read after `lock_for_edit`."""
+    secret = rotation.secret or new_secret()
+    check_secret(secret, "secret")
+    stored = encrypted(context, row | {"secret": secret})["secret"]
+    parameters = {"id": row["id"], "secret": stored, "expire_old": rotation.expire_old}
+    await connection.execute(QUERIES["rotate_secret"], parameters)
 
 
 async def lock_for_edit(

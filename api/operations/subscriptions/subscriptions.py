@@ -17,16 +17,22 @@ from rowcast.api.operations.subscriptions.shapes import (
     SubscriptionChanges,
     SubscriptionList,
     Target,
-    TargetChanges,
+)
+from rowcast.api.operations.subscriptions.stored_secrets import (
+    convert_secrets,
+    decrypted,
+    encrypted,
+    stored_form,
 )
 from rowcast.api.operations.subscriptions.subscribers import Columns
+from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.ids import new_id
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
 from rowcast.core.webhooks.request_headers import check_bearer, check_headers
-from rowcast.core.webhooks.signing import new_secret, signing_key, standard_secret
+from rowcast.core.webhooks.signing import new_secret, standard_secret
 
 QUERIES = load_queries("subscriptions")
 HIDDEN = "[redacted]"
@@ -73,7 +79,7 @@ async def create_subscription(
             with reading_earlier_object():
                 return _present(context, await find_subscription(context, connection, earlier_id))
         await subscribers.reserve_place(context, connection, "subscription")
-        await connection.execute(QUERIES["insert"], _as_parameters(columns))
+        await connection.execute(QUERIES["insert"], _as_parameters(context, columns))
         return _present(context, await find_subscription(context, connection, columns["id"]))
 
 
@@ -105,7 +111,7 @@ async def update_subscription(
         columns = old | changed
         resumes = changed.get("enabled", False)
         # Resuming checks every column: one made in SQL may have been disabled for a bad URL or filter.
-        _check(context, columns if resumes else changed)
+        _check(context, _without_kept_ciphertext(columns if resumes else changed, old))
         _check_bearer_is_used(columns["target_kind"], given.get("bearer"))
         if columns["target_kind"] != "agent":
             columns["bearer"] = None
@@ -115,7 +121,7 @@ async def update_subscription(
         if record_topics is not None:
             columns["record_topics"] = record_topics
         if changed or columns["record_topics"] != old["record_topics"]:
-            await connection.execute(QUERIES["update"], _as_parameters(columns))
+            await connection.execute(QUERIES["update"], _as_parameters(context, columns))
         return _present(context, await find_subscription(context, connection, subscription_id))
 
 
@@ -123,11 +129,12 @@ async def update_subscription(
 async def rotate_secret(
     context: Context, subscription_id: str, rotation: Rotation, *, if_match: str | None = None
 ) -> Subscription:
-    """Replace the signing secret. Both keys sign for the next 24 hours."""
-    secret = rotation.secret or new_secret()
-    signing_key(secret)
-    changes = SubscriptionChanges(target=TargetChanges(secret=secret))
-    return await update_subscription(context, subscription_id, changes, if_match=if_match)
+    """Replace the signing secret. The old one also signs for 24 hours, unless `expireOld` is set."""
+    async with context.transaction() as connection:
+        await subscribers.lock_for_edit(context, connection, "subscription", subscription_id, if_match)
+        row = await find_subscription(context, connection, subscription_id)
+        await subscribers.rotate_secret(context, connection, row, rotation)
+        return _present(context, await find_subscription(context, connection, subscription_id))
 
 
 @operation("settings:write")
@@ -141,7 +148,7 @@ async def read_subscriptions(context: Context, connection: Connection) -> list[S
     rows: list[Columns] = await fetch_all(
         connection, dict, QUERIES["select"], {"id": None, "store_id": context.store_id}
     )
-    return [_present(context, row) for row in rows]
+    return [_present(context, decrypted(context, row)) for row in rows]
 
 
 async def find_subscription(context: Context, connection: Connection, subscription_id: str) -> Columns:
@@ -149,7 +156,7 @@ async def find_subscription(context: Context, connection: Connection, subscripti
     row: Columns | None = await fetch_one(connection, dict, QUERIES["select"], selection)
     if row is None:
         raise subscribers.not_found("subscription")
-    return row
+    return decrypted(context, row)
 
 
 def _given_fields(given: Input) -> Columns:
@@ -169,6 +176,14 @@ def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
     return columns
 
 
+def _without_kept_ciphertext(columns: Columns, old: Columns) -> Columns:
+    """A saved secret that can't be decrypted is kept as it is, so the checks get a stand-in for it."""
+    return convert_secrets(
+        columns,
+        lambda path, value: HIDDEN if is_encrypted(value) and stored_form(old, path, value) else value,
+    )
+
+
 def _check(context: Context, columns: Columns) -> None:
     """Checks those of the columns that are given."""
     if columns.get("name") is not None:
@@ -183,10 +198,7 @@ def _check(context: Context, columns: Columns) -> None:
     if "headers" in columns:
         check_headers(columns["headers"], context.runtime.settings.brand)
     if columns.get("secret"):
-        try:
-            signing_key(columns["secret"])
-        except InvalidInput as error:
-            raise InvalidInput(error.message, field="target.secret") from None
+        subscribers.check_secret(columns["secret"], "target.secret")
     if columns.get("bearer") is not None:
         check_bearer(columns["bearer"], "target.bearer")
 
@@ -204,7 +216,8 @@ def _check_one_authorization(columns: Columns) -> None:
             raise InvalidInput(message, field=f"headers.{name}")
 
 
-def _as_parameters(columns: Columns) -> Columns:
+def _as_parameters(context: Context, columns: Columns) -> Columns:
+    columns = encrypted(context, columns)
     filter = columns["filter"]
     return columns | {"filter": Jsonb(filter) if filter else None, "headers": Jsonb(columns["headers"])}
 
@@ -214,10 +227,13 @@ def _present(context: Context, row: Columns) -> Subscription:
     if target.kind == "agent":
         target.bearer_set = row["bearer"] is not None
     shown = {name: row[name] for name in Subscription.__struct_fields__ if name != "target"}
-    if "settings:write" in context.caller.scopes:
-        target.secret, target.standard_secret = row["secret"], standard_secret(row["secret"])
-    else:
-        shown["headers"] = dict.fromkeys(row["headers"], HIDDEN)
+    if secret := subscribers.shown_secret(context, row):
+        target.secret, target.standard_secret = secret, standard_secret(secret)
+    may_see = "settings:write" in context.caller.scopes
+    shown["headers"] = {
+        name: value if may_see and not is_encrypted(value) else HIDDEN
+        for name, value in row["headers"].items()
+    }
     subscription = Subscription(**shown, target=target)
     subscription.etag = make_etag(row["id"], row["edit_count"])
     return subscription

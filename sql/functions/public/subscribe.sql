@@ -1,5 +1,6 @@
 -- subscribe(name, topics, url, filter, store) -> (id, secret)
 -- Makes the store's webhook subscription of that name, or brings it up to date. A worker checks the URL and filter.
+-- The secret is null once a worker has encrypted it.
 create or replace function rowcast.subscribe(
     name text, topics text[], url text, filter text default null, store text default null, out id text, out secret text
 )
@@ -39,7 +40,7 @@ begin
             edit_count = s.edit_count + 1
         where s.id = existing.id and (s.topics, s.url, s.filter) is distinct from (topics, url, wanted_filter);
         id := existing.id;
-        secret := existing.secret;
+        secret := case when rowcast.encryption_key_id(existing.secret) = '' then existing.secret end;
         return;
     end if;
 

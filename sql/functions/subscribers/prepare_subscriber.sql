@@ -8,6 +8,10 @@ declare
     paused constant boolean := tg_op = 'UPDATE' and old.enabled and not new.enabled and new.deleted_at is null;
     resumed constant boolean := tg_op = 'UPDATE' and new.enabled and not old.enabled;
 begin
+    if new.secrets_revision <> old.secrets_revision then
+        return new;
+    end if;
+
     if new.deleted_at is not null then
         new.enabled := false;
         new.url := case when new.url is not null then '' end;

@@ -128,6 +128,7 @@ def test_flows(client):
     assert made.actions[0].id
     assert (made.actions, client.flows()) == ([Tag(add=["seen"], id=made.actions[0].id)], [made])
     assert client.update_flow(made.id, enabled=False) == client.flow(made.id) != made
+    assert client.rotate_flow_secret(made.id, secret="new", expire_old=True).secret == "new"
     client.delete_flow(made.id)
     assert client.flows() == []
 

@@ -69,3 +69,10 @@ def test_rotating_says_so_and_shows_the_new_secret(dashboard, api, db, subscribe
     new, old = db.execute("select secret, previous_secret from rowcast.subscribers").fetchone()
     assert old not in (None, new)
     dashboard.expect_text(new)
+
+    dashboard.button("Rotate secret").click()
+    dashboard.page.get_by_label("End the old secrets now").check()
+    dashboard.confirm("Rotate secret")
+    dashboard.expect_text("Give the receiver the new one, shown below, now.")
+    newest, old = db.execute("select secret, previous_secret from rowcast.subscribers").fetchone()
+    assert (newest != new, old) == (True, None)

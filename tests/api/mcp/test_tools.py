@@ -11,7 +11,8 @@ from rowcast.api.rest.openapi import endpoints_of
 READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries
     describe_flows list_flows list_webhooks get_subscription get_flow"""
 ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
-DESTRUCTIVE = "update_subscription delete_subscription update_flow delete_flow upsert_webhook"
+DESTRUCTIVE = """update_subscription delete_subscription update_flow delete_flow upsert_webhook
+    rotate_secret rotate_flow_secret"""
 FLOW = {
     "name": "f",
     "trigger": {"type": "event", "topics": ["a.b"]},
@@ -62,7 +63,9 @@ def test_other_stores_are_out_of_reach_except_for_an_operator(server, connect, a
     }
     for name in TOOLS:
         assert agent.refusal(name, storeId="acme")["field"] == "storeId"
-        kind = name.partition("_")[2]
+        kind = {"rotate_secret": "subscription", "rotate_flow_secret": "flow"}.get(
+            name, name.partition("_")[2]
+        )
         if TOOLS[name].ids_from:
             more = {"since": 0} if name == "replay_subscription" else {}
             for stranger in agent, operator:

@@ -34,6 +34,7 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         "maxConcurrency": 32,
         "retryStrategy": "schedule",
         "timeoutMs": 10_000,
+        "keepResponses": False,
     }
     assert api.get("/api/subscriptions").json() == {"subscriptions": [created]}
 

@@ -15,6 +15,7 @@ from rowcast.api.operations.subscriptions.shapes import (
     SubscriptionChanges,
     TargetChanges,
 )
+from rowcast.api.operations.subscriptions.stored_secrets import decrypted
 from rowcast.api.operations.subscriptions.subscriptions import (
     create_subscription,
     delete_subscription,
@@ -32,7 +33,12 @@ class SubscriptionSection(Section):
 
     async def existing(self, context: Context) -> list[State]:
         async with context.connection() as connection:
-            return await fetch_all(connection, dict, QUERIES["subscriptions"], {"store_id": context.store_id})
+            selection = {"store_id": context.store_id}
+            rows: list[State] = await fetch_all(connection, dict, QUERIES["subscriptions"], selection)
+        states = [decrypted(context, row) for row in rows]
+        return [
+            state | {"target.secret": state["secret"], "target.bearer": state["bearer"]} for state in states
+        ]
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))

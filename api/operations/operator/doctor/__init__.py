@@ -8,6 +8,7 @@ from rowcast.adapters.postgres.schema import schema_fault
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator.doctor import (
     capture,
+    encryption,
     fields,
     handlers,
     holds,
@@ -31,6 +32,7 @@ CHECKS: list[Check] = [
     holds.check_holds,
     workers.check_workers,
     workers.check_backlog,
+    encryption.check_encryption,
     subscribers.check_subscribers,
     subscribers.check_aliases,
     fields.check_named_fields,

@@ -26,6 +26,11 @@ export function deliveryOptions(saved) {
     saved.ordered,
     "A later event waits until the earlier is delivered or dead.",
   );
+  const keepResponses = checkbox(
+    "Keep the start of failed answers",
+    saved.keepResponses,
+    "The first 1 KB is shown with the delivery. The changes format always keeps it.",
+  );
   const busTopic = input(saved.busTopic, { class: "mono" });
   const headers = headerEditor(saved.headers ?? {});
   const numbers = Object.entries(NUMBERS).map(([name, [label, blank]]) => {
@@ -49,12 +54,14 @@ export function deliveryOptions(saved) {
         field("retryStrategy", "Retry delays", strategy),
       ),
       ordered.element,
+      keepResponses.element,
     ),
   );
   const value = () => ({
     format: format.value,
     retryStrategy: strategy.value,
     ordered: ordered.control.checked,
+    keepResponses: keepResponses.control.checked,
     busTopic: busTopic.value.trim() || null,
     headers: headers.value(),
     ...Object.fromEntries(numbers.map((each) => each.entry())),

@@ -30,7 +30,8 @@ export function filterFact(filter) {
 }
 
 export function secretFact(secret) {
-  return can("settings:write") ? revealable(secret) : lacking(["settings:write"], "Seeing it");
+  if (!can("settings:write")) return lacking(["settings:write"], "Seeing it");
+  return secret ? revealable(secret) : h("span.muted", "This server lacks the key that it is encrypted with.");
 }
 
 export function pauseButton(route, { name, enabled, disabledReason }, outcome) {
@@ -70,20 +71,31 @@ export function deleteButton(route, { name }, noun, listPath) {
 }
 
 export function rotateButton(route) {
-  const confirm = () =>
-    ask({
-      title: "Rotate the signing secret?",
-      text: "The old and the new secret both sign for 24 hours, which gives you time to update the receiver.",
-      submit: "Rotate secret",
-      onsubmit: async () => {
-        await api.post(`${route}/rotate-secret`);
-        refreshWith(
-          notice("good", [
-            h("strong", "The secret was rotated. "),
-            "Give the receiver the new one, shown below, within 24 hours.",
-          ]),
-        );
+  const confirm = () => {
+    const expireOld = checkbox(
+      "End the old secrets now",
+      false,
+      "For a leaked secret. The receiver will refuse deliveries until it has the new one.",
+    );
+    const onsubmit = async () => {
+      const isUrgent = expireOld.control.checked;
+      await api.post(`${route}/rotate-secret`, { expireOld: isUrgent });
+      refreshWith(
+        notice("good", [
+          h("strong", "The secret was rotated. "),
+          `Give the receiver the new one, shown below, ${isUrgent ? "now" : "within 24 hours"}.`,
+        ]),
+      );
+    };
+    ask(
+      {
+        title: "Rotate the signing secret?",
+        text: "The old and the new secret both sign for 24 hours, which gives you time to update the receiver.",
+        submit: "Rotate secret",
+        onsubmit,
       },
-    });
+      expireOld.element,
+    );
+  };
   return button("Rotate secret", confirm, { look: "small" });
 }

@@ -133,6 +133,7 @@ function targetFacts({
   timeoutMs,
   retries,
   retryStrategy,
+  keepResponses,
 }) {
   const listed = (...parts) => parts.filter(Boolean).join(", ");
   return facts({
@@ -152,5 +153,6 @@ function targetFacts({
       retryStrategy === "exponential" ? "Exponential" : "The server's schedule",
       retries && `${plural(retries, "attempt")} in all`,
     ),
+    "Failed answers": (keepResponses || format === "changes") && "The first 1 KB is kept",
   });
 }

@@ -1,0 +1,44 @@
+"""A subscriber's secrets, decrypted once for all of its attempts."""
+
+from datetime import UTC, datetime
+
+from rowcast.core.delivery.attempts import Outcome
+from rowcast.core.encryption import Keyring, is_encrypted, named_secret_owner
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.webhooks.request_headers import secret_names
+from rowcast.core.webhooks.subscribers import SigningSubscriber, WebhookSubscriber
+
+SHORTEST_WAIT_SECONDS = 5
+LONGEST_WAIT_SECONDS = 300
+
+
+class Credentials:
+    def __init__(self, subscriber: SigningSubscriber, keyring: Keyring) -> None:
+        def decrypt(value: str) -> str:
+            return keyring.decrypt(value, subscriber.id)
+
+        secret = decrypt(subscriber.secret)
+        # A replaced secret that can't be decrypted is left out, so that rotating recovers from a lost key.
+        replaced = [each for each in map(decrypt, subscriber.replaced_secrets) if not is_encrypted(each)]
+        self.signing_secrets = list(dict.fromkeys([secret, *replaced]))
+        self.bearer: str | None = None
+        self.headers: dict[str, str] = {}
+        self.named_secrets: dict[str, str] = {}
+        if isinstance(subscriber, WebhookSubscriber) and subscriber.store:
+            self.bearer = subscriber.bearer and decrypt(subscriber.bearer)
+            self.headers = {name: decrypt(value) for name, value in subscriber.headers.items()}
+            for name in secret_names(self.headers) & subscriber.named_secrets.keys():
+                owner = named_secret_owner(subscriber.store.id, name)
+                self.named_secrets[name] = keyring.decrypt(subscriber.named_secrets[name], owner)
+        needed = (secret, self.bearer or "", *self.headers.values(), *self.named_secrets.values())
+        # Why nothing can be sent with these, or None if all could be decrypted.
+        self.fault = next((keyring.explain_failure(value) for value in needed if is_encrypted(value)), None)
+
+    def __repr__(self) -> str:
+        return "Credentials(...)"
+
+
+def wait_for_key(event: LoggedEvent) -> Outcome:
+    """Spends no attempt. Older events wait longer, so that a growing backlog isn't rewritten all the time."""
+    age = (datetime.now(UTC) - datetime.fromisoformat(event.occurred_at)).total_seconds()
+    return Outcome(wait_seconds=min(max(age / 10, SHORTEST_WAIT_SECONDS), LONGEST_WAIT_SECONDS))
