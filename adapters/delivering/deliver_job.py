@@ -21,10 +21,7 @@ from rowcast.core.routing.batch_plan import NewDelivery
 logger = logging.getLogger(__name__)
 LINGER_SECONDS = 30
 _RECONNECT_SECONDS = 0.25
-# The matcher waits while more than this many deliveries are queued, provided that the queues are moving.
 _ENOUGH_QUEUED = 1500
-_LONGEST_BACKPRESSURE_SECONDS = 0.25
-_BACKPRESSURE_POLL_SECONDS = 0.02
 
 
 class Handover:
@@ -80,6 +77,7 @@ class DeliverJob:
         self._dispatcher: Dispatcher | None = None
         self._woken: set[DueSubscriber] = set()
         self._has_work = asyncio.Event()
+        self._has_started = asyncio.Event()
         self._is_stopping = False
 
     @property
@@ -102,15 +100,17 @@ class DeliverJob:
     def plan_handover(self, deliveries: Iterable[NewDelivery]) -> Handover:
         return Handover(None if self._is_stopping else self._dispatcher, self._kinds, deliveries)
 
-    async def wait_for_room(self) -> None:
-        """Keeps the matcher from running far ahead of quick endpoints. Slow ones don't hold it up."""
-        deadline, before = monotonic() + _LONGEST_BACKPRESSURE_SECONDS, None
-        while self._dispatcher and monotonic() < deadline:
-            queued = self._dispatcher.windows.queued_count
-            if queued <= _ENOUGH_QUEUED or queued == before:
-                return
-            before = queued
-            await asyncio.sleep(_BACKPRESSURE_POLL_SECONDS)
+    @property
+    def excess_queued(self) -> int:
+        """How many more deliveries wait in memory than are needed to keep the runners busy."""
+        return self._dispatcher.windows.queued_count - _ENOUGH_QUEUED if self._dispatcher else 0
+
+    async def get_ready(self) -> None:
+        """Has the job started, so that a large batch can be handed over."""
+        if not (self._dispatcher or self._services.settings.hold or self._is_stopping):
+            self._has_started.clear()
+            self._has_work.set()
+            await self._has_started.wait()
 
     async def wait_for_work(self) -> None:
         await self._has_work.wait()
@@ -130,6 +130,7 @@ class DeliverJob:
             self._services, self._kinds, await Lease.take(self._connection)
         )
         self._has_work.clear()
+        self._has_started.set()
         dispatcher.windows.wake(self._woken)
         self._woken.clear()
         if self._is_stopping:

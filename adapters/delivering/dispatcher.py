@@ -23,7 +23,6 @@ from rowcast.adapters.delivering.target_kinds import TargetKinds
 from rowcast.adapters.delivering.window import Window
 from rowcast.adapters.delivering.windows import (
     MOST_QUEUED,
-    REPORT_SECONDS,
     SHORT_QUEUE,
     SWEEP_SECONDS,
     Windows,
@@ -209,9 +208,7 @@ class Dispatcher:
                 await self.lease.disable(window.setup.subscriber, window.reason_to_disable)
             if delays := [record.due_in for record in records if record.due_in is not None]:
                 windows.wake_later(window.owner, delays)
-            if window.records or window.returned_ids:
-                windows.report_soon(window, 0.0 if window.is_ordered else REPORT_SECONDS)
-            elif has_left and window.is_idle:
+            if has_left and window.is_idle and not (window.records or window.returned_ids):
                 windows.close(window)
                 continue
             # The end of an ordered delivery may have made the next one due.

@@ -17,8 +17,10 @@ MOST_SOCKETS = 8000
 _OTHER_FILES = 64
 # Runners are added a few in each turn of the event loop. Fast endpoints are then served by few connections,
 # and a thousand new ones don't stall everything else.
-_NEW_RUNNERS_IN_A_TURN = 16
+_NEW_RUNNERS_AT_ONCE = 16
 _STARVED_RETRY_SECONDS = 0.1
+# A subscriber's few deliveries start together, so that their outcomes can be saved together.
+_STARTS_IN_A_TURN = 8
 
 
 @dataclass(slots=True, eq=False)
@@ -71,7 +73,7 @@ class Runners:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _enqueue(self, window: Window) -> None:
+    def _enqueue(self, window: Window, *, keeps_turn: bool = False) -> None:
         if window.is_offered or not window.can_start:
             return
         window.is_offered = True
@@ -79,7 +81,10 @@ class Runners:
         store = self._stores.get(store_id) or self._stores.setdefault(store_id, _Store(store_id))
         if not store.windows:
             self._turns.append(store)
-        store.windows.append(window)
+        if keeps_turn:
+            store.windows.appendleft(window)
+        else:
+            store.windows.append(window)
 
     def _offer_again(self, window: Window) -> None:
         window.is_offered = False
@@ -92,7 +97,7 @@ class Runners:
 
     def _grow(self) -> None:
         self._is_growing = False
-        for _ in range(_NEW_RUNNERS_IN_A_TURN):
+        for _ in range(_NEW_RUNNERS_AT_ONCE):
             if (start := self._next()) is None:
                 return
             task = self._loop.create_task(self._run(start))
@@ -126,7 +131,9 @@ class Runners:
                 self.in_flight += 1
                 self.started_count += 1
                 store.in_flight += 1
-                self._offer_again(window)
+                window.is_offered = False
+                self._enqueue(window, keeps_turn=window.started_count % _STARTS_IN_A_TURN > 0)
+                self._grow_soon()
                 return store, window, setup, delivery
             if not setup:
                 window.is_offered = False

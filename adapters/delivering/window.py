@@ -56,6 +56,7 @@ class Window:
 
     # Whether the database may have due deliveries that nobody has claimed.
     has_backlog: bool = False
+    is_claim_overdue: bool = False
     claim_size: int = FIRST_CLAIM
     cursor: tuple[datetime, str] | None = None
     rewind_at: float = 0.0
@@ -122,13 +123,13 @@ class Window:
             return False
         if self.health.probing:
             return not (self.queue or self.in_flight or self.records)
-        return len(self.queue) <= self.claim_size // 2
+        return len(self.queue) <= self.claim_size // 2 or self.is_claim_overdue
 
     def claim_request(self, most: int, now: float) -> ClaimRequest:
         if now > self.rewind_at:
             self.cursor, self.rewind_at = None, now + _CURSOR_SECONDS
         # A wake-up that comes during the claim sets this again.
-        self.has_backlog = False
+        self.has_backlog = self.is_claim_overdue = False
         after_due_at, after_id = self.cursor or (None, "")
         size = min(self.claim_size, most)
         return ClaimRequest(self.owner.id, after_due_at, after_id, size, self.health.probing)

@@ -20,6 +20,7 @@ SHORT_QUEUE = 8
 SWEEP_SECONDS = 0.5
 # Outcomes wait this long for others to be saved with.
 REPORT_SECONDS = 0.05
+_RECORDS_WORTH_SAVING = 500
 # Among more subscribers than this, the next event is unlikely to be for the same one.
 _MOST_LINGERING = 200
 # A subscriber that falls due later than this is left to the workers' regular search.
@@ -62,8 +63,7 @@ class Windows:
         most = MOST_QUEUED_FOR_ONE if self.queued_count < MOST_QUEUED else SHORT_QUEUE
         if (window := self.by_id.get(subscriber_id)) is None:
             return most
-        # Older deliveries in the database go first.
-        return 0 if window.has_backlog else most - len(window.queue)
+        return 0 if window.is_slow and window.has_backlog else most - len(window.queue)
 
     def receive(self, subscriber: DueSubscriber, deliveries: list[DueDelivery], *, is_stale: bool) -> None:
         window = self._open(subscriber)
@@ -143,8 +143,12 @@ class Windows:
                 window.is_slow, window.claim_size = True, min(keep // 2, LARGEST_CLAIM)
             elif started > window.claim_size:
                 window.is_slow = False
-            if window.returned_ids or (not window.records and self.should_leave(window, now)):
+            if window.returned_ids or window.records or self.should_leave(window, now):
                 self.report_soon(window)
+            # New deliveries from the matcher must not keep older ones waiting in the database.
+            window.is_claim_overdue = window.has_backlog and not window.is_slow and started > 0
+            if window.is_claim_overdue:
+                self.to_claim[window] = None
             # A subscriber that is never idle would otherwise keep its courier for ever.
             if window.setup and window.setup.expires_at < now and started:
                 self.to_ask[window] = None
@@ -168,8 +172,15 @@ class Windows:
             self.attention.set()
 
     def _on_attempt_ended(self, window: Window) -> None:
-        if len(window.records) == 1:
+        if window.is_ordered or self.is_closing:
             # An ordered subscriber can't send a resource's next event until this outcome is saved.
-            self.report_soon(window, 0.0 if window.is_ordered or self.is_closing else REPORT_SECONDS)
+            self.report_soon(window)
+        elif (
+            not (window.queue or window.in_flight)
+            or window.records[-1].status != "delivered"
+            or len(window.records) >= _RECORDS_WORTH_SAVING
+        ):
+            # Other successes wait for the next sweep, so that a subscriber's state is written less often.
+            self.report_soon(window, REPORT_SECONDS)
         if window.has_new_health or (window.has_backlog and len(window.queue) <= window.claim_size // 2):
             self.review(window, monotonic())

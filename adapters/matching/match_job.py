@@ -25,6 +25,8 @@ _PAUSE_FOR_AN_EVENT = 0.0005
 _SHORTEST_PAUSE = 0.001
 _LONGEST_PAUSE = 0.025
 _LONGEST_EMPTY_PAUSE = 0.008
+_BACKPRESSURE_POLL_SECONDS = 0.05
+_LONGEST_BACKPRESSURE_SECONDS = 0.75
 
 
 async def open_matcher_session(settings: Settings) -> Connection:
@@ -81,14 +83,29 @@ class MatchJob:
             else:
                 pause = min(max(1.5 * pause, _SHORTEST_PAUSE), _LONGEST_EMPTY_PAUSE)
             await asyncio.sleep(pause)
-            await self._delivering.wait_for_room()
             await self.look()
+            await self._let_sending_catch_up()
+
+    async def _let_sending_catch_up(self) -> None:
+        """Matching far ahead of quick endpoints would only make deliveries that have to be read back.
+
+        It stops waiting if the queues don't move, or as soon as another store has an event.
+        """
+        began, store_count = monotonic(), len(self._index.backlog.stores)
+        excess = first_excess = self._delivering.excess_queued
+        while excess > 0 and len(self._index.backlog.stores) == store_count > 0:
+            await asyncio.sleep(_BACKPRESSURE_POLL_SECONDS)
+            await self.look()
+            excess = self._delivering.excess_queued
+            if excess >= first_excess or monotonic() - began > _LONGEST_BACKPRESSURE_SECONDS:
+                return
 
     async def _step(self) -> float:
         """Gives the pause before the next look."""
         connection, index = self._connection, self._index
         if index.backlog.size > EVENTS_IN_A_BATCH:
             await self._doorbell.announce_backlog()
+            await self._delivering.get_ready()
         events = (
             await match_batch(connection, index, self._routes, self._delivering) if index.backlog.size else []
         )
