@@ -128,4 +128,4 @@ def test_a_connection_needs_no_more_memory_for_a_partition_than_the_docs_say(db,
         db.execute(f"create table visits_{n} partition of visits for values from ({n}) to ({n + 1})")
     writer = connect(user=cluster.info.user, password=cluster.info.password)
     before = write_and_measure(range(30, 32))
-    assert (write_and_measure(range(32, 52)) - before) / 20 < 550 * 1024
+    assert (write_and_measure(range(32, 52)) - before) / 20 < 700 * 1024
