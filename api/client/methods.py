@@ -13,13 +13,15 @@ import msgspec
 
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
-from rowcast.api.operations.automation.flow_shapes import Flow, FlowList
+from rowcast.api.operations.automation.flow_shapes import Flow, FlowList, FlowReplay
 from rowcast.api.operations.log.event_shapes import EventPage
 from rowcast.api.operations.subscriptions.delivery_shapes import (
     Delivery,
     DeliveryPage,
     DeliveryWithAttempts,
     PingResult,
+    Replay,
+    ReplayProgress,
     Retried,
 )
 from rowcast.api.operations.subscriptions.shapes import Subscription, SubscriptionList
@@ -158,10 +160,19 @@ class Methods:
         return Call("POST", _path("subscriptions", id) + "/rotate-secret", fields, _reader(Subscription))
 
     @Answers
-    def replay(self, /, id: str, since: str, **fields: Any) -> Call[None]:
+    def replay(self, /, id: str, since: str, **fields: Any) -> Call[Replay]:
         return Call(
-            "POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, lambda body: None
+            "POST", _path("subscriptions", id) + "/replay", {"since": since, **fields}, _reader(Replay)
         )
+
+    @Answers
+    def replay_flow(self, /, id: str, since: str, **fields: Any) -> Call[FlowReplay]:
+        return Call("POST", _path("flows", id) + "/replay", {"since": since, **fields}, _reader(FlowReplay))
+
+    @Answers
+    def replay_progress(self, id: str) -> Call[ReplayProgress]:
+        """`id` is that of what `replay` or `replay_flow` gave."""
+        return Call("GET", _path("replays", id), {}, _reader(ReplayProgress))
 
     @Answers
     def flows(self) -> Call[list[Flow]]:

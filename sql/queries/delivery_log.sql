@@ -54,16 +54,16 @@ select d.id,
        rowcast.format_time(d.next_attempt_at) as next_attempt_at,
        rowcast.format_time(d.last_attempt_at) as last_attempt_at,
        d.response_status, d.error, rowcast.format_time(d.created_at) as created_at,
-       d.error_detail, d.duration_ms, d.response_body, d.earlier_attempts, d.progress::text
+       d.error_detail, d.duration_ms, d.response_body, d.replaced_by, d.earlier_attempts, d.progress::text
 from (
     select id, subscriber_id, store_id, event_id, event_type, attempt, 'pending' as status, next_attempt_at,
            last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts,
-           progress, created_at
+           progress, created_at, null as replaced_by
     from rowcast.pending_deliveries
     union all
     select id, subscriber_id, store_id, event_id, event_type, attempt, status, null,
            last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts,
-           progress, created_at
+           progress, created_at, replaced_by
     from rowcast.finished_deliveries
 ) d
 join rowcast.subscribers s on s.id = d.subscriber_id
@@ -73,5 +73,27 @@ order by d.id desc;
 -- name: undeleted
 select array(select id from rowcast.subscribers where id = any (%(ids)s) and deleted_at is null);
 
+-- name: dead_letters_by_event
+select dead.event_id, dead.id
+from unnest(%(subscribers)s::text[]) wanted (id),
+lateral (
+    select event_id, id from rowcast.finished_deliveries
+    where subscriber_id = wanted.id and status = 'failed' and replaced_by is null and store_id = %(store_id)s
+      and id < %(before)s and (%(event_id)s::text is null or event_id = %(event_id)s)
+      and (event_id, id) > (%(after_event_id)s, %(after_id)s)
+    offset 0
+) dead
+order by dead.event_id, dead.id limit %(limit)s;
+
+-- name: ordered_resources
+-- What makes the ordering key, for those of the dead letters whose subscriber is ordered.
+select d.id, e.store_id, e.resource, e.resource_id
+from unnest(%(ids)s::text[]) wanted (id),
+lateral (select id, subscriber_id, event_id from rowcast.finished_deliveries where id = wanted.id offset 0) d,
+lateral (
+    select store_id, resource, resource_id from rowcast.event_rows
+    where id = d.event_id and (select ordered from rowcast.subscribers where id = d.subscriber_id) offset 0
+) e;
+
 -- name: retry
-select rowcast.retry_deliveries(%(ids)s::text[]);
+select rowcast.retry_deliveries(%(ids)s::text[], %(keys)s::text[]);

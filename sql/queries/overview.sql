@@ -41,7 +41,7 @@ select unacknowledged from rowcast.lost_event_counts();
 select count(*) from (
     select from rowcast.subscribers s, lateral (
         select from rowcast.finished_deliveries
-        where subscriber_id = s.id and status = 'failed' and store_id = %(store_id)s
+        where subscriber_id = s.id and status = 'failed' and replaced_by is null and store_id = %(store_id)s
         order by subscriber_id, id limit %(most)s) dead
     where (s.store_id = %(store_id)s or s.store_id is null) and s.deleted_at is null
     limit %(most)s

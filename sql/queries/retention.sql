@@ -118,6 +118,11 @@ where id = any(array(
       and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id limit 1) is null
     limit %(step)s))
 
+-- name: sweep_replays
+delete from rowcast.replays
+where id = any(array(
+    select id from rowcast.replays where finished_at < now() - interval '7 days' order by id limit %(step)s))
+
 -- name: sweep_bus_keys
 delete from rowcast.bus_keys
 where ctid = any(array(

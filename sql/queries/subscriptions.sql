@@ -4,7 +4,12 @@ select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_rea
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
        s.keep_responses,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
-       rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count
+       rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count,
+       -- Resuming ends a hold, so a subscription that is off shows none.
+       rowcast.format_time(case when s.enabled and state.resume_at > now() then state.resume_at end) as held_until,
+       case when not s.enabled then null
+            when state.resume_at > now() then state.held_reason
+            when state.is_probing then 'probing' end as held_reason
 from rowcast.subscribers s
 join rowcast.subscriber_states state on state.subscriber_id = s.id
 where s.store_id = %(store_id)s and s.kind = 'subscription' and s.deleted_at is null

@@ -59,6 +59,7 @@ class FlowList(Output):
 
 
 class FlowReplay(Output):
+    id: str
     flow_id: str
     since: str
     before: str | None

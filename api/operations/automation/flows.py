@@ -140,8 +140,8 @@ async def replay_flow(context: Context, flow_id: str, wanted: ReplayRange) -> Fl
     """Start new runs for the logged events in a range that match the flow as it is now."""
     async with context.transaction() as connection:
         await find_flow(context, connection, flow_id)
-        await queue_replay(context, connection, flow_id, wanted)
-    return FlowReplay(flow_id, str(wanted.since), wanted.before, wanted.only_missing)
+        replay_id = await queue_replay(context, connection, flow_id, wanted)
+    return FlowReplay(replay_id, flow_id, str(wanted.since), wanted.before, wanted.only_missing)
 
 
 @operation("settings:write")

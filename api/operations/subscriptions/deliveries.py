@@ -1,5 +1,6 @@
 """The delivery log, manual retries and test pings."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -24,11 +25,14 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.ids import AFTER_ALL_IDS
+from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS
 from rowcast.core.flows.progress import report_actions
+from rowcast.core.routing.batch_plan import ordering_key
 
 QUERIES = load_queries("delivery_log")
 RETRY_BATCH = 1000
+# No index has dead letters in the order of their events, so each sort serves many batches.
+SORTED_AT_ONCE = 50 * RETRY_BATCH
 
 
 class DeliverySelectors(Input):
@@ -57,7 +61,7 @@ async def list_deliveries(context: Context, query: DeliveryQuery) -> DeliveryPag
     """List deliveries and runs of flows, newest first."""
     async with context.connection() as connection:
         subscribers = await _select_subscribers(context, connection, query)
-        ids = await _newest_ids(context, connection, subscribers, query, query.before, query.limit + 1)
+        ids = await _newest_ids(context, connection, subscribers, query, query.limit + 1)
         rows = await _read(context, connection, ids[: query.limit])
     deliveries = [Delivery(**{name: row[name] for name in Delivery.__struct_fields__}) for row in rows]
     # One may have moved on between the two reads.
@@ -82,9 +86,15 @@ async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAtte
         )
         if not owners:
             raise Conflict("This delivery's subscription or flow has been deleted.")
-        if not await fetch_value(connection, QUERIES["retry"], {"ids": [delivery_id]}):
-            raise Conflict("This delivery has succeeded. A replay sends its event again.")
+        retried = await fetch_value(connection, QUERIES["retry"], {"ids": [delivery_id], "keys": None})
         delivery = await _find(context, connection, delivery_id)
+        if delivery.replaced_by:
+            raise Conflict(
+                f"A replay has replaced this dead letter with the delivery {delivery.replaced_by}. "
+                "Retry that one if it fails."
+            )
+        if not retried:
+            raise Conflict("This delivery has succeeded. A replay sends its event again.")
     async with context.connection() as connection:
         await wake_subscribers(connection, owners)
     return delivery
@@ -92,15 +102,19 @@ async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAtte
 
 @operation("settings:write")
 async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retried:
-    """Restart every dead letter that fits the selection, or with none all of the store's."""
-    retried, before = 0, selection.before
+    """Restart every dead letter that fits the selection, or with none all of the store's.
+
+    Those that a replay has replaced are left out. An ordered subscription gets each resource's in id order.
+    """
+    retried = 0
     async with context.connection() as connection:
         selected = await _select_subscribers(context, connection, selection)
         owners = await fetch_value(connection, QUERIES["undeleted"], {"ids": selected})
-        # The cursor only falls, so one that dies again meanwhile is not retried twice.
-        while ids := await _newest_ids(context, connection, owners, selection, before, RETRY_BATCH):
-            retried += await fetch_value(connection, QUERIES["retry"], {"ids": ids})
-            before = ids[-1]
+        async for ids in _dead_letters_by_event(context, connection, owners, selection):
+            cursor = await connection.execute(QUERIES["ordered_resources"], {"ids": ids})
+            keys = {id: ordering_key(*resource) for id, *resource in await cursor.fetchall()}
+            batch = {"ids": ids, "keys": [keys.get(id) for id in ids]}
+            retried += await fetch_value(connection, QUERIES["retry"], batch)
         await wake_subscribers(connection, owners)
     return Retried(retried)
 
@@ -140,31 +154,49 @@ async def _select_subscribers(
     return ids
 
 
-def _statuses(query: DeliveryQuery | DeadLetters) -> tuple[str, ...]:
+def _statuses(query: DeliveryQuery) -> tuple[str, ...]:
     if query.status is None:
         return ("pending", "delivered", "failed")
     return ("failed" if query.status == "dead" else query.status,)
 
 
 async def _newest_ids(
-    context: Context,
-    connection: Connection,
-    subscribers: list[str],
-    query: DeliveryQuery | DeadLetters,
-    before: str | None,
-    limit: int,
+    context: Context, connection: Connection, subscribers: list[str], query: DeliveryQuery, limit: int
 ) -> list[str]:
     selection = {
         "store_id": context.store_id,
         "subscribers": subscribers,
         "event_id": query.event_id,
-        "before": before or AFTER_ALL_IDS,
+        "before": query.before or AFTER_ALL_IDS,
         "limit": limit,
         **{status: status in _statuses(query) for status in ("pending", "delivered", "failed")},
     }
     name = "newest_ids" if query.event_id is None else "newest_ids_of_event"
     async with in_index_order(connection):
         return [id async for (id,) in await connection.execute(QUERIES[name], selection)]
+
+
+async def _dead_letters_by_event(
+    context: Context, connection: Connection, subscribers: list[str], selection: DeadLetters
+) -> AsyncIterator[list[str]]:
+    """Batches of ids, oldest event first, as a worker may send one batch before the next is restarted."""
+    parameters = {
+        "store_id": context.store_id,
+        "subscribers": subscribers,
+        "event_id": selection.event_id,
+        "before": selection.before or AFTER_ALL_IDS,
+        "after_event_id": BEFORE_ALL_IDS,
+        "after_id": BEFORE_ALL_IDS,
+        "limit": SORTED_AT_ONCE,
+    }
+    while True:
+        rows = await (await connection.execute(QUERIES["dead_letters_by_event"], parameters)).fetchall()
+        for start in range(0, len(rows), RETRY_BATCH):
+            yield [id for _, id in rows[start : start + RETRY_BATCH]]
+        if len(rows) < SORTED_AT_ONCE:
+            return
+        # The cursor only rises, so one that dies again meanwhile is not retried twice.
+        parameters["after_event_id"], parameters["after_id"] = rows[-1]
 
 
 async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:

@@ -28,6 +28,9 @@ class Delivery(Output):
         str | None,
         Meta(description="The first 1 KB of a failed answer, with `keepResponses` or the changes format."),
     ]
+    replaced_by: Annotated[
+        str | None, Meta(description="For a dead letter, the delivery that a replay made in its place.")
+    ]
 
 
 class Attempt(Output):
@@ -49,6 +52,19 @@ class DeliveryPage(Output):
 
 class Retried(Output):
     retried: int
+
+
+class Replay(Output):
+    id: str
+    subscription_id: str
+    since: str
+    before: str | None
+    only_missing: bool
+
+
+class ReplayProgress(Output):
+    done: Annotated[bool, Meta(description="All its deliveries are made. They may not have been sent yet.")]
+    queued: Annotated[int, Meta(description="How many deliveries it has made so far.")]
 
 
 class PingResult(Output):

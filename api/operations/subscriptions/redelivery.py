@@ -15,7 +15,7 @@ QUERIES = load_queries("redelivery")
 
 @operation("settings:write")
 async def redeliver(context: Context, subscription_id: str, delivery_id: str) -> Delivery:
-    """Restart a pending or failed delivery. One that succeeded is followed by a new one.
+    """Restart a pending or failed delivery. One that succeeded or was replaced is followed by a new one.
 
     Receivers drop a `webhook-id` that they have taken before, so the repeat needs an id of its own.
     """
@@ -24,7 +24,7 @@ async def redeliver(context: Context, subscription_id: str, delivery_id: str) ->
     delivery = await get_delivery(reader, delivery_id)
     if delivery.subscription_id != subscription_id:
         raise NotFound("There is no such delivery.")
-    if delivery.status != "delivered":
+    if delivery.status != "delivered" and not delivery.replaced_by:
         return await retry_delivery(context, delivery_id)
     copy = {"id": delivery_id, "new_id": new_id(), "store_id": context.store_id}
     async with context.connection() as connection:

@@ -1,23 +1,27 @@
 """Delivering a range of the log again."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from rowcast.adapters.postgres.database import Connection
+from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
-from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Position, check_not_expired, read_position
+from rowcast.api.operations.subscriptions.delivery_shapes import Replay, ReplayProgress
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
-from rowcast.core.errors import Expired, InvalidInput
+from rowcast.core.errors import Expired, InvalidInput, NotFound
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, lowest_id_at
 
 QUERIES = load_queries("replay_requests")
 EPOCH = datetime.fromtimestamp(0, UTC)
 # An id is minted after its event occurred, but maybe by a clock that is behind.
 CLOCK_SKEW = timedelta(hours=1)
+# Anything else is no replay's id, and might not fit a bigint.
+REPLAY_ID = re.compile("[0-9]{1,18}")
 
 
 class ReplayRange(Input):
@@ -26,26 +30,30 @@ class ReplayRange(Input):
     only_missing: Annotated[bool, Meta(description="Skip events that are delivered or pending.")] = False
 
 
-class Replay(Output):
-    subscription_id: str
-    since: str
-    before: str | None
-    only_missing: bool
-
-
 @operation("settings:write")
 async def replay_subscription(context: Context, subscription_id: str, wanted: ReplayRange) -> Replay:
     """Make new deliveries for the logged events in a range that match the subscription as it is now."""
     async with context.transaction() as connection:
         await find_subscription(context, connection, subscription_id)
-        await queue_replay(context, connection, subscription_id, wanted)
-    return Replay(subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
+        replay_id = await queue_replay(context, connection, subscription_id, wanted)
+    return Replay(replay_id, subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
+
+
+@operation("settings:read")
+async def get_replay(context: Context, replay_id: str) -> ReplayProgress:
+    """Show how far a replay has come. It is kept for a week after it is done."""
+    if REPLAY_ID.fullmatch(replay_id):
+        selection = {"id": int(replay_id), "store_id": context.store_id}
+        async with context.connection() as connection:
+            if progress := await fetch_one(connection, ReplayProgress, QUERIES["progress"], selection):
+                return progress
+    raise NotFound("There is no such replay.")
 
 
 async def queue_replay(
     context: Context, connection: Connection, subscriber_id: str, wanted: ReplayRange
-) -> None:
-    """For a subscription or flow that the caller has found in its store."""
+) -> str:
+    """Gives the replay's id. The caller must have found the subscription or flow in its store."""
     since = read_position(str(wanted.since), "since")
     before = None if wanted.before is None else read_position(wanted.before, "before")
     if type(since) is type(before) and str(before) <= str(since):
@@ -69,4 +77,5 @@ async def queue_replay(
         "occurred_before": before if isinstance(before, datetime) else None,
         "only_missing": wanted.only_missing,
     }
-    await connection.execute(QUERIES["insert"], replay)
+    replay_id: str = await fetch_value(connection, QUERIES["insert"], replay)
+    return replay_id

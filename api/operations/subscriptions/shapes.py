@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
 from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
+from rowcast.core.delivery.endpoint_health import HeldReason
 from rowcast.core.delivery.subscribers import RetryStrategy
 from rowcast.core.errors import InvalidInput
 from rowcast.core.routing.selectors import Filter, Topics
@@ -151,6 +152,11 @@ class Subscription(Tagged):
     retry_max_delay_ms: int | None
     timeout_ms: int
     bus_topic: str | None
+    held_until: Annotated[Timestamp | None, Meta(description="Nothing is sent before this time.")]
+    held_reason: Annotated[
+        HeldReason | None,
+        Meta(description="The endpoint asked for a wait, or it is failing and gets one probe at a time."),
+    ]
     keep_responses: bool = False
 
 

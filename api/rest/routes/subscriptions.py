@@ -14,6 +14,7 @@ handlers = [
     route("DELETE", "/api/subscriptions/{id}", subscriptions.delete_subscription),
     route("POST", "/api/subscriptions/{id}/replay", replays.replay_subscription, status=202),
     route("POST", "/api/subscriptions/{id}/rotate-secret", subscriptions.rotate_secret),
+    route("GET", "/api/replays/{id}", replays.get_replay),
     route("GET", "/api/webhooks", webhooks.list_webhooks),
     route("PUT", "/api/webhooks", webhooks.upsert_webhook),
     route("GET", "/api/secrets", named_secrets.list_secrets),

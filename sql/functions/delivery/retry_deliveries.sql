@@ -1,7 +1,8 @@
 -- retry_deliveries(ids, ordering_keys) -> integer
 -- Restarts pending and failed deliveries at attempt 0, due at once, and says how many there were.
--- They keep their ids, their attempt log and the actions that a run has finished.
+-- They keep their ids, their attempt log and the actions that a run has finished. A replaced dead letter stays dead.
 --   ordering_keys  one for each id, to put dead letters back in line. Without one, a delivery waits for no other.
+--                  With this list, pending deliveries are left alone, so that two bulk retries at once keep the order.
 create or replace function rowcast.retry_deliveries(ids text[], ordering_keys text[] default null) returns integer
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
@@ -12,9 +13,9 @@ begin
     perform rowcast.lock_subscriber_states(ids);
     with hurried as (
         update rowcast.pending_deliveries set attempt = 0, next_attempt_at = now(), out_of_order = true
-        where id = any (ids) returning subscriber_id
+        where id = any (ids) and ordering_keys is null returning subscriber_id
     ), dead as (
-        delete from rowcast.finished_deliveries where id = any (ids) and status = 'failed'
+        delete from rowcast.finished_deliveries where id = any (ids) and status = 'failed' and replaced_by is null
         returning *, ordering_keys[array_position(ids, id)] as ordering_key
     ), revived as (
         insert into rowcast.pending_deliveries (

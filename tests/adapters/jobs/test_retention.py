@@ -151,3 +151,17 @@ def test_a_step_reads_a_few_pages_however_long_the_log(db, days):
     for name, query in load_queries("retention").items():
         if name != "fail_deliveries":
             assert pages_read(db, query, parameters) < 80, name
+
+
+def test_a_replay_goes_a_week_after_it_is_done(db, retain):
+    add_subscription(db)
+    db.execute(
+        """insert into rowcast.replays (
+               subscriber_id, after_id, before_id, only_missing, log_through, inbox_through, requested_at,
+               finished_at)
+           select id, name, 'Z', false, '0', 0, now() - interval '30 days', now() - age::interval
+           from (select id from rowcast.subscribers) s,
+                (values ('old', '8 days'), ('recent', '6 days'), ('unfinished', null)) replays (name, age)"""
+    )
+    retain()
+    assert column(db, "select after_id from rowcast.replays order by 1") == ["recent", "unfinished"]

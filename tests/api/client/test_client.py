@@ -112,8 +112,10 @@ def test_subscriptions_and_deliveries(client, worker, make_receiver):
     assert client.delivery(dead.id).attempts[0].response_status == 400
     assert client.retry_delivery(dead.id).status == "pending"
     assert client.retry_dead_letters() == 2
-    client.replay(made.id, "0")
+    replay = client.replay(made.id, "0")
     receiver.wait_for(9)
+    wait_for(lambda: client.replay_progress(replay.id).done)
+    assert client.replay_progress(replay.id).queued == 3
     assert client.test_subscription(made.id).status == "delivered"
     assert client.rotate_secret(made.id).target.secret != made.target.secret
     assert client.update_subscription(made.id, enabled=False).enabled is False
@@ -129,6 +131,7 @@ def test_flows(client):
     assert (made.actions, client.flows()) == ([Tag(add=["seen"], id=made.actions[0].id)], [made])
     assert client.update_flow(made.id, enabled=False) == client.flow(made.id) != made
     assert client.rotate_flow_secret(made.id, secret="new", expire_old=True).secret == "new"
+    assert client.replay_progress(client.replay_flow(made.id, "0").id).queued == 0
     client.delete_flow(made.id)
     assert client.flows() == []
 

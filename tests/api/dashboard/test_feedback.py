@@ -76,3 +76,23 @@ def test_rotating_says_so_and_shows_the_new_secret(dashboard, api, db, subscribe
     dashboard.expect_text("Give the receiver the new one, shown below, now.")
     newest, old = db.execute("select secret, previous_secret from rowcast.subscribers").fetchone()
     assert (newest != new, old) == (True, None)
+
+
+def test_a_hold_and_a_replaced_dead_letter_are_explained(dashboard, api, db, subscribe, receiver, drain):
+    subscription = subscribe(receiver.url, retries=1)["id"]
+    receiver.respond = lambda request: 400
+    db.execute("select rowcast.emit('order.placed')")
+    drain()
+    receiver.respond = lambda request: (429, {"retry-after": 600}, b"")
+    api.post(f"/api/subscriptions/{subscription}/replay", json={"since": 0, "onlyMissing": True})
+    drain()
+    new, old = api.get("/api/deliveries").json()["deliveries"]
+
+    dashboard.log_in("/webhooks")
+    expect(dashboard.rows("CRM")).to_contain_text("HeldThe endpoint asked to wait until")
+    dashboard.visit(f"/webhooks/{subscription}", "CRM")
+    dashboard.expect_text("The endpoint asked to wait until")
+    dashboard.visit(f"/deliveries/{old['id']}", "Delivery of order.placed")
+    expect(dashboard.page.locator(".page-header .badge")).to_have_text("Replaced")
+    expect(dashboard.link(new["id"])).to_be_visible()
+    expect(dashboard.button("Retry now")).to_have_count(0)

@@ -99,6 +99,7 @@ def test_a_webhook_is_created_tested_paused_resumed_and_deleted(dashboard, worke
     dashboard.button("Replay").click()
     dashboard.confirm("Replay")
     assert sorted(request.json()["subject"] for request in receiver.wait_for(4)[2:]) == ["order/2", "order/3"]
+    dashboard.expect_text("The replay has queued 2 events.")
 
     dashboard.button("Delete").click()
     dashboard.confirm("Cancel")

@@ -9,7 +9,7 @@ from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries
-    describe_flows list_flows list_webhooks get_subscription get_flow"""
+    describe_flows list_flows list_webhooks get_subscription get_flow get_replay"""
 ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
 DESTRUCTIVE = """update_subscription delete_subscription update_flow delete_flow upsert_webhook
     rotate_secret rotate_flow_secret"""
@@ -60,6 +60,7 @@ def test_other_stores_are_out_of_reach_except_for_an_operator(server, connect, a
         "flow": owner.call("create_flow", **FLOW)["id"],
         "event": ping["event"]["id"],
         "delivery": ping["delivery"]["id"],
+        "replay": owner.call("replay_subscription", id=subscription["id"], since=0)["id"],
     }
     for name in TOOLS:
         assert agent.refusal(name, storeId="acme")["field"] == "storeId"
@@ -85,8 +86,9 @@ def test_editing_replaying_and_deleting(agent, db, receiver, drain):
     )
     id = agent.call("list_subscriptions")["subscriptions"][0]["id"]
     assert agent.call("update_subscription", id=id, topics=["a.b"])["topics"] == ["a.b"]
-    agent.call("replay_subscription", id=id, since=0)
+    replay = agent.call("replay_subscription", id=id, since=0)
     drain()
+    assert agent.call("get_replay", id=replay["id"]) == {"done": True, "queued": 1}
     assert [request.json()["type"] for request in receiver.requests] == ["a.b"]
     assert agent.call("delete_subscription", id=id) == {"id": id, "deleted": True}
     flow = agent.call("create_flow", **FLOW)

@@ -70,6 +70,7 @@ def test_a_delivery_shows_its_last_attempt_and_its_next(api, subscribe, emit, dr
         "error": "http_400",
         "errorDetail": None,
         "responseBody": None,
+        "replacedBy": None,
     }
 
 

@@ -23,7 +23,7 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
     assert created == VALID | {
         **{name: created[name] for name in ("id", "createdAt", "updatedAt")},
         **dict.fromkeys(["filter", "lastDeliveryAt", "lastStatus", "disabledReason", "busTopic"]),
-        **dict.fromkeys(["rateLimit", "retries", "retryMaxDelayMs"]),
+        **dict.fromkeys(["rateLimit", "retries", "retryMaxDelayMs", "heldUntil", "heldReason"]),
         "target": {"kind": "webhook", "url": URL}
         | {name: target[name] for name in ("secret", "standardSecret")},
         "enabled": True,

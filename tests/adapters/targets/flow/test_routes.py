@@ -169,6 +169,21 @@ def test_a_replay_runs_a_flow_for_earlier_events(api, db, orders, drain):
     assert (response.status_code, response.json()["flowId"]) == (202, flow["id"])
     drain()
     assert notes(db) == ["1"]
+    assert api.get(f"/api/replays/{response.json()['id']}").json() == {"done": True, "queued": 1}
+
+
+def test_a_run_that_replaces_a_dead_letter_goes_on_from_where_that_stopped(api, db, orders, drain, receiver):
+    flow = make_flow(api, note("before"), webhook(receiver), note("after"))
+    receiver.respond = lambda request: 400
+    db.execute("insert into orders (id) values (1)")
+    drain()
+    assert ([run["status"] for run in runs(api, flow)], notes(db)) == (["failed"], ["before"])
+
+    receiver.respond = lambda request: 200
+    api.post(f"/api/flows/{flow['id']}/replay", json={"since": 0, "onlyMissing": True})
+    drain()
+    old, new = runs(api, flow)
+    assert (old["replacedBy"], new["status"], notes(db)) == (new["id"], "delivered", ["before", "after"])
 
 
 def test_both_secrets_sign_after_a_rotation(api, db, orders, drain, receiver):

@@ -32,7 +32,8 @@ export const ownerName = (owner) => [
   owner?.deleted && h("span.muted", " (deleted)"),
 ];
 
-export function deliveryBadge({ status, error, flowId }) {
+export function deliveryBadge({ status, error, flowId, replacedBy }) {
+  if (replacedBy) return badge("neutral", "Replaced");
   if (status === "delivered") return badge("good", flowId ? "Completed" : "Delivered");
   if (status === "failed") return badge("bad", "Failed");
   return error ? badge("warn", "Retrying") : badge("neutral", "Pending");
@@ -106,10 +107,10 @@ export async function deliveriesCard(signal, title, selection, emptyHint) {
 }
 
 export function deliveryDetail(delivery, owners, onRetried) {
-  const { id, eventId, attempts } = delivery;
+  const { id, eventId, attempts, replacedBy } = delivery;
   const owner = ownerOf(delivery, owners);
   const isWaiting = delivery.actions?.some(({ status }) => status === "waiting");
-  const mayRetry = delivery.status !== "delivered" && !isWaiting && !owner?.deleted;
+  const mayRetry = delivery.status !== "delivered" && !replacedBy && !isWaiting && !owner?.deleted;
   const attemptRow = (attempt) => [
     exactTime(attempt.at),
     h(`span.toned.${attempt.error ? "bad" : "good"}`, answerOf(attempt) || "Succeeded"),
@@ -125,6 +126,8 @@ export function deliveryDetail(delivery, owners, onRetried) {
       ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
       : h("code", eventId),
     Created: exactTime(delivery.createdAt),
+    "Replaced by":
+      replacedBy && h("a", { href: href(path`/deliveries/${replacedBy}`) }, h("code", replacedBy)),
     "Next attempt": nextAttemptOf(delivery, owner),
     Error: delivery.errorDetail && h("span.verbatim", delivery.errorDetail),
   });

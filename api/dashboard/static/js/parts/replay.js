@@ -1,13 +1,16 @@
+import { path } from "../lib/address.js";
 import { api, ApiError } from "../lib/api.js";
 import { fill } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { button } from "../ui/buttons.js";
 import { ask } from "../ui/dialog.js";
 import { checkbox, field, input } from "../ui/forms.js";
+import { live } from "../ui/live.js";
 import { notice } from "../ui/page.js";
 
 const HOUR_MS = 3600_000;
 
-export function replayButton(route, outcome) {
+export function replayButton(signal, route, outcome) {
   function open() {
     const anHourAgo = new Date(Date.now() - HOUR_MS - new Date().getTimezoneOffset() * 60_000);
     const since = input(anHourAgo.toISOString().slice(0, 16), { type: "datetime-local" });
@@ -18,13 +21,13 @@ export function replayButton(route, outcome) {
       "Skip events that are already delivered or pending.",
     );
     const onsubmit = async () => {
-      await api.post(`${route}/replay`, {
+      const { id } = await api.post(`${route}/replay`, {
         since: timeIn(since, "since"),
         // A half-typed time has an empty value, which must not be taken to mean "until now".
         before: before.value || before.validity.badInput ? timeIn(before, "before") : null,
         onlyMissing: onlyMissing.control.checked,
       });
-      fill(outcome, notice("good", "The replay has started. Its deliveries appear below."));
+      fill(outcome, await progressOf(signal, id));
     };
     ask(
       {
@@ -39,6 +42,18 @@ export function replayButton(route, outcome) {
     );
   }
   return button("Replay", open, { icon: "retry" });
+}
+
+function progressOf(signal, id) {
+  const finished = new AbortController();
+  const draw = ({ done, queued }) => {
+    if (!done) return notice("neutral", `Replaying: ${plural(queued, "event")} queued so far.`);
+    finished.abort();
+    return queued
+      ? notice("good", `The replay has queued ${plural(queued, "event")}.`)
+      : notice("neutral", "The replay found no events to send.");
+  };
+  return live(AbortSignal.any([signal, finished.signal]), 1, () => api.get(path`/replays/${id}`), draw);
 }
 
 function timeIn(control, fieldName) {

@@ -30,7 +30,7 @@ export default async function deadLetters({ signal, query }) {
   const retryAll = () =>
     ask({
       title: owner ? `Retry all dead letters of ${owner.name}?` : "Retry all dead letters?",
-      text: "Each starts again from its first attempt, at once.",
+      text: "Each starts again from its first attempt. Those that a replay has replaced are left out.",
       submit: "Retry all",
       onsubmit: async () => {
         const { retried } = await api.post("/deliveries/retry", selection);

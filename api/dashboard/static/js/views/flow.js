@@ -27,7 +27,7 @@ export default async function flow({ signal }, id) {
   const signs = saved.actions.some((action) => action.url);
   const actions = can("settings:write")
     ? [
-        replayButton(route, outcome),
+        replayButton(signal, route, outcome),
         pauseButton(route, saved, outcome),
         can(...ROUTING_SCOPES) && linkButton("Edit", href(`${route}/edit`), { icon: "edit" }),
         deleteButton(route, saved, "flow", "/flows"),

@@ -22,7 +22,7 @@ import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
 import { live } from "../ui/live.js";
 import { card, chips, facts, lacking, linkGroup, notice, page } from "../ui/page.js";
-import { lastDelivery } from "./webhooks.js";
+import { holdOf, lastDelivery } from "./webhooks.js";
 
 const TABS = { deliveries: "Deliveries", activity: "Activity", verify: "How to verify" };
 
@@ -32,9 +32,10 @@ export default async function webhook({ signal, query }, id) {
   const tab = Object.hasOwn(TABS, query.tab) ? query.tab : "deliveries";
   const outcome = h(".outcome");
   const loadHealth = async () => {
-    const { lastDeliveryAt, lastStatus, failureCount, disabledReason } = await api.get(route);
+    const { lastDeliveryAt, lastStatus, failureCount, disabledReason, heldUntil, heldReason } =
+      await api.get(route);
     if (disabledReason !== saved.disabledReason && !signal.aborted) refresh();
-    return { lastDeliveryAt, lastStatus, failureCount };
+    return { lastDeliveryAt, lastStatus, failureCount, heldUntil, heldReason };
   };
   const [health, panel, missingFields] = await Promise.all([
     live(signal, 3, loadHealth, healthFacts),
@@ -46,7 +47,7 @@ export default async function webhook({ signal, query }, id) {
         actionButton("Send test", outcome, () => api.post(`${route}/test`).then(testResult), {
           icon: "webhooks",
         }),
-        replayButton(route, outcome),
+        replayButton(signal, route, outcome),
         pauseButton(route, saved, outcome),
         can(...ROUTING_SCOPES) && linkButton("Edit", href(`${here}/edit`), { icon: "edit" }),
         deleteButton(route, saved, "webhook", "/webhooks"),
@@ -120,6 +121,7 @@ function healthFacts(health) {
   return facts({
     "Last delivery": lastDelivery({ ...health, failureCount: 0 }),
     "Failures in a row": count(health.failureCount),
+    Held: holdOf(health),
   });
 }
 

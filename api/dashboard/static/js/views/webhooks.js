@@ -1,7 +1,7 @@
 import { href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, relativeTime } from "../lib/format.js";
+import { count, exactTime, relativeTime } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { linkButton } from "../ui/buttons.js";
@@ -42,6 +42,13 @@ export function lastDelivery({ lastDeliveryAt, lastStatus, failureCount }) {
   ];
 }
 
+export function holdOf({ heldReason, heldUntil }) {
+  if (heldReason === "retry_after") return ["The endpoint asked to wait until ", exactTime(heldUntil)];
+  if (heldReason !== "probing") return null;
+  const next = heldUntil && [". Next: ", exactTime(heldUntil)];
+  return ["The endpoint is failing, and gets one probe at a time", next];
+}
+
 function newButton(label) {
   if (!can(...ROUTING_SCOPES)) return lacking(ROUTING_SCOPES, "Creating one");
   return linkButton(label, href("/webhooks/new"), { icon: "plus", look: "primary" });
@@ -53,7 +60,7 @@ function row(webhook) {
       h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
       h("span.subline", webhook.target.url.split("?")[0]),
     ],
-    stateBadge(webhook),
+    webhook.heldReason ? [badge("warn", "Held"), h("span.subline", holdOf(webhook))] : stateBadge(webhook),
     [chips(webhook.topics), webhook.filter && h("span.subline", "Filtered")],
     lastDelivery(webhook),
   ];
