@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from rowcast.adapters.delivering.waking import wake_subscribers
-from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.webhook.ping import send_test
@@ -111,7 +111,8 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
         selected = await _select_subscribers(context, connection, selection)
         owners = await fetch_value(connection, QUERIES["undeleted"], {"ids": selected})
         async for ids in _dead_letters_by_event(context, connection, owners, selection):
-            cursor = await connection.execute(QUERIES["ordered_resources"], {"ids": ids})
+            async with indexed_transaction(connection):
+                cursor = await connection.execute(QUERIES["ordered_resources"], {"ids": ids})
             keys = {id: ordering_key(*resource) for id, *resource in await cursor.fetchall()}
             batch = {"ids": ids, "keys": [keys.get(id) for id in ids]}
             retried += await fetch_value(connection, QUERIES["retry"], batch)
@@ -190,7 +191,8 @@ async def _dead_letters_by_event(
         "limit": SORTED_AT_ONCE,
     }
     while True:
-        rows = await (await connection.execute(QUERIES["dead_letters_by_event"], parameters)).fetchall()
+        async with indexed_transaction(connection):
+            rows = await (await connection.execute(QUERIES["dead_letters_by_event"], parameters)).fetchall()
         for start in range(0, len(rows), RETRY_BATCH):
             yield [id for _, id in rows[start : start + RETRY_BATCH]]
         if len(rows) < SORTED_AT_ONCE:

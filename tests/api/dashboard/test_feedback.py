@@ -78,18 +78,20 @@ def test_rotating_says_so_and_shows_the_new_secret(dashboard, api, db, subscribe
     assert (newest != new, old) == (True, None)
 
 
-def test_a_hold_and_a_replaced_dead_letter_are_explained(dashboard, api, db, subscribe, receiver, drain):
+def test_a_hold_and_a_replaced_dead_letter_are_explained(
+    dashboard, api, db, subscribe, receiver, worker, wait_for_deliveries
+):
     subscription = subscribe(receiver.url, retries=1)["id"]
     receiver.respond = lambda request: 400
     db.execute("select rowcast.emit('order.placed')")
-    drain()
+    wait_for_deliveries(1, "failed")
     receiver.respond = lambda request: (429, {"retry-after": 600}, b"")
     api.post(f"/api/subscriptions/{subscription}/replay", json={"since": 0, "onlyMissing": True})
-    drain()
+    wait_for_deliveries(2, "failed")
     new, old = api.get("/api/deliveries").json()["deliveries"]
 
     dashboard.log_in("/webhooks")
-    expect(dashboard.rows("CRM")).to_contain_text("HeldThe endpoint asked to wait until")
+    dashboard.expect_text("Held", "The endpoint asked to wait until")
     dashboard.visit(f"/webhooks/{subscription}", "CRM")
     dashboard.expect_text("The endpoint asked to wait until")
     dashboard.visit(f"/deliveries/{old['id']}", "Delivery of order.placed")
