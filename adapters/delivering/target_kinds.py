@@ -26,6 +26,8 @@ class TargetKind:
     open_courier: Callable[[Any, Services], Courier]
     # Whether failures say something about one endpoint, which is then probed and in the end disabled.
     has_endpoint: bool = False
+    # Raises InvalidInput for a subscription that can't be saved. It gets the new values, and all the columns.
+    check_fields: Callable[[Mapping[str, Any], Mapping[str, Any]], None] = lambda new, columns: None
     # Raises InvalidInput for an address that was stored through SQL, which can't check it.
     check_address: Callable[[str], object] | None = None
     # Called with each batch of events, once they are in the log.

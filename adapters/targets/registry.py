@@ -6,11 +6,18 @@ from rowcast.adapters.targets.flow.kind import FLOW
 from rowcast.adapters.targets.function.extension import Extension
 from rowcast.adapters.targets.function.kind import function_kind
 from rowcast.adapters.targets.webhook.kind import webhook_kind
+from rowcast.core.settings import Settings
+
+
+def subscription_kinds(settings: Settings) -> TargetKinds:
+    """The kinds that a subscription's `target.kind` can name."""
+    webhook = webhook_kind(settings)
+    return {"webhook": webhook, "agent": webhook}
 
 
 async def load_target_kinds(services: Services, extension: Extension | None) -> TargetKinds:
-    webhook = webhook_kind(services.settings)
-    kinds = {"webhook": webhook, "agent": webhook, "flow": FLOW}
+    """The kinds that this worker serves."""
+    kinds = {**subscription_kinds(services.settings), "flow": FLOW}
     if extension:
         kinds["function"] = await function_kind(extension, services)
     return kinds

@@ -1,6 +1,9 @@
 """Webhooks and agents as a kind of target."""
 
+from functools import partial
+
 from rowcast.adapters.delivering.target_kinds import TargetKind
+from rowcast.adapters.targets.webhook.checks import check_webhook
 from rowcast.adapters.targets.webhook.courier import WebhookCourier
 from rowcast.core.settings import Settings
 from rowcast.core.webhooks.outbound import OutboundPolicy
@@ -13,5 +16,6 @@ def webhook_kind(settings: Settings) -> TargetKind:
         fields=WebhookSubscriber,
         open_courier=WebhookCourier,
         has_endpoint=True,
+        check_fields=partial(check_webhook, policy, settings.brand),
         check_address=lambda url: policy.check_url(url, field="url"),
     )

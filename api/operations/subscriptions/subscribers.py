@@ -6,6 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.targets.webhook.checks import check_secret
 from rowcast.api.operations.base import etags
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.subscriptions.shapes import Rotation
@@ -14,7 +15,7 @@ from rowcast.api.operations.subscriptions.stored_secrets import encrypted
 from rowcast.core import exact_json
 from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import Conflict, InvalidInput, NotFound, PreconditionFailed
-from rowcast.core.webhooks.signing import new_secret, signing_key
+from rowcast.core.webhooks.signing import new_secret
 
 QUERIES = load_queries("subscribers")
 
@@ -34,15 +35,6 @@ def checked_name(name: str) -> str:
 def is_same(given: object, saved: object) -> bool:
     """Compares as JSON: Postgres reorders an object's members, and in Python True equals 1."""
     return exact_json.encode(given, sort=True) == exact_json.encode(saved, sort=True)
-
-
-def check_secret(secret: str, field: str) -> None:
-    if is_encrypted(secret):
-        raise InvalidInput("This is a secret's encrypted form. Give the secret itself.", field=field)
-    try:
-        signing_key(secret)
-    except InvalidInput as error:
-        raise InvalidInput(error.message, field=field) from None
 
 
 def shown_secret(context: Context, row: Columns) -> str | None:

@@ -5,6 +5,7 @@ from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.targets.registry import subscription_kinds
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.etags import make_etag
 from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
@@ -26,12 +27,10 @@ from rowcast.api.operations.subscriptions.stored_secrets import (
 )
 from rowcast.api.operations.subscriptions.subscribers import Columns
 from rowcast.core.encryption import is_encrypted
-from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.ids import new_id
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
-from rowcast.core.webhooks.request_headers import check_bearer, check_headers
 from rowcast.core.webhooks.signing import new_secret, standard_secret
 
 QUERIES = load_queries("subscriptions")
@@ -64,9 +63,7 @@ async def create_subscription(
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
     columns = _columns_of(new)
-    _check(context, columns)
-    _check_bearer_is_used(columns["target_kind"], columns["bearer"])
-    _check_one_authorization(columns)
+    _check(context, columns, columns)
     columns |= {
         "id": new_id(),
         "store_id": context.store_id,
@@ -110,13 +107,10 @@ async def update_subscription(
             context.caller.require("events:read")
         columns = old | changed
         resumes = changed.get("enabled", False)
-        # Resuming checks every column: one made in SQL may have been disabled for a bad URL or filter.
-        _check(context, _without_kept_ciphertext(columns if resumes else changed, old))
-        _check_bearer_is_used(columns["target_kind"], given.get("bearer"))
-        if columns["target_kind"] != "agent":
+        if columns["target_kind"] != "agent" and not given.get("bearer"):
             columns["bearer"] = None
-        if {"bearer", "headers"} & changed.keys():
-            _check_one_authorization(columns)
+        # Resuming checks every column: one made in SQL may have been disabled for a bad URL or filter.
+        _check(context, _without_kept_ciphertext(columns if resumes else changed, old), columns)
         columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
         if record_topics is not None:
             columns["record_topics"] = record_topics
@@ -184,36 +178,16 @@ def _without_kept_ciphertext(columns: Columns, old: Columns) -> Columns:
     )
 
 
-def _check(context: Context, columns: Columns) -> None:
-    """Checks those of the columns that are given."""
-    if columns.get("name") is not None:
-        subscribers.checked_name(columns["name"])
-    if "topics" in columns:
-        check_topics(columns["topics"])
-    compile_filter(columns.get("filter"))
-    if columns.get("bus_topic") is not None:
-        check_bus_topic(columns["bus_topic"], "busTopic")
-    if "url" in columns:
-        context.runtime.policy.check_url(columns["url"], field="target.url")
-    if "headers" in columns:
-        check_headers(columns["headers"], context.runtime.settings.brand)
-    if columns.get("secret"):
-        subscribers.check_secret(columns["secret"], "target.secret")
-    if columns.get("bearer") is not None:
-        check_bearer(columns["bearer"], "target.bearer")
-
-
-def _check_bearer_is_used(kind: str, bearer: str | None) -> None:
-    if bearer and kind != "agent":
-        message = "Only an agent target takes a bearer. For a webhook, add an Authorization header."
-        raise InvalidInput(message, field="target.bearer")
-
-
-def _check_one_authorization(columns: Columns) -> None:
-    for name in columns["headers"]:
-        if columns["bearer"] and name.lower() == "authorization":
-            message = f"The target's bearer is sent as {name}. Give the bearer or the header, not both."
-            raise InvalidInput(message, field=f"headers.{name}")
+def _check(context: Context, new: Columns, columns: Columns) -> None:
+    """Checks the values in `new`. `columns` is the whole subscription as it would be saved."""
+    if new.get("name") is not None:
+        subscribers.checked_name(new["name"])
+    if "topics" in new:
+        check_topics(new["topics"])
+    compile_filter(new.get("filter"))
+    if new.get("bus_topic") is not None:
+        check_bus_topic(new["bus_topic"], "busTopic")
+    subscription_kinds(context.runtime.settings)[columns["target_kind"]].check_fields(new, columns)
 
 
 def _as_parameters(context: Context, columns: Columns) -> Columns:
