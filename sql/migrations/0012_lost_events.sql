@@ -1,4 +1,5 @@
--- Counts the events that were lost, and keeps pg_repack from making the database look restored.
+-- Counts the events that were lost, keeps pg_repack from making the database look restored, and drops capture's
+-- outdated functions.
 
 -- A sequence can count on a full disk, as it needs no new page, and no rollback undoes the count.
 create sequence rowcast.lost_events;

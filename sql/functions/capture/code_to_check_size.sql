@@ -15,8 +15,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $generator$
         jsonb_build_object(
             'or_compressed', (
                 select string_agg(format(
-                    ' or coalesce(pg_column_compression(new.%1$I), pg_column_compression(old.%1$I)) is not null', a.attname),
-                    '' order by a.attnum)
+                    ' or coalesce(pg_column_compression(new.%1$s), pg_column_compression(old.%1$s)) is not null',
+                    rowcast.quote_field(a.attname)), '' order by a.attnum)
                 from pg_attribute a join pg_type t on t.oid = a.atttypid
                 where a.attrelid = target and a.attname = any (containers) and t.typcategory in ('A', 'C', 'R')),
             'is_tracked_table', rowcast.code_to_recognize_table(tracking, target),

@@ -3,7 +3,7 @@
 -- take a hundred times a value's size in memory, so the limit is 1 MB.
 create or replace function rowcast.code_to_test_size(row_name text, columns text[]) returns text
 language sql immutable set search_path = pg_catalog, pg_temp as $$
-    select coalesce(string_agg(format('rowcast.expanded_size(coalesce((%s).%I, null))', row_name, name), ' + '), '0')
+    select coalesce(string_agg(format('rowcast.expanded_size(coalesce((%s).%s, null))', row_name, rowcast.quote_field(name)), ' + '), '0')
         || ' > 1048576'
     from unnest(columns) name
 $$;
