@@ -223,11 +223,12 @@ def test_a_secret_header_reaches_the_echo_sink_and_an_edit_keeps_the_bearer(dash
     dashboard.button("Add header").click()
     dashboard.field("Header name").fill("X-Key")
     dashboard.field("Header value").fill("{{secrets.KEY}}")
+    dashboard.page.get_by_label("Keep the start of failed answers").check()
     dashboard.button("Create webhook").click()
     dashboard.link("Edit").click()
     dashboard.field("URL").fill(dashboard.field("URL").input_value() + " ")
     dashboard.button("Save changes").click()
-    dashboard.expect_text("Bearer set")
+    dashboard.expect_text("Bearer set", "The first 1 KB is kept")
     assert db.execute("select bearer, headers from rowcast.subscribers").fetchone() == (
         "abc",
         {"X-Key": "{{secrets.KEY}}"},

@@ -261,6 +261,7 @@ def test_saving_the_same_secrets_again_is_no_edit(db, with_keys, operate, make_s
         name = "crm"
         topics = ["order.*"]
         headers = { X-Key = "hush" }
+        keep_responses = true
         target = { kind = "agent", url = "https://crm.example.com/", secret = "hush", bearer = "hush" }
         [[flows]]
         name = "tell"
@@ -275,6 +276,7 @@ def test_saving_the_same_secrets_again_is_no_edit(db, with_keys, operate, make_s
         ok(api.get("/api/subscriptions"))["subscriptions"],
         ok(api.get("/api/flows"))["flows"],
     )
+    assert subscription["keepResponses"] is True
     ok(api.post(f"/api/subscriptions/{subscription['id']}/rotate-secret", json={"secret": "hush"}))
     ok(api.patch(f"/api/flows/{flow['id']}", json={"actions": flow["actions"]}))
     assert edits_and_health(db) == before
