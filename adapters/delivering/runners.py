@@ -10,7 +10,7 @@ from time import monotonic
 from rowcast.adapters.delivering.courier_cache import Setup
 from rowcast.adapters.delivering.window import Window
 from rowcast.core.delivery.attempts import DueDelivery
-from rowcast.core.delivery.socket_shares import may_open_socket
+from rowcast.core.delivery.socket_shares import SOCKETS_WITHOUT_AN_ANSWER, may_open_socket
 
 MOST_SOCKETS = 8000
 # Database connections, listening sockets and the like.
@@ -142,7 +142,10 @@ class Runners:
 
     def _may_start(self, store: _Store, window: Window, now: float) -> bool:
         """A window that must only wait, for its rate limit or for a socket, is offered again by itself."""
-        if not window.can_start or window.is_held(now):
+        awaits_answer = (
+            window.in_flight and not window.is_answering and self.in_flight >= SOCKETS_WITHOUT_AN_ANSWER
+        )
+        if awaits_answer or not window.can_start or window.is_held(now):
             window.is_offered = False
         elif now < window.health.next_start_at:
             self._loop.call_later(window.health.next_start_at - now, self._offer_again, window)

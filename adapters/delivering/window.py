@@ -47,6 +47,8 @@ class Window:
     queue: deque[DueDelivery] = field(default_factory=deque)
     in_flight: int = 0
     is_offered: bool = False
+    # Whether an attempt has ended in this window, and the last did so without a timeout.
+    is_answering: bool = False
     # Since the dispatcher's last sweep.
     started_count: int = 0
     queued_at_last_sweep: int = 0
@@ -163,6 +165,7 @@ class Window:
             outcome = Outcome("internal", error_detail=type(error).__name__)
         now, ended_at = time.monotonic(), time.time()
         self.in_flight -= 1
+        self.is_answering = outcome.error != "timeout"
         self.records.append(
             record_attempt(delivery, outcome, setup.policy, ended_at - (now - began), ended_at)
         )

@@ -167,7 +167,12 @@ class Windows:
 
     def _ask_again(self, window: Window) -> None:
         window.is_waiting_to_ask = False
-        if window.queue or window.has_backlog:
+        if not (window.queue or window.has_backlog):
+            return
+        if window.in_flight < window.slots:
+            # More slots would be of no use yet.
+            self.ask_later(window)
+        else:
             self.to_ask[window] = None
             self.attention.set()
 

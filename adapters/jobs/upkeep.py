@@ -16,7 +16,7 @@ from rowcast.core.settings import Settings
 QUERIES = load_queries("jobs")
 TICK_SECONDS = 1.0
 # The search for due subscribers visits each that is owed anything. With very many, it runs less often.
-_REST_FOR_A_SECOND_OF_SEARCHING = 20
+_REST_FOR_A_SECOND_OF_SEARCHING = 50
 _LONGEST_REST_SECONDS = 5
 _decode_due = msgspec.json.Decoder(DueSubscriber).decode
 

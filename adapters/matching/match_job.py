@@ -83,15 +83,15 @@ class MatchJob:
             else:
                 pause = min(max(1.5 * pause, _SHORTEST_PAUSE), _LONGEST_EMPTY_PAUSE)
             await asyncio.sleep(pause)
-            await self.look()
-            await self._let_sending_catch_up()
+            await self._look_and_let_sending_catch_up()
 
-    async def _let_sending_catch_up(self) -> None:
+    async def _look_and_let_sending_catch_up(self) -> None:
         """Matching far ahead of quick endpoints would only make deliveries that have to be read back.
 
         It stops waiting if the queues don't move, or as soon as another store has an event.
         """
         began, store_count = monotonic(), len(self._index.backlog.stores)
+        await self.look()
         excess = first_excess = self._delivering.excess_queued
         while excess > 0 and len(self._index.backlog.stores) == store_count > 0:
             await asyncio.sleep(_BACKPRESSURE_POLL_SECONDS)

@@ -10,7 +10,7 @@ from rowcast.core.routing.batch_plan import BatchPlan
 
 # A store's budget. Once the whole batch has used two of them, each store has only a fiftieth of one.
 STORE_SECONDS = 0.1
-STORE_DELIVERIES = 5000
+STORE_DELIVERIES = 3000
 _BATCH_BUDGETS = 2
 _LATE_BUDGET = 0.02
 
