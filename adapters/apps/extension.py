@@ -96,7 +96,10 @@ class AppExtension:
         self._transactions.close()
 
     async def _warn_of_leftovers(self, connection: Connection) -> None:
-        """None is removed unasked: during a deploy, another worker may have newer code than this one."""
+        """Warns of handlers that the database has and the app lacks.
+
+        They are not removed, because during a deploy another worker may have newer code than this one.
+        """
         for (name,) in await (await connection.execute(QUERIES["names"])).fetchall():
             if name.startswith(f"{self._app.name}.") and name not in self._app.functions:
                 logger.warning(

@@ -44,7 +44,8 @@ class Handover:
             by_route[delivery.route].append(delivery)
         for route, new in by_route.items():
             room = 0
-            # Order is kept by claiming, and a route that has ended may belong to a paused subscriber.
+            # Two cases are left to be claimed from the table: an ordered subscriber, as only the claim query
+            # enforces order, and a period that has ended, as its subscriber may be paused.
             if dispatcher and not (route.ordered or route.end) and can_serve(kinds, route.kind, route.id):
                 room = max(0, dispatcher.windows.room_for(route.id))
                 for delivery in new[:room]:
@@ -65,7 +66,7 @@ class Handover:
 
 
 class DeliverJob:
-    """`on_lost` is called if its connection breaks."""
+    """Starts and stops this worker's dispatcher. `on_lost` is called if its connection breaks."""
 
     def __init__(
         self, services: Services, kinds: TargetKinds, connection: Connection, on_lost: Callable[[], None]
@@ -86,7 +87,7 @@ class DeliverJob:
         return bool(self._woken) or any(not w.is_idle or w.records or w.returned_ids for w in windows)
 
     def wake(self, subscribers: Iterable[DueSubscriber]) -> bool:
-        """Says whether this worker can serve any of them."""
+        """Tells the dispatcher that these have due deliveries. False if this worker can serve none."""
         if self._services.settings.hold or self._is_stopping:
             return False
         ours = [each for each in subscribers if can_serve(self._kinds, each.kind, each.id)]
@@ -106,7 +107,7 @@ class DeliverJob:
         return self._dispatcher.windows.queued_count - _ENOUGH_QUEUED if self._dispatcher else 0
 
     async def get_ready(self) -> None:
-        """Has the job started, so that a large batch can be handed over."""
+        """Starts the job and waits for its dispatcher, so that a large batch can be handed over to it."""
         if not (self._dispatcher or self._services.settings.hold or self._is_stopping):
             self._has_started.clear()
             self._has_work.set()
@@ -163,7 +164,7 @@ class DeliverJob:
             await dispatcher.pause()
 
     async def _reconnect(self, dispatcher: Dispatcher) -> None:
-        """Comes back only to save the outcomes in hand, which spares the receivers their repeats."""
+        """Reconnects only to save the outcomes still in memory, so that those events aren't sent again."""
         self.stop()
         self._on_lost()
         while True:

@@ -33,7 +33,8 @@ from rowcast.core.delivery.endpoint_health import SavedHealth
 from rowcast.core.delivery.slots import HealthReport, SlotGrant, SlotRequest
 
 logger = logging.getLogger(__name__)
-# Nothing starts unless the change feed was read this recently, so pauses and erasures take hold within it.
+# No attempt starts unless the change feed was read this recently. That bounds how long a pause or an erasure
+# needs to take effect.
 FRESH_SECONDS = 0.25
 _BUSY_RENEWAL_SECONDS = 0.1
 _IDLE_RENEWAL_SECONDS = 3.0
@@ -75,7 +76,7 @@ class Dispatcher:
             await self._record()
 
     async def pause(self) -> None:
-        """Until the next step is due."""
+        """Sleeps until the next step is due, or a window needs something from the database."""
         windows = self.windows
         if not (windows.to_ask or windows.to_claim):
             with contextlib.suppress(TimeoutError):
@@ -89,7 +90,10 @@ class Dispatcher:
         )
 
     def _take(self, listed: dict[Window, None], now: float) -> list[Window]:
-        """Takes windows off a list. Those that are locked get back on it when their wait ends."""
+        """Takes one statement's worth of windows off a list.
+
+        One whose state is locked by another transaction is dropped here, and `_try_again` lists it later.
+        """
         taken = list(islice(listed, _SUBSCRIBERS_IN_A_STATEMENT))
         for window in taken:
             del listed[window]

@@ -13,7 +13,7 @@ from rowcast.core.delivery.attempts import DueDelivery
 from rowcast.core.delivery.socket_shares import SOCKETS_WITHOUT_AN_ANSWER, may_open_socket
 
 MOST_SOCKETS = 8000
-# Database connections, listening sockets and the like.
+# File descriptors that are kept for database connections, listening sockets and the like.
 _OTHER_FILES = 64
 # Runners are added a few in each turn of the event loop. Fast endpoints are then served by few connections,
 # and a thousand new ones don't stall everything else.
@@ -58,7 +58,7 @@ class Runners:
         self.started_count = 0
 
     def allow_until(self, moment: float) -> None:
-        """No attempt starts after this moment, until it is moved on."""
+        """Lets attempts start until `moment`. The dispatcher extends it each time it renews its lease."""
         self._allowed_until = moment
         self._grow_soon()
 

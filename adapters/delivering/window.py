@@ -18,11 +18,13 @@ FIRST_CLAIM = 32
 LARGEST_CLAIM = 1000
 # More than any subscriber's max_concurrency.
 _ALL_SLOTS = 1_000_000
-# A rate limit's gap of up to this is waited out in memory. After a longer one the subscriber is found again.
+# If a rate limit delays the next start by no more than this, the queue waits in memory. For a longer delay it
+# is given back to the table, and the workers' regular search finds the subscriber again.
 _LONGEST_GAP_SECONDS = 1.0
 # Timers fire late, so a rate limit may make up for this much lost time.
 _TIMER_SLACK = 0.002
-# Deliveries can fall due behind the cursor, so it goes back to the start this often.
+# Claims page through the due deliveries with a cursor. A delivery can fall due behind that cursor, so it is
+# reset this often.
 _CURSOR_SECONDS = 1.0
 
 
@@ -39,7 +41,7 @@ class Window:
 
     slots: int = 0
     slots_wanted: int = 0
-    # The slots that the database has down for this dispatcher.
+    # The slots that the database records as this dispatcher's. It exceeds `slots` after a grant shrinks.
     slots_held: int = 0
     refusal_count: int = 0
     is_waiting_to_ask: bool = False
@@ -80,7 +82,7 @@ class Window:
 
     @property
     def slots_needed(self) -> int:
-        # A few to spare save asking again at the next delivery.
+        # Asking for a few more than it can use now saves asking again at the next delivery.
         return _ALL_SLOTS if self.has_backlog else 2 * (len(self.queue) + self.in_flight) + 2
 
     @property
@@ -108,7 +110,8 @@ class Window:
         return self.slots_wanted < min(usable, self.setup.subscriber.max_concurrency)
 
     def take_grant(self, grant: SlotGrant, setup: Setup, now: float) -> None:
-        # With no news of its own, the database knows better: of another process's failures, or a test ping.
+        # Take the stored health, which may reflect another worker's failures or a test ping. The window keeps
+        # its own only if that has unsaved changes and nobody has reset it since.
         if grant.reset_count != self.reset_count or not self.has_new_health:
             self.health = grant.health.restore(now) if grant.health else EndpointHealth()
             self.reset_count, self.has_new_health = grant.reset_count, False

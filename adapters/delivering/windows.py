@@ -21,7 +21,7 @@ SWEEP_SECONDS = 0.5
 # Outcomes wait this long for others to be saved with.
 REPORT_SECONDS = 0.05
 _RECORDS_WORTH_SAVING = 500
-# Among more subscribers than this, the next event is unlikely to be for the same one.
+# With more windows than this, idle ones close at once: the next event is unlikely to be for the same one.
 _MOST_LINGERING = 200
 # A subscriber that falls due later than this is left to the workers' regular search.
 _LONGEST_ALARM_SECONDS = 5
@@ -32,7 +32,8 @@ class Windows:
     def __init__(self, disable_after: float) -> None:
         self.runners = Runners(disable_after, self._on_attempt_ended)
         self.by_id: dict[str, Window] = {}
-        # Set whenever one of the lists needs the dispatcher. They are dicts, to serve as ordered sets.
+        # Wakes the dispatcher. The three lists below hold the windows that need slots, need deliveries, or
+        # have outcomes to save. They are dicts, to serve as ordered sets.
         self.attention = asyncio.Event()
         self.to_ask: dict[Window, None] = {}
         self.to_claim: dict[Window, None] = {}
@@ -43,7 +44,7 @@ class Windows:
 
     @property
     def queued_count(self) -> int:
-        """It counts deliveries that were given back until the next sweep."""
+        """How many deliveries wait in memory. Those given back are still counted until the next sweep."""
         return self._taken_count - self.runners.started_count
 
     def wake(self, subscribers: Iterable[DueSubscriber]) -> None:
@@ -101,7 +102,7 @@ class Windows:
         self.runners.offer(window)
 
     def ask_later(self, window: Window) -> None:
-        """For a window that got fewer slots than it can use, as another process holds them."""
+        """Asks again after a growing delay, for a window whose other slots another dispatcher holds."""
         if not window.is_waiting_to_ask:
             window.is_waiting_to_ask = True
             delay = min(0.1 * 2**window.refusal_count, 5)
@@ -115,7 +116,11 @@ class Windows:
             self.attention.set()
 
     def should_leave(self, window: Window, now: float) -> bool:
-        """An idle window keeps its slots for a moment, which spares a busy subscriber asking for them."""
+        """Whether the window should give up its slots and close.
+
+        An idle one normally stays for two sweeps, so that a subscriber with frequent events need not ask for
+        slots before each.
+        """
         return window.is_idle and (
             len(self.by_id) > _MOST_LINGERING
             or self.is_closing
@@ -160,7 +165,7 @@ class Windows:
         return self.by_id.get(subscriber.id) or self.by_id.setdefault(subscriber.id, Window(subscriber))
 
     def _wake_after_hold(self, window: Window, now: float) -> None:
-        # The same hold comes back from the database a little shifted, and needs no second alarm.
+        # Saving a hold and reading it back shifts its end slightly. That must not set a second timer.
         if abs(window.health.resume_at - window.alarm_at) > _ALARM_STEP_SECONDS:
             window.alarm_at = window.health.resume_at
             self.wake_later(window.owner, [window.alarm_at - now])

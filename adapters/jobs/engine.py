@@ -31,7 +31,10 @@ Work = Coroutine[Any, Any, object]
 
 
 class Engine:
-    """`ending` is set as soon as it begins to wind down, which may take as long as its slowest attempt."""
+    """Runs one worker's match, deliver and periodic jobs.
+
+    It sets `ending` as soon as it begins to wind down, which may take as long as its slowest attempt.
+    """
 
     def __init__(
         self,
@@ -62,9 +65,10 @@ class Engine:
         await self.run_beside(self._keep_matching(), self._upkeep.run(), *companions)
 
     async def do_what_is_due(self) -> None:
-        """Returns when nothing is left that this worker could do. It needs `run_beside`."""
+        """Returns when nothing is left that this worker could do. Pass it to `run_beside`."""
         while True:
-            # Matching makes deliveries and delivering makes events, so the inbox is looked at on both sides.
+            # Matching makes deliveries, and delivering can make events, so the inbox is checked both before
+            # and after delivering.
             if await self._matching.look():
                 await self._run_match_job()
             had_orphans = await self._upkeep.free_deliveries()
@@ -89,7 +93,8 @@ class Engine:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks[1:], return_exceptions=True)
-            # Closing these now frees the election and the match lock, while the last attempts go on.
+            # Closing these now lets another worker become the listener and take the match lock, while this
+            # one's last attempts finish.
             async with self._matcher_is_in_use:
                 await self._matcher_connection.close()
             await self._upkeep_connection.close()
@@ -116,7 +121,7 @@ class Engine:
             await self._run_deliver_job()
 
     async def _unless_ending(self, work: Work) -> None:
-        """For a job that is safe to cancel at any point, so that stopping need not wait for it."""
+        """Runs `work`, and cancels it when the engine winds down. It must be safe to cancel at any point."""
         job, ending = asyncio.create_task(work), asyncio.create_task(self._ending.wait())
         try:
             await asyncio.wait([job, ending], return_when=asyncio.FIRST_COMPLETED)

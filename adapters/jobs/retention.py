@@ -18,7 +18,7 @@ from rowcast.core.events.ids import BEFORE_ALL_IDS, lowest_id_at
 from rowcast.core.settings import Settings
 
 STEP = 1000
-# For events and for deliveries each, so that a run is over before the next begins.
+# The time limit for removing events, and again for deliveries, so that a run ends before the next begins.
 SECONDS_FOR_A_KIND = 240
 
 _QUERIES = load_queries("retention")
@@ -27,7 +27,7 @@ _QUERIES = load_queries("retention")
 @dataclass(frozen=True)
 class _ExpiredEvent:
     id: str
-    # Those that still need it, and have held it for as long as they may.
+    # The pending deliveries and projections that still need the event, but may delay its removal no longer.
     deliveries: list[str]
     projections: list[str]
 

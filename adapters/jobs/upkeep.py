@@ -1,4 +1,4 @@
-"""What every worker does once a second, so that no wake-up is ever needed for a delivery to be sent."""
+"""What every worker does once a second, so that a delivery is sent even if its notification is lost."""
 
 from datetime import datetime, timedelta
 from time import monotonic
@@ -15,7 +15,8 @@ from rowcast.core.settings import Settings
 
 QUERIES = load_queries("jobs")
 TICK_SECONDS = 1.0
-# The search for due subscribers visits each that is owed anything. With very many, it runs less often.
+# The search visits every subscriber that has a pending delivery. With very many it is slow, so the pause
+# after it grows with the time that it took.
 _REST_FOR_A_SECOND_OF_SEARCHING = 50
 _LONGEST_REST_SECONDS = 5
 _decode_due = msgspec.json.Decoder(DueSubscriber).decode
@@ -47,9 +48,10 @@ class Upkeep:
             self._delivering.wake([_decode_due(notification.payload)])
 
     async def free_deliveries(self) -> bool:
-        """From a clock that stepped back, from dead workers, and from deleted subscribers.
+        """Frees deliveries that are stuck, and says whether any belonged to deleted subscribers.
 
-        It says whether it found any of the last kind.
+        It corrects waits after the database's clock has stepped back, revokes dead workers' leases, and turns
+        deleted subscribers' deliveries into dead letters.
         """
         await self._follow_clock()
         await self._leases.revoke_overdue(self._connection)

@@ -3,8 +3,8 @@
 One matcher is elected as the listener, and writers wake it. It wakes the others when it falls behind.
 
 Committing a NOTIFY takes a server-wide lock, so a writer notifies only if it can't get the doorbell's shared
-lock. The listener holds that lock exclusively while it sleeps, and can get it only when no silent writer is
-in flight.
+lock. The listener holds that lock exclusively while it sleeps, and can get it only once every writer that
+skipped its NOTIFY has committed or rolled back. So the listener never sleeps through a write.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 QUERIES = load_queries("doorbell")
 # The listener also looks this often without being woken, and the others stand for election.
 TICK_SECONDS = 1.0
-# How often it looks while it can't sleep.
+# How often the listener polls the inbox while it can't get the lock, and so can't sleep.
 _AWAKE_POLL_SECONDS = 0.02
 _ANNOUNCE_SECONDS = 0.25
 
@@ -37,7 +37,8 @@ class Doorbell:
         if self._is_armed:
             await self._hear(TICK_SECONDS)
         else:
-            # The look that follows sees what the last silent writer committed.
+            # The caller looks at the inbox after this, and so sees the rows of every writer that didn't
+            # notify.
             self._is_armed = await fetch_value(self._connection, QUERIES["try_to_sleep"])
             await asyncio.sleep(0 if self._is_armed else _AWAKE_POLL_SECONDS)
         return True

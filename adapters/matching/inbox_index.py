@@ -82,7 +82,8 @@ class InboxIndex:
             self._writers = None
             return self._gaps.cursor
         writers = {writer for writer, _ in rows}
-        # A transaction changes its name when it is prepared, so a prepared one may be any of those watched.
+        # A transaction is listed under another id once it is prepared, so any prepared one may be one of the
+        # writers that are being waited for.
         if self._writers is not None and (
             self._writers & writers or any(is_prepared for _, is_prepared in rows)
         ):

@@ -34,7 +34,7 @@ async def open_matcher_session(settings: Settings) -> Connection:
 
 
 class MatchJob:
-    """Without `lingers` it uses no doorbell, and each run ends as soon as the inbox is empty."""
+    """Matches batches. Without `lingers`, as in `drain`, each run ends as soon as the inbox is empty."""
 
     def __init__(
         self, connection: Connection, kinds: TargetKinds, delivering: DeliverJob, *, lingers: bool
@@ -48,7 +48,7 @@ class MatchJob:
         self._hooks = {kind.after_matching for kind in kinds.values() if kind.after_matching}
 
     async def look(self) -> bool:
-        """Says whether there is work."""
+        """Scans the inbox for new rows, and says whether there is work."""
         await self._index.refresh(self._connection)
         if not self._index.has_work and monotonic() - self._routes.read_at > TICK_SECONDS:
             # Nothing else would report a new alias's bad filter before the next event.
@@ -86,9 +86,10 @@ class MatchJob:
             await self._look_and_let_sending_catch_up()
 
     async def _look_and_let_sending_catch_up(self) -> None:
-        """Matching far ahead of quick endpoints would only make deliveries that have to be read back.
+        """Scans the inbox, and pauses matching while the dispatcher's queues are full.
 
-        It stops waiting if the queues don't move, or as soon as another store has an event.
+        Deliveries that don't fit in those queues must be read back from the table, which costs more than
+        handing them over. The pause ends if the queues don't shrink, or once another store has an event.
         """
         began, store_count = monotonic(), len(self._index.backlog.stores)
         await self.look()
@@ -101,7 +102,7 @@ class MatchJob:
                 return
 
     async def _step(self) -> float:
-        """Gives the pause before the next look."""
+        """Matches one batch, and returns the seconds to pause before the next scan."""
         connection, index = self._connection, self._index
         if index.backlog.size > EVENTS_IN_A_BATCH:
             await self._doorbell.announce_backlog()

@@ -18,7 +18,7 @@ from rowcast.core.routing.batch_plan import BatchPlan, NewDelivery
 from rowcast.core.routing.fair_batch import FairBatch
 
 QUERIES = load_queries("matching")
-# With more lagging stores than this, the log's head doesn't list them.
+# The log's head lists the stores that still have rows in the inbox, unless there are more than this.
 _MOST_LAGGING_LISTED = 100
 
 

@@ -19,7 +19,8 @@ from rowcast.core.routing.routes import Alias, Aliases, AliasSource, Route, Rout
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("matching")
-# A store counts as one more. Past this, the stores that have gone longest without an event are dropped.
+# The cache's size, where each store also counts as one route. Past it, the stores that have gone longest
+# without an event are dropped.
 MOST_ROUTES = 150_000
 
 

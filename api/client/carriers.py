@@ -141,7 +141,7 @@ def _options(url: str, token: str, given: dict[str, Any]) -> dict[str, Any]:
     if not (token and token.isascii() and token.isprintable()):
         raise InvalidInput("That is not a token. `rowcast token create` makes one.", field="token")
     headers = {**given.get("headers", {}), "Authorization": f"Bearer {token}"}
-    # Longer than a test delivery may take, and than the stream's pings are apart.
+    # The timeout is longer than a test delivery may take, and longer than the gap between a stream's pings.
     return {"timeout": 70, **given, "base_url": url, "headers": headers}
 
 
@@ -155,7 +155,10 @@ def _network_errors() -> Iterator[None]:
 
 @contextmanager
 def _outages(feed: Feed[Any]) -> Iterator[None]:
-    """Waited out, except before the first answer, when a wrong URL is the likelier cause."""
+    """Lets a stream outlast an outage.
+
+    Before the first answer it raises instead, because a wrong URL is then the likelier cause.
+    """
     try:
         with _network_errors():
             yield

@@ -12,7 +12,7 @@ from rowcast.core.events.event import LONGEST_HOLD
 JITTER = 0.1
 LONGEST_RETRY_AFTER = 3600.0
 _EXPONENTIAL_START = (30, 120, 600, 1800)
-# Doubling stops here, where pending deliveries stop holding their events back from retention.
+# The longest delay. It is as long as a pending delivery may keep its event from being removed by retention.
 _LONGEST_DELAY = LONGEST_HOLD.total_seconds()
 
 

@@ -6,10 +6,10 @@ SOCKETS_WITHOUT_AN_ANSWER = 400
 
 
 def may_open_socket(*, total: int, in_use: int, by_store: int, by_subscriber: int) -> bool:
-    """The more sockets a store has, the more it must leave free, so busy stores can't shut out quiet ones.
+    """Whether an attempt may start. Busy stores must leave sockets free, so they can't shut out quiet ones.
 
-    A store with none may take the last one. A subscriber with none must leave a quarter of them free, and
-    any other up to half.
+    A store that is using no socket may take the last one. Otherwise a share of all sockets must stay free: a
+    quarter if this subscriber is using none, and else up to half, rising with the number that its store uses.
     """
     if not by_store:
         return in_use < total

@@ -68,7 +68,8 @@ class Backlog:
             shares[id] = wanted[id]
             room -= wanted[id]
 
-        # Nothing can hold back the oldest row, so with its store in it a batch always gets somewhere.
+        # No barrier can block the inbox's oldest row, so including its store ensures that a batch makes
+        # progress.
         oldest = min(wanted, key=lambda id: self.stores[id].positions[0])
         share = max(_SMALLEST_SHARE, room // max(1, len(wanted) - len(shares)))
         for id in (oldest, *wanted):

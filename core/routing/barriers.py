@@ -2,6 +2,9 @@
 
 One row's events keep their order when the row moves between stores, and a `truncated` event keeps its place
 among all the events of its table. Both are judged by row keys, which `rowcast.row_key` describes.
+
+An inbox row that stays out of a batch leaves marks: numbers that stand for its table row and for its table.
+A later inbox row may join the batch only if none of the marks that it looks for has been left.
 """
 
 from bisect import bisect_left
@@ -14,7 +17,7 @@ _SEVERAL_STORES = object()
 
 
 def _marks_left_by(row_key: int, earlier_key: int | None) -> tuple[int, ...]:
-    """A waiting row blocks later rows that look for one of these marks. A table's own mark is its 0."""
+    """The row's key, its table's mark (that key with the row bits cleared), and any key it had before."""
     table = row_key & ~_ROW_BITS
     return (row_key, table) if earlier_key is None else (row_key, table, earlier_key)
 
@@ -28,7 +31,7 @@ def _marks_sought_by(row_key: int, earlier_key: int | None) -> tuple[int, ...]:
 
 
 class Barriers:
-    """For one batch, which has `shares[store]` of each store's oldest rows."""
+    """Says which rows of one batch must wait. The batch has each store's `shares[store]` oldest rows."""
 
     def __init__(self, backlog: Backlog, shares: Mapping[str, int]) -> None:
         self._stores = backlog.stores
@@ -44,7 +47,7 @@ class Barriers:
             self._mark_overtaken(overtaken, shares)
 
     def leave_waiting(self, store_id: str, index: int) -> None:
-        """For a row of the batch that is not matched after all."""
+        """Leaves the marks of a row that was chosen for the batch, but is not matched after all."""
         store = self._stores[store_id]
         position = store.positions[index]
         for mark in _marks_left_by(store.row_keys[index], store.earlier_keys.get(position)):

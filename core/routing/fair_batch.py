@@ -8,7 +8,8 @@ from rowcast.core.routing.backlog import EVENTS_IN_A_BATCH, Backlog
 from rowcast.core.routing.barriers import Barriers
 from rowcast.core.routing.batch_plan import BatchPlan
 
-# A store's budget. Once the whole batch has used two of them, each store has only a fiftieth of one.
+# What one store may use in a batch. Once all stores together have used twice that, the limit for each drops
+# to a fiftieth of it, so that the batch ends soon.
 STORE_SECONDS = 0.1
 STORE_DELIVERIES = 3000
 _BATCH_BUDGETS = 2
@@ -20,7 +21,8 @@ class _Turn:
     store_id: str
     # How many of the store's oldest rows are done with: matched now, or gone from the inbox.
     done: int = 0
-    # As a part of a store's budget, in time or in deliveries, whichever was more for each row.
+    # The fraction of its budget that the store has used. Each row is charged for its time or for its
+    # deliveries, whichever is the larger fraction.
     spent: float = 0.0
     is_cut: bool = False
     is_over_budget: bool = False

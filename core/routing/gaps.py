@@ -43,7 +43,11 @@ class Gaps:
         self._gaps = [(max(first, position + 1), last) for first, last in self._gaps if last > position]
 
     def join_before(self, oldest_known: int) -> None:
-        """No row that is already known lies before `oldest_known`, so scanning there finds none twice."""
+        """Merges the gaps before `oldest_known` into one, if there are too many.
+
+        The merged range covers more than the gaps did. That is safe, because no row that is already known
+        lies before `oldest_known`, so none is found twice.
+        """
         if len(self._gaps) > _MOST_GAPS and (count := bisect_left(self._gaps, (oldest_known, 0))):
             self._gaps[:count] = [(self._gaps[0][0], self._gaps[count - 1][1])]
 

@@ -41,7 +41,7 @@ class Boundary:
         )
 
     def admits(self, event: LoggedEvent, owner_id: str) -> bool:
-        """For a start. Nobody is told of their own creation."""
+        """Whether a subscriber that started here gets the event. It never gets that of its own creation."""
         is_own_start = event.resource_id == owner_id and int(event.transaction_id) == self.transaction_id
         return self.precedes(event) and not is_own_start
 
@@ -121,7 +121,8 @@ class Alias:
         self.start = Boundary.parse(source.start_snapshot, source.start_transaction_id)
 
 
-# The filter's first clause leads, so that a route which it rules out is never fetched from memory.
+# The filter's first clause, the route, and the type to deliver under. Testing that clause first rules most
+# routes out without touching the Route object, which is unlikely to be in the CPU's cache.
 Candidate = tuple[Predicate | None, Route, str]
 
 

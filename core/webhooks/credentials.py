@@ -39,6 +39,9 @@ class Credentials:
 
 
 def wait_for_key(event: LoggedEvent) -> Outcome:
-    """Spends no attempt. Older events wait longer, so that a growing backlog isn't rewritten all the time."""
+    """Postpones a delivery whose secret can't be decrypted, without spending an attempt.
+
+    Older events wait longer, so that a growing backlog isn't rewritten all the time.
+    """
     age = (datetime.now(UTC) - datetime.fromisoformat(event.occurred_at)).total_seconds()
     return Outcome(wait_seconds=min(max(age / 10, SHORTEST_WAIT_SECONDS), LONGEST_WAIT_SECONDS))

@@ -1,4 +1,4 @@
--- Lets many processes share the work of many subscribers, and gives a pause a commit.
+-- Lets many processes share the work of many subscribers, and makes a pause take effect at its commit.
 
 -- Running workers take these locks in this order, so waiting for them here can't deadlock.
 lock table rowcast.match_lock in exclusive mode;

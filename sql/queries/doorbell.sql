@@ -13,7 +13,8 @@ set idle_session_timeout = '10s';
 listen rowcast_inbox
 
 -- name: try_to_sleep
--- Fails while a writer that will not ring is in flight, and wherever writers never ring.
+-- Gives false while a writer that skipped its NOTIFY is still in its transaction, and always where writers never
+-- notify.
 select case when current_setting('max_prepared_transactions') = '0'
              and lower(coalesce(current_setting('rowcast.notify', true), '')) not in ('off', 'false', 'no', '0')
        then pg_try_advisory_lock(1919907683, 1) else false end

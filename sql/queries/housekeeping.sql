@@ -55,7 +55,8 @@ select rowcast.create_store_without_waiting(store_id)
 from (select distinct store_id from rowcast.event_types except select id from rowcast.stores) missing
 
 -- name: release_stranded_deliveries
--- A delivery set aside at the instant when the one ahead of it was erased or given up has nobody to release it.
+-- An ordered delivery is set aside until the one ahead of it ends. If that one was erased or given up at the same
+-- instant, nothing else would make it due again.
 select rowcast.release_next_in_order(owed.id, array(
     select distinct ordering_key from rowcast.pending_deliveries
     where subscriber_id = owed.id and next_attempt_at is null))

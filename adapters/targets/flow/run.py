@@ -21,7 +21,7 @@ QUERIES = load_queries("runs")
 
 
 class Overtaken(Exception):
-    """The run has changed since it was read: it was woken, or erased, or another job has moved it on."""
+    """The run has changed since it was read: it was woken or erased, or another worker has moved it on."""
 
 
 class Run:

@@ -24,7 +24,7 @@ async def command(settings: Settings, adopt: bool, acknowledge: bool) -> None:
     environment as the workers.
     """
     # Connect directly first, because the pool would hide why a connection fails. An outdated schema stops
-    # only --adopt, and is otherwise reported as a finding.
+    # only --adopt and --acknowledge, and is otherwise reported as a finding.
     async with await connect(settings.database_url) as connection:
         if adopt or acknowledge:
             await require_current_schema(connection)

@@ -17,7 +17,7 @@ from rowcast.core.events.event import Store
 def command() -> None:
     """Create, list and change stores.
 
-    A store is a tenant: its events, subscriptions and tokens are sealed from the others'. The store
+    A store is a tenant: its events, subscriptions and tokens are kept apart from the others'. The store
     `default` always exists, and one that an event names is made on first use.
     """
 

@@ -10,7 +10,8 @@ class Tagged(Output, dict=True):
 
     @cached_property
     def etag(self) -> str:
-        # Reached only if none was assigned. None would make `if_match=listed.etag` check nothing.
+        # Reached only if no ETag was assigned. Returning None would make `if_match=listed.etag` skip the
+        # check.
         raise AttributeError("A list gives no ETags. Read the object by its id to get one.")
 
 

@@ -36,7 +36,8 @@ async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerato
             since = selectors.since or await read_head(connection, context.store_id)
             check_not_expired(since, await read_expired_through(connection, context.store_id))
         batch = EventBatch([], since, has_more=True)
-        # `follow_events` takes the first of these two, and its caller the second.
+        # Yielded twice: `follow_events` consumes the first to run the checks above, and its caller gets the
+        # second.
         yield batch
         yield batch
         while not context.runtime.watcher.released:

@@ -15,7 +15,7 @@ begin
     step := make_interval(secs =>
         extract(epoch from greatest(case when steps = known_steps then expected end, seen)) - extract(epoch from moment));
     if step <= interval '2 seconds' then
-        -- This is saved for a step that comes while no worker runs.
+        -- The time is saved so that a step back is noticed even if it happens while no worker runs.
         update rowcast.clock set seen_at = moment where seen_at < moment - interval '10 seconds';
         return;
     end if;
@@ -31,7 +31,8 @@ begin
             created_at = least(created_at, moment),
             progress = coalesce(jsonb_set(progress, '{wait,until}', to_jsonb(
                 rowcast.format_time((progress #>> '{wait,until}')::timestamptz - step))), progress)
-        -- A delivery that waits its turn falls due as of its creation.
+        -- An ordered delivery that waits for an earlier one has no next_attempt_at, and will be due as of its
+        -- creation.
         where coalesce(next_attempt_at, created_at) > moment;
         update rowcast.projections set retry_at = retry_at - step where retry_at > moment;
     end if;

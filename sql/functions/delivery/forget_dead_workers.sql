@@ -1,5 +1,6 @@
 -- forget_dead_workers() -> void
--- Removes workers that have stopped reporting, and their jobs: what those were for is found again within a second.
+-- Removes workers that have stopped reporting, and their jobs. No work is lost: a job holds none, and the other
+-- workers look for unmatched events and due deliveries every second.
 create or replace function rowcast.forget_dead_workers() returns void
 -- procrastinate's triggers name its tables without a schema.
 language plpgsql set search_path = pg_catalog, rowcast, pg_temp as $$

@@ -1,5 +1,6 @@
 -- renew_lease(dispatcher_id) -> void
--- The fence around all that a dispatcher writes: it raises RC002 if the dispatcher has lost its lease.
+-- Renews a dispatcher's lease, or raises RC002 if it has been revoked. A dispatcher calls this with each of its
+-- writes, so one that has lost its lease can change nothing.
 create or replace function rowcast.renew_lease(dispatcher_id bigint) returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin

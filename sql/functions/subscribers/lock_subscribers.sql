@@ -1,5 +1,6 @@
 -- lock_subscribers(store) -> void
--- Makes rivals that add a subscriber to this store wait for this transaction, so that names and the limit hold.
+-- Makes other transactions that add a subscriber to this store wait for this one, so that names stay unique and the
+-- store's limit holds.
 create or replace function rowcast.lock_subscribers(store text) returns void
 language sql set search_path = pg_catalog, pg_temp as $$
     insert into rowcast.subscriber_turns values (store)

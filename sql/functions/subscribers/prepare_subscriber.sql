@@ -24,7 +24,7 @@ begin
         delete from rowcast.ended_periods where subscriber_id = new.id;
     end if;
 
-    -- A pause ends a period, and what the matcher has yet to see of that period still gets its deliveries.
+    -- A pause ends a period. Events that committed in it, but are not matched yet, still get their deliveries.
     -- Catching up later starts from the same snapshot, so each event belongs to one side of the pause.
     if paused then
         insert into rowcast.ended_periods (subscriber_id, start_snapshot, start_transaction_id, missed_after)
