@@ -15,7 +15,7 @@ POOLER_ROUNDS = 10
 
 
 @dataclass(frozen=True)
-class _Server:
+class _ServerFacts:
     is_standby: bool
     is_read_only: bool
     identity: str
@@ -37,12 +37,12 @@ async def connection_faults(settings: Settings, *, for_worker: bool = True) -> l
 
 
 async def require_writable(connection: Connection) -> None:
-    (server,) = await fetch_all(connection, _Server, QUERIES["server"])
+    (server,) = await fetch_all(connection, _ServerFacts, QUERIES["server"])
     if faults := _write_faults("ROWCAST_DATABASE_URL", server):
         raise Unavailable(faults[0])
 
 
-async def _listen_url_faults(url: str, main: _Server) -> list[str]:
+async def _listen_url_faults(url: str, main: _ServerFacts) -> list[str]:
     try:
         server = await _describe(url)
     except psycopg.OperationalError as error:
@@ -59,7 +59,7 @@ async def _listen_url_faults(url: str, main: _Server) -> list[str]:
     return []
 
 
-def _write_faults(variable: str, server: _Server) -> list[str]:
+def _write_faults(variable: str, server: _ServerFacts) -> list[str]:
     if server.is_standby:
         return [f"{variable} leads to a standby, which is read-only. Point it at the primary."]
     if server.is_read_only:
@@ -67,9 +67,9 @@ def _write_faults(variable: str, server: _Server) -> list[str]:
     return []
 
 
-async def _describe(url: str) -> _Server:
+async def _describe(url: str) -> _ServerFacts:
     async with await connect(url) as connection:
-        return (await fetch_all(connection, _Server, QUERIES["server"]))[0]
+        return (await fetch_all(connection, _ServerFacts, QUERIES["server"]))[0]
 
 
 async def shares_sessions(url: str) -> bool:

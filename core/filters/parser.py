@@ -20,7 +20,7 @@ from rowcast.core.filters.syntax import (
     Step,
     filter_error,
 )
-from rowcast.core.filters.tokens import Token, tokenize
+from rowcast.core.filters.tokens import FilterToken, tokenize
 
 _LITERALS = {"true": True, "false": False, "null": None}
 _OPERATORS = (*COMPARISONS, "and", "or", "not")
@@ -125,7 +125,7 @@ class _Parser:
             raise self._expected('"]"')
         return step
 
-    def _take(self) -> Token:
+    def _take(self) -> FilterToken:
         self._last, self.next = self.next, next(self._tokens)
         return self._last
 

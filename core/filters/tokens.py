@@ -29,7 +29,7 @@ _ESCAPES = {'"': '"', "'": "'", "\\": "\\", "n": "\n", "t": "\t", "r": "\r"}
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
-class Token(msgspec.Struct, frozen=True, gc=False):
+class FilterToken(msgspec.Struct, frozen=True, gc=False):
     # "word", "segment", "number", "string", "symbol" or "end".
     # A segment is the word after a dot, where keywords and digits are only names.
     kind: str
@@ -44,7 +44,7 @@ def leading_space(text: str, position: int = 0) -> int:
     return space.end() if space else position
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str) -> list[FilterToken]:
     """The tokens of `text`, closed by one of kind "end"."""
     if len(text) > MAX_CHARACTERS:
         raise filter_error(
@@ -53,7 +53,7 @@ def tokenize(text: str) -> list[Token]:
         )
     if found := UNSTORABLE.search(text):
         raise filter_error(f"A filter can't hold the character {hints.name_of(found[0])}.", found.start())
-    tokens: list[Token] = []
+    tokens: list[FilterToken] = []
     position, pattern = leading_space(text), _TOKEN
     while position < len(text):
         if len(tokens) == MAX_TOKENS:
@@ -64,13 +64,15 @@ def tokenize(text: str) -> list[Token]:
         kind = found.lastgroup or ""
         spelling = found[kind]
         if kind == "string":
-            tokens.append(Token(kind, spelling, position, _unescaped(spelling[1:-1])))
+            tokens.append(FilterToken(kind, spelling, position, _unescaped(spelling[1:-1])))
         elif kind == "number":
-            tokens.append(Token(kind, spelling, position, (Decimal if "." in spelling else int)(spelling)))
+            tokens.append(
+                FilterToken(kind, spelling, position, (Decimal if "." in spelling else int)(spelling))
+            )
         else:
-            tokens.append(Token(kind, spelling, position))
+            tokens.append(FilterToken(kind, spelling, position))
         position, pattern = found.end(), _TOKEN_AFTER_DOT if spelling == "." else _TOKEN
-    return [*tokens, Token("end", "", len(text))]
+    return [*tokens, FilterToken("end", "", len(text))]
 
 
 def _unescaped(text: str) -> str:

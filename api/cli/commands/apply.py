@@ -10,7 +10,7 @@ from rowcast.api.cli.output import say
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.operator.apply.applying import apply
-from rowcast.api.operations.operator.apply.plan import Change
+from rowcast.api.operations.operator.apply.plan import PlannedChange
 from rowcast.core.manifest import MAX_BYTES
 
 MARKS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "red")}
@@ -50,7 +50,7 @@ async def command(runtime: Runtime, file: BinaryIO, dry_run: bool, prune: bool) 
     say(_summary(changes, dry_run))
 
 
-def _summary(changes: list[Change], dry_run: bool) -> str:
+def _summary(changes: list[PlannedChange], dry_run: bool) -> str:
     counts = Counter(change.action for change in changes)
     created, updated, deleted = counts["create"], counts["update"], counts["delete"]
     if not (created or updated or deleted):

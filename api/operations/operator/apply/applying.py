@@ -12,7 +12,7 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.storable import check_storable
 from rowcast.api.operations.operator.apply.aliases import AliasSection
 from rowcast.api.operations.operator.apply.flows import FlowSection
-from rowcast.api.operations.operator.apply.plan import Change, describe_differences, describe_new
+from rowcast.api.operations.operator.apply.plan import PlannedChange, describe_differences, describe_new
 from rowcast.api.operations.operator.apply.section import Section, State
 from rowcast.api.operations.operator.apply.stores import StoreSection
 from rowcast.api.operations.operator.apply.subscriptions import SubscriptionSection
@@ -35,7 +35,7 @@ SECTIONS: tuple[Section, ...] = (
 @operation("settings:write", "events:read", operator=True)
 async def apply(
     context: Context, content: bytes, environment: Mapping[str, str], *, prune: bool, dry_run: bool
-) -> list[Change]:
+) -> list[PlannedChange]:
     """All or nothing. A dry run makes the changes too and rolls them back, so it meets the same errors."""
     manifest = read_manifest(content, [section.name for section in SECTIONS], environment)
     # An empty file is usually a failed export, and with `prune` it would delete everything.
@@ -72,7 +72,9 @@ async def _named_stores(context: Context, manifest: Mapping[str, list[Entry]]) -
     return sorted(named)
 
 
-async def _match(context: Context, section: Section, entries: list[Entry], prune: bool) -> list[Change]:
+async def _match(
+    context: Context, section: Section, entries: list[Entry], prune: bool
+) -> list[PlannedChange]:
     wanted = await _read_entries(context, section, entries)
     existing: dict[str, State] = {}
     changes = []
@@ -85,7 +87,7 @@ async def _match(context: Context, section: Section, entries: list[Entry], prune
         if name in wanted:
             existing[name] = state
         elif section.prunable:
-            changes.append(Change("delete" if prune else "keep", what))
+            changes.append(PlannedChange("delete" if prune else "keep", what))
             if prune:
                 with _blaming(f"Deleting {what}"):
                     await section.delete(context, state)
@@ -95,9 +97,9 @@ async def _match(context: Context, section: Section, entries: list[Entry], prune
         what = _title(context, section, name)
         if name not in existing:
             given = {snake_case(field) for field in entry.fields} - {section.key}
-            changes.append(Change("create", what, describe_new(state, given, hidden)))
+            changes.append(PlannedChange("create", what, describe_new(state, given, hidden)))
         elif differences := describe_differences(state, existing[name], hidden):
-            changes.append(Change("update", what, differences))
+            changes.append(PlannedChange("update", what, differences))
         else:
             continue
         with _blaming(entry.label):

@@ -13,7 +13,7 @@ Action = Literal["create", "update", "delete", "keep"]
 
 
 @dataclass(frozen=True)
-class Change:
+class PlannedChange:
     action: Action
     what: str
     details: list[str] = field(default_factory=list)
