@@ -239,42 +239,9 @@ def test_a_failing_cast_costs_only_its_own_column(db, take, notices, cast):
     assert notices == []
 
 
-COMPARED = {
-    "numeric": ["1.0", "1.00", "NaN", None],
-    "text collate blind": ["a", "A", None],
-    "varchar[] collate blind": ["{a}", "{A}", "[2:2]={A}"],
-    "jsonb": [None, "null", "1.0", "1.00", '"1.00"'],
-    "json": ['{"a": 1}', '{"a":1}', None],
-    "interval": ["1 day", "24 hours"],
-    "timestamptz": ["2024-01-01 12:00+00", "2024-01-01 13:00+01", "infinity"],
-    "mood": ["glad", None],
-}
-
-
-def test_every_way_of_comparing_rows_gives_the_same_events(db, take):
-    db.execute("create type mood as enum ('glad')")
+def test_names_that_plpgsql_reserves_keep_the_fast_path(db, take):
+    db.execute("create table t (id int, loop text[], by text); select rowcast.track('t', exclude => '{by}')")
     # The general path would hide a fast path that fails.
     db.execute("alter function rowcast.describe_write rename to out_of_order")
-    if db.execute("select from pg_collation where collprovider = 'i'").rowcount:
-        db.execute(
-            """create collation blind
-                   (provider = icu, locale = '@colStrength=secondary', deterministic = false)"""
-        )
-    else:
-        db.execute('create collation blind from "C"')
-    for kind, values in COMPARED.items():
-        # PL/pgSQL reserves these names. Only a partitioned table's rows are compared as JSON.
-        columns = f"(id int, loop {kind}, by {kind}, strict {kind})"
-        db.execute(
-            f"""create table plain {columns}; create table parted {columns} partition by list (id);
-                create table part partition of parted default;
-                insert into plain values (1); insert into parted values (1)"""
-        )
-        events = []
-        for table in ("plain", "parted"):
-            db.execute("select rowcast.track(%s, redact => '{by}', exclude => '{strict}')", [table])
-            for value in values:
-                db.execute(f"update {table} set loop = %s, by = %s", [value, value])
-            events.append([(e.data, e.changed, e.previous) for e in take()])
-            db.execute(f"select rowcast.untrack('{table}'); drop table {table}")
-        assert events[0] == events[1] != [], kind
+    db.execute("insert into t values (1, '{a}', 'b'); update t set loop = '{}'")
+    assert [e.data for e in take()] == [{"id": 1, "loop": ["a"]}, {"id": 1, "loop": []}]

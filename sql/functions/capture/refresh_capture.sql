@@ -1,13 +1,10 @@
 -- refresh_capture(tracking_id) -> boolean
--- Regenerates a trigger function after an upgrade or a change to its table, and says whether it was outdated.
+-- Regenerates a trigger function if an upgrade or a change to its table has outdated it, and says whether it did.
 -- An outdated function still records correctly, but by the slower general path. No lock is taken on the table.
 -- It also grants the function to a table's new owner, and notes hidden columns that no write has come across yet.
 create or replace function rowcast.refresh_capture(tracking_id integer) returns boolean
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
-    per_column constant text := '-- Start of the part for the present columns.*-- End of the part';
-    wanted text;
-    present text;
     saved rowcast.trackings;
     tracking rowcast.trackings;
     relation regclass;
@@ -32,12 +29,11 @@ begin
     layout := rowcast.layout_of(tracking, relation);
     perform rowcast.note_later_secrets(tracking, relation, layout);
     perform rowcast.refresh_column_rules(tracking, relation);
-    wanted := rowcast.capture_source(tracking, relation, layout);
-    present := (select prosrc from pg_proc where oid = to_regproc('rowcast.capture_' || tracking.id));
-    if wanted <> present then
+    if rowcast.capture_source(tracking, relation, layout)
+        <> (select prosrc from pg_proc where oid = to_regproc('rowcast.capture_' || tracking.id))
+    then
         perform rowcast.compile_capture(tracking, relation);
-        -- A new plain column changes only code_to_compare's part, and the fast path was still in use.
-        return regexp_replace(wanted, per_column, '') <> regexp_replace(present, per_column, '');
+        return true;
     end if;
     return false;
 end
