@@ -37,6 +37,7 @@ class Shop:
         self.db, self.url, self.binaries, self.rng = db, url, binaries, rng
         self.numbers = count(1)
         self.history = []
+        self.has_lost_notes = False
         self.uses_include = rng.random() < 0.25
         self.redacts_by_name = rng.random() < 0.5
         pin = "api_token" if self.redacts_by_name else "pin"
@@ -250,6 +251,7 @@ class Shop:
         """A test cleaner empties them all, and a person may empty one."""
         everything = self.values("select 'rowcast.' || tablename from pg_tables where schemaname = 'rowcast'")
         chosen = self.rng.choice([everything, ["rowcast.trackings"], ["rowcast.later_secrets"]])
+        self.has_lost_notes |= "rowcast.later_secrets" in chosen
         self.db.execute(f"truncate {', '.join(chosen)} cascade")
         self.history.append(f"-- truncate {chosen[0] if len(chosen) == 1 else 'all of rowcast'}")
 
@@ -257,6 +259,7 @@ class Shop:
     def restore_rowcast_rows(self):
         """A data-only dump brings back the rows of an earlier moment."""
         table = self.rng.choice(["rowcast.trackings", "rowcast.later_secrets"])
+        self.has_lost_notes |= table == "rowcast.later_secrets"
         self.run(f"truncate {table}")
         with self.db.cursor().copy(f"copy {table} from stdin") as copy:
             copy.write(self.earlier_rows[table])
@@ -272,7 +275,9 @@ class Shop:
 
     @move(1)
     def restore_database(self):
-        dump = self.dump(*self.rng.choice([[], ["--schema-only"]]))
+        options = self.rng.choice([[], ["--schema-only"]])
+        self.has_lost_notes |= bool(options)
+        dump = self.dump(*options)
         self.run("drop schema rowcast cascade")
         self.run(f"drop table {', '.join(self.values(ALL_TABLES))}")
         self.load(dump)
@@ -307,6 +312,11 @@ class Shop:
     def track_again(self):
         """As the application's migration would. It names the columns that it hid, but not a tool's."""
         columns = self.tables[0].columns
+        for name, option in columns.items():
+            # With its note gone and its name changed, only the caller of `track` knows what it holds.
+            is_unasked = option == "unasked" or (option == "redact" and self.redacts_by_name)
+            if is_unasked and self.has_lost_notes and not name.startswith(("_tool", "password", "api_token")):
+                columns[name] = "exclude"
 
         def named(*options):
             return f"'{{{','.join(name for name, option in columns.items() if option in options)}}}'"

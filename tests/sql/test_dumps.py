@@ -111,3 +111,19 @@ def test_an_older_row_does_not_bring_back_older_options(db, take):
     db.execute("select rowcast.refresh_captures(); delete from t")
     assert [e.data for e in take()] == [{"id": 1}] * 3
     assert db.execute("select exclude from rowcast.tracked_tables").fetchone() == (["ssn"],)
+
+
+def test_a_table_restored_alone_keeps_a_renamed_secret_in_and_is_a_fault(
+    db, database_url, postgres_binaries, take, faults
+):
+    db.execute(PEOPLE)
+    dump = subprocess.check_output([postgres_binaries / "pg_dump", "--table=people", database_url])
+    db.execute("drop table people")
+    subprocess.run([postgres_binaries / "psql", "-Xq", database_url], input=dump, check=True)
+    db.execute("insert into people values (1, 'Ann', 'HUSH')")
+    db.execute("alter table people rename name to title; alter table people rename ssn to name")
+    db.execute("select rowcast.refresh_captures(); truncate rowcast.later_secrets; delete from people")
+    assert [e.data for e in take()] == [{"id": 1, "name": "Ann"}, {"id": 1}]
+    assert any("may have been renamed" in fault.fault for fault in faults())
+    db.execute(faults()[0].cure)
+    assert faults() == []

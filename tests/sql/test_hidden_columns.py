@@ -180,3 +180,18 @@ async def test_a_worker_notes_a_shadow_column_that_no_write_has_met(db, settings
         await tidy(database)
     db.execute("alter table t rename new_ssn to number")
     assert record(number="HUSH", status="new") == {"status": "new"}
+
+
+def test_a_renamed_secret_stays_hidden_after_an_option_has_named_it_once(db, record):
+    db.execute(
+        "alter table t add api_token text; select rowcast.track('t'); alter table t rename api_token to a"
+    )
+    db.execute("select rowcast.track('t', exclude => '{a}'); select rowcast.track('t')")
+    assert record(a="HUSH") == {}
+
+
+def test_an_allow_list_does_not_reveal_a_secret_that_was_renamed_on_a_copy(db, record):
+    db.execute("alter table t add api_token text; select rowcast.track('t', include => '{id, api_token}')")
+    db.execute(f"{COPY_WITH_TRIGGERS}; drop table t; alter table copy rename to t")
+    db.execute("alter table t rename api_token to a; select rowcast.track('t', include => '{id, a}')")
+    assert record(a="HUSH") == {}

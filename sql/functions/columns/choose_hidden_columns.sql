@@ -41,7 +41,12 @@ begin
         if c.name = any (rules.show) then
             rules.visible := rules.visible || c.name;
         -- A kept column is kept even while an option hides it too, as the next call may leave that option out.
-        elsif c.reason in ('derived', 'kept') or c.name = any (kept_now) or (c.reason = 'doubt' and keeps_doubtful) then
+        elsif c.reason in ('derived', 'kept') or c.name = any (kept_now)
+            or (keeps_doubtful and (c.reason = 'doubt' or c.reason = 'unlisted' and not is_named))
+            -- So is a secret that the default redaction caught, and would not catch again under its present name.
+            or (is_named and c.name = any (caught_now) and not rowcast.looks_secret(relation, c.name)
+                and not rowcast.is_boolean(relation, c.name))
+        then
             if c.treatment = 'redacted' or c.name = any (tracking.redact) then
                 rules.kept_redacted := rules.kept_redacted || c.name;
             else

@@ -3,7 +3,8 @@
 create or replace function rowcast.column_faults(tracking rowcast.trackings, relation regclass) returns setof text
 language sql stable set search_path = pg_catalog, pg_temp as $$
     with live as (select rowcast.column_names(relation) as names), named as (
-        select o.role, o.marked, o.if_gone, c.tracked, c.present, c.tracked = any (array_remove(names, null)) as name_exists
+        select o.role, o.marked, o.if_gone, c.tracked, c.present, c.tracked = any (array_remove(names, null)) as name_exists,
+               rules.table_oid <> relation and c.tracked <> all (rules.dropped) as may_be_renamed
         from live, rowcast.column_rules_of(tracking.id) rules, lateral (values
             ('excluded', true, tracking.exclude || rules.kept_excluded, null),
             ('redacted', true, tracking.redact || rules.kept_redacted, null),
@@ -23,6 +24,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
         when marked and present is null and name_exists
             and not exists (select from pg_attribute where attrelid = relation and attname = tracked and attgenerated = 'v')
             then format('The %s column %I has lost its mark, so a rename would go unnoticed', role, tracked)
+        when role in ('excluded', 'redacted') and present is null and not name_exists and may_be_renamed
+            then format('The %s column %I and its mark are gone, so it may have been renamed', role, tracked)
         end) f (fault)
     where fault is not null
     union all

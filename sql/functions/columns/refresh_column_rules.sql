@@ -10,18 +10,21 @@ declare
     marked constant text[] := rowcast.marked_columns(tracking);
     present constant text[] := rowcast.follow_marks(tracking.id, relation, names, marked);
 begin
-    if not rowcast.can_identify_columns(tracking, rules, relation, names) then
+    -- A name that a hidden column has taken over must stop counting as visible, in case marks and notes are lost.
+    rules.visible := array(
+        select name from unnest(rules.visible) name
+        where name not in (select c.name from rowcast.classify_columns(tracking, relation) c where c.treatment <> 'shown'));
+    if not rowcast.can_identify_columns(tracking, saved, relation, names) then
         if not exists (select from rowcast.classify_columns(tracking, relation) where reason = 'doubt') then
             perform rowcast.start_notes(tracking.id);
+        end if;
+        if rules.visible <> saved.visible then
+            perform rowcast.save_column_rules(tracking.id, rules);
         end if;
         return;
     end if;
 
     rules.dropped := array(select tracked from unnest(marked, present) c (tracked, name) where name is null order by 1);
-    -- A name that a hidden column has taken over must no longer vouch for a column on a copy of the table.
-    rules.visible := array(
-        select name from unnest(rules.visible) name
-        where name not in (select c.name from rowcast.classify_columns(tracking, relation) c where c.treatment <> 'shown'));
     if rules.table_oid <> relation then
         perform rowcast.start_notes(tracking.id);
         rules.table_oid := relation;
