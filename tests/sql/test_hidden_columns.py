@@ -195,3 +195,11 @@ def test_an_allow_list_does_not_reveal_a_secret_that_was_renamed_on_a_copy(db, r
     db.execute(f"{COPY_WITH_TRIGGERS}; drop table t; alter table copy rename to t")
     db.execute("alter table t rename api_token to a; select rowcast.track('t', include => '{id, a}')")
     assert record(a="HUSH") == {}
+
+
+def test_a_shadow_column_that_was_renamed_on_a_copy_is_not_revealed_by_tracking_again(db, record):
+    track = "select rowcast.track('t', exclude => '{ssn}')"
+    db.execute(f"{track}; alter table t add new_ssn text; select rowcast.refresh_captures()")
+    db.execute(f"{COPY_WITH_TRIGGERS}; drop table t; alter table copy rename to t")
+    db.execute(f"alter table t rename new_ssn to number; {track}")
+    assert record(number="HUSH", status="new") == {"status": "new"}

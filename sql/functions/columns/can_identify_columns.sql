@@ -38,13 +38,6 @@ begin
     return exists (
             select from rowcast.later_secrets s
             where s.tracking_id = tracking.id and s.column_name = '' and (s.table_oid::text = s.xmin::text or not is_numbered))
-        and (is_numbered or not exists (
-            select from rowcast.later_secrets s
-            where s.tracking_id = tracking.id and s.table_oid <> relation and s.column_number > 0
-              and s.reason in ('derived', 'secret_name')
-            group by s.table_oid, s.column_number
-            having not array_agg(s.column_name) && (names || array(
-                select here.column_name from rowcast.later_secrets here
-                where here.tracking_id = tracking.id and here.table_oid = relation))));
+        and (is_numbered or not rowcast.lacks_noted_column(tracking.id, relation, names));
 end
 $$;
