@@ -1,5 +1,6 @@
 """A dispatcher's couriers, kept from one delivery to the next until the change feed says otherwise."""
 
+import logging
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ import msgspec
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.delivering.target_kinds import Courier, TargetKind
+from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
 from rowcast.core.delivery.subscribers import Subscriber
 
+logger = logging.getLogger(__name__)
 MOST_COURIERS = 20_000
 # Some fields change with time alone: a replaced secret stops signing after a day.
 _LIFE_SECONDS = 60
@@ -28,6 +31,14 @@ class Setup:
     expires_at: float = 0.0
 
 
+@dataclass(frozen=True)
+class _BrokenCourier:
+    cause: str
+
+    async def attempt(self, delivery: DueDelivery) -> Outcome:
+        return Outcome("internal", error_detail=self.cause)
+
+
 class CourierCache:
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -41,10 +52,10 @@ class CourierCache:
         setup = self._setups.pop(subscriber_id, None)
         # A courier may have limits of its own in flight, so it is replaced only when its fields change.
         if setup is None or setup.source_hash != hash(subscriber_json):
-            subscriber = msgspec.json.decode(subscriber_json, type=kind.fields)
+            subscriber, courier = self._open(subscriber_id, kind, subscriber_json)
             setup = Setup(
                 subscriber,
-                kind.open_courier(subscriber, self._services),
+                courier,
                 RetryPolicy.of(subscriber, self._services.settings.retry_schedule),
                 kind.has_endpoint,
                 hash(subscriber_json),
@@ -65,3 +76,12 @@ class CourierCache:
             store = setup.subscriber.store
             if None in store_ids or (store and store.id in store_ids):
                 setup.expires_at = 0.0
+
+    def _open(self, subscriber_id: str, kind: TargetKind, subscriber_json: str) -> tuple[Subscriber, Courier]:
+        try:
+            subscriber = msgspec.json.decode(subscriber_json, type=kind.fields)
+            return subscriber, kind.open_courier(subscriber, self._services)
+        except Exception as error:
+            # One subscriber's fault must not stop the others.
+            logger.exception("A courier could not be opened", extra={"subscriber": subscriber_id})
+            return msgspec.json.decode(subscriber_json, type=Subscriber), _BrokenCourier(type(error).__name__)

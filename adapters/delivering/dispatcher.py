@@ -160,6 +160,9 @@ class Dispatcher:
             self.windows.to_ask[window] = None
             return
         window.take_grant(grant, setup, now)
+        if not grant.granted and window.queue and window.is_exclusive:
+            self.windows.put_back(window)
+            window.must_wake_others = True
         if grant.granted < min(window.slots_wanted, setup.subscriber.max_concurrency):
             self.windows.ask_later(window)
         else:
@@ -185,6 +188,10 @@ class Dispatcher:
             window.take_claim(request, claimed)
             self.windows.count_taken(len(claimed.deliveries))
             self.windows.review(window, now)
+        if without_event := [id for claimed in claims.values() for id in claimed.without_event]:
+            # They are given back as well, so any that are left will be found again.
+            with contextlib.suppress(*_LOCK_ERRORS):
+                await self.lease.abandon(without_event)
 
     async def _record(self) -> None:
         windows, now, report = self.windows, monotonic(), Report()
@@ -226,6 +233,9 @@ class Dispatcher:
             window.slots = window.slots_wanted = window.slots_held = 0
         report.add(window.owner.id, window.records, is_leaving=is_leaving)
         report.returned_ids += window.returned_ids
+        if window.must_wake_others:
+            window.must_wake_others = False
+            report.to_wake.append(window.owner.id)
         if window.has_new_health:
             window.has_new_health = False
             saved = SavedHealth.of(window.health, now)

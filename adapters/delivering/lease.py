@@ -31,6 +31,7 @@ class Claimed:
     """What one subscriber's claim gave."""
 
     deliveries: list[DueDelivery] = field(default_factory=list)
+    without_event: list[str] = field(default_factory=list)
     # This also counts the deliveries that were set aside or given up.
     row_count: int = 0
     last: tuple[datetime, str] | None = None
@@ -79,7 +80,6 @@ class Lease:
         parameters = {"dispatcher_id": self.id, "requests": msgspec.json.encode(requests).decode()}
         rows = await fetch_rows(self.connection, QUERIES["claim"], parameters)
         claims: dict[str, Claimed] = defaultdict(Claimed)
-        without_event = []
         for subscriber_id, due_at, delivery_id, event_type, attempt, progress, *event in rows:
             claimed = claims[subscriber_id]
             claimed.row_count += 1
@@ -87,15 +87,16 @@ class Lease:
                 continue
             claimed.last = (due_at, delivery_id)
             if event[0] is None:
-                without_event.append(delivery_id)
+                claimed.without_event.append(delivery_id)
             else:
                 claimed.deliveries.append(
                     DueDelivery(delivery_id, event_type, attempt, progress, event_from(event))
                 )
-        if without_event:
-            await self.connection.execute(QUERIES["abandon"], {"ids": without_event})
-            await self.record(Report(returned_ids=without_event))
         return claims
+
+    async def abandon(self, delivery_ids: list[str]) -> None:
+        """Gives up those of these deliveries whose event is gone."""
+        await self.connection.execute(QUERIES["abandon"], {"ids": delivery_ids})
 
     async def record(self, report: Report) -> None:
         await save_report(self.connection, self.id, report)

@@ -21,6 +21,8 @@ class Report:
     healths: list[HealthReport] = field(default_factory=list)
     # Claimed deliveries that are given back without an attempt.
     returned_ids: list[str] = field(default_factory=list)
+    # The subscribers whose returned deliveries another dispatcher is waiting for.
+    to_wake: list[str] = field(default_factory=list)
 
     def add(self, subscriber_id: str, records: Sequence[AttemptRecord], *, is_leaving: bool = False) -> None:
         self.records += records
@@ -41,6 +43,7 @@ async def save_report(connection: Connection, dispatcher_id: int | None, report:
         "reports": msgspec.json.encode(report.subscribers).decode(),
         "outcomes": encode_records(connection, report.records),
         "returned_ids": ",".join(report.returned_ids),
+        "to_wake": ",".join(report.to_wake),
         "healths": msgspec.json.encode(report.healths).decode(),
     }
     await connection.execute(QUERIES["record"], parameters)

@@ -69,6 +69,7 @@ class Window:
     records: list[AttemptRecord] = field(default_factory=list)
     returned_ids: list[str] = field(default_factory=list)
     has_new_health: bool = False
+    must_wake_others: bool = False
     # Another transaction has locked the subscriber's state, so nothing is saved before this time.
     locked_until: float = 0.0
 
@@ -79,6 +80,14 @@ class Window:
     @property
     def is_ordered(self) -> bool:
         return self.setup is not None and self.setup.subscriber.ordered
+
+    @property
+    def is_exclusive(self) -> bool:
+        """Whether only one dispatcher at a time can have slots for it."""
+        subscriber = self.setup and self.setup.subscriber
+        return self.health.probing or bool(
+            subscriber and (subscriber.ordered or subscriber.rate_limit or subscriber.max_concurrency == 1)
+        )
 
     @property
     def slots_needed(self) -> int:
@@ -93,11 +102,13 @@ class Window:
         return self.in_flight < self.slots and bool(self.queue)
 
     def is_held(self, now: float) -> bool:
+        """Whether nothing will start for so long that its deliveries are better left in the database."""
         health = self.health
         return (
             health.resume_at > now
             or health.next_start_at > now + _LONGEST_GAP_SECONDS
             or self.reason_to_disable is not None
+            or (self.setup is not None and not self.setup.subscriber.enabled)
         )
 
     def wants_slots(self) -> bool:
@@ -115,6 +126,8 @@ class Window:
         if grant.reset_count != self.reset_count or not self.has_new_health:
             self.health = grant.health.restore(now) if grant.health else EndpointHealth()
             self.reset_count, self.has_new_health = grant.reset_count, False
+        elif grant.health and grant.health.held_reason == "retry_after":
+            self.health.hold(now + grant.health.resume_in, "retry_after")
         self.setup, self.slots, self.slots_held = setup, grant.granted, grant.held
 
     def give_back(self, keep: int = 0) -> None:
@@ -141,6 +154,7 @@ class Window:
 
     def take_claim(self, request: ClaimRequest, claimed: Claimed) -> None:
         self.queue += claimed.deliveries
+        self.returned_ids += claimed.without_event
         is_full = claimed.row_count >= (1 if request.is_probe else request.size)
         self.has_backlog |= is_full or request.after_due_at is not None
         # In a backlog, the cursor steps over the dead index entries of what has been delivered.

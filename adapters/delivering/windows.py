@@ -64,7 +64,8 @@ class Windows:
         most = MOST_QUEUED_FOR_ONE if self.queued_count < MOST_QUEUED else SHORT_QUEUE
         if (window := self.by_id.get(subscriber_id)) is None:
             return most
-        return 0 if window.is_slow and window.has_backlog else most - len(window.queue)
+        is_refused = window.refusal_count and not window.slots and window.is_exclusive
+        return 0 if is_refused or (window.is_slow and window.has_backlog) else most - len(window.queue)
 
     def receive(self, subscriber: DueSubscriber, deliveries: list[DueDelivery], *, is_stale: bool) -> None:
         window = self._open(subscriber)
@@ -84,7 +85,7 @@ class Windows:
 
     def review(self, window: Window, now: float) -> None:
         """Puts a window on the lists that its state calls for. Call it after any change to the window."""
-        if window.is_held(now) or self.is_closing or (window.setup and not window.setup.subscriber.enabled):
+        if window.is_held(now) or self.is_closing:
             if (window.queue or window.has_backlog or window.returned_ids) and window.health.resume_at > now:
                 self._wake_after_hold(window, now)
             window.give_back()
@@ -140,6 +141,9 @@ class Windows:
             window.idle_sweeps = 0 if started or window.in_flight else window.idle_sweeps + 1
             # A queue keeps what it would start in about two seconds.
             keep = max(SHORT_QUEUE, 4 * started)
+            if window.queue or window.has_backlog:
+                # This also notices a hold that began or ended with no attempt ending.
+                self.review(window, now)
             if not window.slots and window.refusal_count > 3:
                 window.give_back()
                 window.has_backlog = False
@@ -148,7 +152,12 @@ class Windows:
                 window.is_slow, window.claim_size = True, min(keep // 2, LARGEST_CLAIM)
             elif started > window.claim_size:
                 window.is_slow = False
-            if window.returned_ids or window.records or self.should_leave(window, now):
+            if (
+                window.returned_ids
+                or window.records
+                or window.has_new_health
+                or self.should_leave(window, now)
+            ):
                 self.report_soon(window)
             # New deliveries from the matcher must not keep older ones waiting in the database.
             window.is_claim_overdue = window.has_backlog and not window.is_slow and started > 0

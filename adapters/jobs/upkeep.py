@@ -1,5 +1,6 @@
 """What every worker does once a second, so that a delivery is sent even if its notification is lost."""
 
+import contextlib
 from datetime import datetime, timedelta
 from time import monotonic
 
@@ -45,7 +46,9 @@ class Upkeep:
 
     async def hear_wake_ups(self, seconds: float) -> None:
         async for notification in self._connection.notifies(timeout=seconds):
-            self._delivering.wake([_decode_due(notification.payload)])
+            # Any role may notify on any channel.
+            with contextlib.suppress(msgspec.DecodeError):
+                self._delivering.wake([_decode_due(notification.payload)])
 
     async def free_deliveries(self) -> bool:
         """Frees deliveries that are stuck, and says whether any belonged to deleted subscribers.

@@ -6,8 +6,6 @@ import gc
 import logging
 from collections.abc import AsyncIterator
 
-import psycopg
-
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import Resolver, open_sender
 from rowcast.adapters.jobs.engine import CONNECTION_ERRORS, OWN_CONNECTIONS, Engine, open_engine
@@ -65,7 +63,13 @@ async def _run_engine(
     try:
         async with _open_engine(services, extension, ending, is_draining=False) as engine:
             logger.info("Worker ready", extra={"hold": services.settings.hold})
-            await engine.serve(stop.wait(), *([extension.follow(services)] if extension else []))
+            try:
+                await engine.serve(stop.wait(), *([extension.follow(services)] if extension else []))
+            except CONNECTION_ERRORS:
+                raise
+            except Exception:
+                # The next engine starts from what the database holds, so nothing is lost by trying again.
+                logger.exception("A job failed")
     except CONNECTION_ERRORS as error:
         # A failed connection carries no SQLSTATE, only the server's words.
         if is_refused := "too many" in str(error) or "connection slots" in str(error):
@@ -73,9 +77,6 @@ async def _run_engine(
                 "The database has too few connections to spare", extra={"needed": FEWEST_CONNECTIONS}
             )
         return is_refused
-    except psycopg.Error:
-        # New connections start from what the database holds, so nothing is lost by trying again.
-        logger.exception("A job failed")
     finally:
         ending.set()
     return False

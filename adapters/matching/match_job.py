@@ -115,7 +115,7 @@ class MatchJob:
         await self._doorbell.stay_awake()
         if index.has_log_work:
             await rematch_batch(connection, self._routes)
-        await self._routes.disable_rejected(connection)
+            await self._routes.disable_rejected(connection)
         for hook in self._hooks:
             await hook(connection, events)
         if index.backlog.size:

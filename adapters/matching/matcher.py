@@ -54,6 +54,7 @@ async def match_batch(
         await connection.execute(QUERIES["append_to_log"], parameters)
         await add_deliveries(connection, plan.deliveries)
         await wake_subscribers(connection, handover.left_over)
+    await routes.disable_rejected(connection)
     await connection.commit()
     handover.complete()
     batch.finish()

@@ -91,10 +91,12 @@ class RouteCache:
             return None
 
     async def disable_rejected(self, connection: Connection) -> None:
-        """It runs outside the batch's transaction, to hold no lock for long."""
+        """Call it before the batch commits. A subscriber that is locked is tried again at the next call."""
         rejections, self._rejections = self._rejections, []
         for query, parameters in rejections:
-            await connection.execute(query, parameters)
+            cursor = await connection.execute(query, parameters)
+            if cursor.description and await cursor.fetchone() == (False,):
+                self._rejections.append((query, parameters))
 
     def _drop(self, store_id: str) -> None:
         if (routes := self.stores.pop(store_id, None)) is not None:

@@ -48,7 +48,7 @@ class EndpointHealth(msgspec.Struct):
             self.outage_events, self.probe_count = [], 0
 
         if outcome.retry_after and status in (429, 503):
-            self._hold(now + retry_after_seconds(outcome.retry_after, time.time()), "retry_after")
+            self.hold(now + retry_after_seconds(outcome.retry_after, time.time()), "retry_after")
 
     def reason_to_disable(self, outcome: Outcome, now: float, disable_after: float) -> str | None:
         """Call after `note`, with the same outcome."""
@@ -59,7 +59,7 @@ class EndpointHealth(msgspec.Struct):
             return f"{self.failure_count} failures in a row; last status: {last}."
         return None
 
-    def _hold(self, until: float, reason: HeldReason) -> None:
+    def hold(self, until: float, reason: HeldReason) -> None:
         if until > self.resume_at:
             self.resume_at, self.held_reason = until, reason
 
@@ -69,7 +69,7 @@ class EndpointHealth(msgspec.Struct):
         if self.probing:
             # Requests that were in flight when the outage was noticed don't stretch the interval.
             self.probe_count += was_probe
-            self._hold(now + min(1 << min(self.probe_count, 6), LONGEST_PROBE_INTERVAL), "probing")
+            self.hold(now + min(1 << min(self.probe_count, 6), LONGEST_PROBE_INTERVAL), "probing")
 
 
 class SavedHealth(msgspec.Struct):

@@ -37,7 +37,8 @@ select rowcast.abandon_deliveries(array(
 -- name: record
 select rowcast.record_outcomes(
            %(dispatcher_id)s::bigint, %(reports)s::json, %(outcomes)s::json, string_to_array(%(returned_ids)s, ',')),
-       case when %(healths)s <> '[]' then rowcast.save_health(%(dispatcher_id)s::bigint, %(healths)s::json) end
+       case when %(healths)s <> '[]' then rowcast.save_health(%(dispatcher_id)s::bigint, %(healths)s::json) end,
+       case when %(to_wake)s <> '' then rowcast.wake_subscribers(string_to_array(%(to_wake)s, ',')) end
 
 -- name: locked_states
 select unnest(%(ids)s::text[])

@@ -20,7 +20,7 @@ where type in (
 delete from rowcast.ended_periods
 where id in (
     select id from rowcast.ended_periods
-    where missed_after is null and pg_snapshot_xmax(end_snapshot) <= %(oldest)s::xid8
+    where missed_after is null and pg_snapshot_xmax(end_snapshot) < %(oldest)s::xid8
     for update skip locked)
 
 -- name: trim_change_feed

@@ -37,7 +37,7 @@ from rowcast.routes
 where (store_id = any (%(store_ids)s) or store_id is null) and is_on and missed_after is null
 
 -- name: live_aliases
-select type, topic, filter,
+select type, topic, rowcast.as_unicode(filter::text)::jsonb as filter,
        case when not (select rowcast.is_restored()) then start_snapshot::text end as start_snapshot,
        start_transaction_id::text
 from rowcast.aliases where disabled_reason is null
@@ -69,4 +69,4 @@ select rowcast.reject_subscriber(%(id)s, %(revision)s, %(reason)s, %(missed_afte
 update rowcast.aliases set disabled_reason = %(reason)s
 where type = (select type from rowcast.aliases
               where type = %(type)s and topic = %(topic)s
-                and coalesce(filter, 'null') = %(filter)s for update skip locked)
+                and coalesce(rowcast.as_unicode(filter::text)::jsonb, 'null') = %(filter)s for update skip locked)

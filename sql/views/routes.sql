@@ -1,8 +1,9 @@
 -- Each subscriber's selection, once for its present period and once for each that has ended.
 -- A restored copy ignores the snapshots, as another cluster's transaction ids mean nothing here.
 create or replace view rowcast.routes as
-select s.id, s.store_id, coalesce(s.target_kind, s.kind) as kind, s.topics, s.filter, s.bus_topic, s.record_topics,
-       s.ordered, s.revision, case when s.from_sql then s.url end as unchecked_url,
+select s.id, s.store_id, coalesce(s.target_kind, s.kind) as kind, s.topics,
+       rowcast.as_unicode(s.filter::text)::jsonb as filter, rowcast.as_unicode(s.bus_topic) as bus_topic, s.record_topics,
+       s.ordered, s.revision, case when s.from_sql then rowcast.as_unicode(s.url) end as unchecked_url,
        case when not (select rowcast.is_restored()) then period.start_snapshot::text end as start_snapshot,
        period.start_transaction_id::text, period.end_snapshot::text, period.end_transaction_id::text,
        period.id as period_id, period.is_on, period.missed_after

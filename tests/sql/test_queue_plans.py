@@ -69,6 +69,7 @@ def steps(db):
         "dispatcher_id": 1,
         "reports": '[{"subscriber_id": "quiet"}]',
         "healths": "[]",
+        "to_wake": "quiet",
         "returned_ids": last,
     }
     run = {"id": last, "read_version": 0, "progress": "{}", "depth": 1, "run_events": "[]"}

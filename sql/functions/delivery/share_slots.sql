@@ -54,7 +54,7 @@ begin
     )
     select coalesce(json_agg(json_build_array(
         id, granted, greatest(granted, in_use), (state).reset_count,
-        case when load then rowcast.subscriber_json(id) end,
+        case when load then rowcast.as_unicode(rowcast.subscriber_json(id)) end,
         case when (state).failure_count > 0 or greatest((state).resume_at, (state).next_start_at) > now() then
             json_build_object(
                 'failure_count', (state).failure_count, 'outage_events', (state).outage_events,

@@ -9,7 +9,7 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cach
 set work_mem = '32MB' as $$
 begin
     return query
-    select i.store_id, array_agg(i.position order by i.position), array_agg(i.row_key order by i.position),
+    select rowcast.as_unicode(i.store_id) collate "default", array_agg(i.position order by i.position), array_agg(i.row_key order by i.position),
            array_agg(array[i.position, i.earlier_row_key]) filter (where i.earlier_row_key is not null)
     from (
         select e.* from unnest(firsts, lasts) r (first, last), lateral (
