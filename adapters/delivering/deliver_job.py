@@ -82,6 +82,10 @@ class DeliverJob:
         self._is_stopping = False
 
     @property
+    def dispatcher_id(self) -> int | None:
+        return self._dispatcher.lease.id if self._dispatcher else None
+
+    @property
     def is_busy(self) -> bool:
         windows = self._dispatcher.windows.by_id.values() if self._dispatcher else ()
         return bool(self._woken) or any(not w.is_idle or w.records or w.returned_ids for w in windows)

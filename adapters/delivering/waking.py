@@ -20,6 +20,10 @@ async def wake_subscribers(connection: Connection, ids: Collection[str]) -> None
         await connection.execute(QUERIES["wake"], {"ids": list(ids)})
 
 
-async def find_due_subscribers(connection: Connection, *, count_claimed: bool = False) -> list[DueSubscriber]:
-    cursor = await connection.execute(QUERIES["due_subscribers"], {"count_claimed": count_claimed})
+async def find_due_subscribers(
+    connection: Connection, dispatcher_id: int | None = None, *, count_claimed: bool = False
+) -> list[DueSubscriber]:
+    cursor = await connection.execute(
+        QUERIES["due_subscribers"], {"count_claimed": count_claimed, "dispatcher_id": dispatcher_id}
+    )
     return [DueSubscriber(*row) for row in await cursor.fetchall()]

@@ -11,7 +11,8 @@ import psycopg
 from psycopg_pool import AsyncConnectionPool
 
 from rowcast.adapters.jobs.procrastinate_internals import WakeableWorker
-from rowcast.adapters.postgres.database import CONNECTION_OPTIONS, Connection
+from rowcast.adapters.postgres.connection_options import connection_options
+from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.ids import new_id
 from rowcast.core.settings import Settings
@@ -94,7 +95,7 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[JobQueue]:
     connector = procrastinate.PsycopgConnector(
         # procrastinate's SQL is unqualified, and a search_path lasts only on a direct connection.
         conninfo=settings.direct_url,
-        kwargs={name: value for name, value in CONNECTION_OPTIONS.items() if name != "autocommit"},
+        kwargs=connection_options(settings.direct_url),
         configure=_prepare,
         pool_factory=_unchecked_pool,
         min_size=1,
@@ -108,7 +109,6 @@ async def open_job_queue(settings: Settings) -> AsyncIterator[JobQueue]:
 
 
 async def _prepare(connection: Connection) -> None:
-    await connection.set_autocommit(True)
     await connection.execute(QUERIES["prepare_session"])
     await connection.execute(QUERIES["prepare_job_connection"])
 

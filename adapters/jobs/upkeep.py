@@ -40,7 +40,9 @@ class Upkeep:
         while True:
             await self.free_deliveries()
             began = monotonic()
-            self._delivering.wake(await find_due_subscribers(self._connection))
+            self._delivering.wake(
+                await find_due_subscribers(self._connection, self._delivering.dispatcher_id)
+            )
             rest = min((monotonic() - began) * _REST_FOR_A_SECOND_OF_SEARCHING, _LONGEST_REST_SECONDS)
             await self.hear_wake_ups(max(rest, TICK_SECONDS))
 

@@ -20,13 +20,18 @@ from rowcast.core.routing.fair_batch import FairBatch
 QUERIES = load_queries("matching")
 # The log's head lists the stores that still have rows in the inbox, unless there are more than this.
 _MOST_LAGGING_LISTED = 100
+# After waiting this long for another worker's batch, it is worth looking for quiet stores' rows again.
+_STALE_SCAN_SECONDS = 0.05
 
 
 async def match_batch(
     connection: Connection, index: InboxIndex, routes: RouteCache, delivering: DeliverJob
 ) -> list[LoggedEvent]:
     """Gives the events that it logged. After an exception the connection must be closed, to roll back."""
+    asked_at = time.monotonic()
     await connection.execute(QUERIES["begin_batch"])
+    if time.monotonic() - asked_at > _STALE_SCAN_SECONDS:
+        await index.refresh(connection)
     # The routes are read after the scan, so they include every start and pause that came before its rows.
     head = await routes.read_changes(connection)
     batch, rows = await _read_batch(connection, index)

@@ -23,7 +23,6 @@ _DEFAULTS: dict[str, Any] = {
     # Otherwise libpq takes the first host that answers, which after a failover may be a standby.
     "target_session_attrs": "primary",
 }
-CONNECTION_OPTIONS = _REQUIRED | _DEFAULTS
 
 
 def connection_options(url: str) -> dict[str, Any]:

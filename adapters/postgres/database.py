@@ -12,7 +12,6 @@ from psycopg.rows import TupleRow, dict_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
-from rowcast.adapters.postgres.connection_options import CONNECTION_OPTIONS as CONNECTION_OPTIONS
 from rowcast.adapters.postgres.connection_options import connection_options, longest_connect_seconds
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json

@@ -53,7 +53,7 @@ where id = (select id from rowcast.subscribers
             where id = %(id)s and revision = %(revision)s and enabled for no key update skip locked)
 
 -- name: due_subscribers
-select * from rowcast.due_subscribers(%(count_claimed)s)
+select * from rowcast.due_subscribers(%(count_claimed)s, %(dispatcher_id)s::bigint)
 
 -- name: wake
 select rowcast.wake_subscribers(%(ids)s)

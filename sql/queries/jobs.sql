@@ -4,7 +4,8 @@
 select set_config('statement_timeout', '0', false), set_config('lock_timeout', '0', false),
        set_config('idle_session_timeout', '0', false), set_config('jit', 'off', false),
        set_config('default_transaction_isolation', 'read committed', false),
-       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), false)
+       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'), false),
+       case when current_setting('transaction_timeout', true) <> '0' then set_config('transaction_timeout', '0', false) end
 
 -- name: prepare_job_connection
 -- procrastinate names its tables without a schema. Jobs are only wake-ups, so they needn't be durable.

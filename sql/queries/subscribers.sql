@@ -14,7 +14,7 @@ select count(*) from rowcast.subscribers where store_id = %(store_id)s and kind 
 update rowcast.subscribers
 set secret = %(secret)s,
     previous_secret = case when not %(expire_old)s then secret end,
-    previous_secret_until = case when not %(expire_old)s then now() + interval '24 hours' end,
+    previous_secret_until = case when not %(expire_old)s then now() + rowcast.rotation_grace() end,
     edit_count = edit_count + 1
 where id = %(id)s and (secret <> %(secret)s or (%(expire_old)s and previous_secret is not null))
 

@@ -37,7 +37,7 @@ set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = 
     from_sql = from_sql and url = %(url)s, secret = %(secret)s,
     previous_secret = case when secret = %(secret)s then previous_secret else secret end,
     previous_secret_until = case when secret = %(secret)s then previous_secret_until
-                                 else now() + interval '24 hours' end,
+                                 else now() + rowcast.rotation_grace() end,
     ordered = %(ordered)s, max_concurrency = %(max_concurrency)s, rate_limit = %(rate_limit)s,
     retries = %(retries)s, retry_strategy = %(retry_strategy)s, retry_max_delay_ms = %(retry_max_delay_ms)s,
     timeout_ms = %(timeout_ms)s, keep_responses = %(keep_responses)s

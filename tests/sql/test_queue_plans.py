@@ -83,7 +83,7 @@ def steps(db):
     yield "audit", inbox["first_position"], {}
     yield "read", matching["read_inbox"], positions
     yield "append", matching["append_to_log"], append
-    yield "find the due", delivering["due_subscribers"], {"count_claimed": False}
+    yield "find the due", delivering["due_subscribers"], {"count_claimed": False, "dispatcher_id": 1}
     yield "abandon orphans", jobs["abandon_orphans"], {}
     for subscriber, is_probe in (("quiet", False), ("busy", False), ("quiet", True)):
         requests = msgspec.json.encode([ClaimRequest(subscriber, None, "", 2, is_probe)]).decode()

@@ -1,7 +1,8 @@
--- due_subscribers(count_claimed) -> (id, kind, store_id)
+-- due_subscribers(count_claimed, dispatcher_id) -> (id, kind, store_id)
 -- The subscribers for which something could be sent now.
 --   count_claimed  whether deliveries that a living dispatcher has claimed count too
-create or replace function rowcast.due_subscribers(count_claimed boolean)
+--   dispatcher_id  the caller's, or null. Without `count_claimed`, subscribers that it would be refused are left out.
+create or replace function rowcast.due_subscribers(count_claimed boolean, dispatcher_id bigint)
 returns table (id text, kind text, store_id text)
 language plpgsql stable set search_path = pg_catalog, pg_temp
 set enable_seqscan = off set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off
@@ -19,6 +20,7 @@ begin
     lateral (select * from rowcast.subscribers s where s.id = owed.id offset 0) s,
     lateral (select * from rowcast.subscriber_states state where state.subscriber_id = owed.id offset 0) state
     where s.enabled and state.resume_at <= now() and state.next_start_at <= now() + interval '1 second'
+      and (state.slots ? dispatcher_id::text or not state.slots ?| living::text[] or not rowcast.is_exclusive(s, state, true))
       and not (select rowcast.is_restored());
 end
 $$;

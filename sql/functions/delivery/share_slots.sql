@@ -1,7 +1,7 @@
 -- share_slots(dispatcher_id, requests) -> text
 -- Divides each subscriber's max_concurrency among the dispatchers that ask for it. Slots that another dispatcher
 -- may be using are never given out, and each leaves the others an even share if they want that many.
--- A subscriber that is ordered, rate-limited or being probed is served by one dispatcher at a time.
+-- A subscriber for which `is_exclusive` holds is served by one dispatcher at a time.
 --   requests  a JSON list of rowcast.core.delivery.slots.SlotRequest
 --   result    a JSON list of rowcast.core.delivery.slots.SlotGrant
 create or replace function rowcast.share_slots(dispatcher_id bigint, requests json) returns text
@@ -32,7 +32,7 @@ begin
         from asked
         join rowcast.subscribers s on s.id = asked.id
         join rowcast.subscriber_states state on state.subscriber_id = asked.id,
-        lateral (select s.ordered or s.rate_limit is not null or state.is_probing as is_exclusive) mode,
+        lateral (select rowcast.is_exclusive(s, state, not state.slots ? me) as is_exclusive) mode,
         lateral (
             select count(*) as count, coalesce(jsonb_object_agg(key, value), '{}') as entries,
                    coalesce(sum(greatest((value ->> 0)::integer, least((value ->> 1)::integer, share))), 0) as reserved
