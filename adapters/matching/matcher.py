@@ -42,7 +42,7 @@ async def match_batch(
     aliases = await routes.aliases(connection)
 
     plan = BatchPlan(rising_ids(head.last_id, head.now), fresh_ids(head.now), aliases, routes.stores)
-    batch.fill(plan, rows, time.perf_counter)
+    batch.fill(plan, rows, time.thread_time)
     handover = delivering.plan_handover(plan.deliveries)
     if plan.events:
         lagging = batch.lagging_stores

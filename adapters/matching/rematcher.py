@@ -1,7 +1,7 @@
 """Goes over the log again for one subscriber, a batch at a time: to catch it up, or to replay a range."""
 
 from datetime import datetime
-from time import perf_counter
+from time import thread_time
 
 import msgspec
 
@@ -93,11 +93,11 @@ async def _add_deliveries(
     rows = await fetch_rows(connection, QUERIES["candidates"], {**parameters, "ids": event_ids, "skip": skip})
     ids, routes = fresh_ids(await fetch_value(connection, QUERIES["clock"])), StoreRoutes([route])
     added: list[NewDelivery] = []
-    deadline = perf_counter() + STORE_SECONDS
+    deadline = thread_time() + STORE_SECONDS
     for event in map(event_from, rows):
         added += deliveries_for(event, routes, ids)
         # A costly filter must not keep the matcher from other stores.
-        if perf_counter() > deadline:
+        if thread_time() > deadline:
             after_id = event.id
             break
     await add_deliveries(connection, added)
