@@ -4,12 +4,14 @@ from pathlib import Path
 import pytest
 
 from rowcast.adapters.environment import read_settings
+from rowcast.core.encryption import generate_key
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import SECRET_SETTINGS, variable_of
 
 VALUES = {
     "outbound_proxy": "http://me:hunter2@proxy.example.com:3128",
     "smtp_url": "smtp://me:hunter2@mail.example.com",
+    "encryption_keys": generate_key(),
 }
 
 
@@ -25,7 +27,7 @@ def test_a_secret_setting_is_read_from_its_file(name, tmp_path, monkeypatch):
     (tmp_path / "secret").write_text(f"{value}\r\n", encoding="utf-8-sig")
     monkeypatch.setenv(f"{variable}_FILE", str(tmp_path / "secret"))
     monkeypatch.setenv(variable, "")
-    assert getattr(read_settings(), name) == value
+    assert getattr(read_settings(), name) in (value, (value,))
     assert f"`{variable}_FILE`" in (Path(__file__).parents[2] / "docs/settings.md").read_text()
 
     monkeypatch.setenv(variable, value)

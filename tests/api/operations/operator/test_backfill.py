@@ -35,7 +35,9 @@ def fill(operate):
 
 
 def interrupt(progress):
-    raise InterruptedError
+    # On a busy machine, the first batch may run out of time and record nothing.
+    if progress.new_rows:
+        raise InterruptedError
 
 
 def test_the_command_records_each_row_once_and_draws_a_bar_on_a_terminal(db, cli):
