@@ -11,14 +11,24 @@ lock table rowcast.match_lock in exclusive mode;
 set local lock_timeout = '2s'
 
 -- name: event_ids
--- The resource's own events, and those that runs published because of it.
+-- The resource's own events, those that runs published because of it, and the aliases of both.
+with published as (
+    select id from rowcast.event_log
+    where receipt = rowcast.receipt_for_resource(%(store_id)s, %(resource)s, %(resource_id)s))
 select array(
     select id from rowcast.event_log
     where store_id = %(store_id)s and resource = %(resource)s
       and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
     union
-    select id from rowcast.event_log
-    where receipt = rowcast.receipt_for_resource(%(store_id)s, %(resource)s, %(resource_id)s))
+    select id from published
+    union
+    -- An alias has no receipt, and `alias_of` has no index. But an event's aliases follow it directly in the log.
+    select unnest(array(
+        select id from rowcast.event_log
+        where alias_of = published.id and id > published.id and id <= coalesce(
+            (select min(id) from rowcast.event_log where id > published.id and alias_of is null),
+            (select max(id) from rowcast.event_log))))
+    from published)
 
 -- name: projections_that_may_hold_it
 -- The projections over this store, with the types under which they could have read the resource.
@@ -61,14 +71,17 @@ where (store_id = %(store_id)s and resource = %(resource)s and resource_id = %(r
    or receipt = (select rowcast.receipt_for_resource(%(store_id)s, %(resource)s, %(resource_id)s))
 
 -- name: erase_notes
+-- A published event may have no key. What runs attached to such an event is found by the event's id.
 delete from rowcast.resource_notes
-where store_id = %(store_id)s and resource = %(resource)s
-  and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
+where store_id = %(store_id)s and (
+    (resource = %(resource)s and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)
+    or (left(resource_id, 200) is null and event_id = any(%(event_ids)s)))
 
 -- name: erase_tags
 delete from rowcast.resource_tags
-where store_id = %(store_id)s and resource = %(resource)s
-  and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s
+where store_id = %(store_id)s and (
+    (resource = %(resource)s and left(resource_id, 200) = left(%(resource_id)s, 200) and resource_id = %(resource_id)s)
+    or (left(resource_id, 200) is null and event_id = any(%(event_ids)s)))
 
 -- name: record_erasure
 -- The change feed makes workers drop the deliveries that they hold in memory.

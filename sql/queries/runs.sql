@@ -9,13 +9,15 @@ select rowcast.check_event_type(%(type)s)
 
 -- name: publish
 -- The receipt lets `erase` find the event by the resource whose data it may hold. If the run's own event has no
--- key and was published by a run, it passes on the receipt that it was given here.
+-- key and was published by a run, it passes on the receipt that it was given here. An alias passes on its source's.
 select rowcast.add_to_chain(%(chain_id)s), rowcast.append_event(
     %(store_id)s, %(type)s, %(resource_id)s, %(payload)s, bus_topic => %(topic)s,
     receipt => (
-        select coalesce(rowcast.receipt_for_resource(store_id, resource, resource_id),
-                        case when rowcast.is_receipt_for_resource(receipt) then receipt end)
-        from rowcast.event_log where id = %(cause_id)s))
+        select coalesce(
+            rowcast.receipt_for_resource(store_id, resource, resource_id),
+            (select receipt from rowcast.event_log
+             where id = coalesce(cause.alias_of, cause.id) and rowcast.is_receipt_for_resource(receipt)))
+        from rowcast.event_log cause where id = %(cause_id)s))
 
 -- name: now
 select now()

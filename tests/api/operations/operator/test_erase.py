@@ -154,6 +154,29 @@ def test_what_flows_published_because_of_it_goes_too_whatever_its_type(db, api, 
     assert left == ["order.created", "lead.found", "letter.due"]
 
 
+def test_aliases_of_what_flows_published_go_too_with_all_that_came_of_them(db, api, operate, drain):
+    def copy_to(topic, type):
+        return {"type": "publish", "topic": topic, "eventType": type, "payload": {"note": "{{data.note}}"}}
+
+    db.execute("select rowcast.alias(type, 'lead.found') from unnest('{lead.hot, lead.new}'::text[]) type")
+    make_flow(api, copy_to("crm", "lead.found"))
+    make_flow(
+        api,
+        copy_to("mail", "letter.due"),
+        {"type": "note", "text": "{{data.note}}"},
+        {"type": "tag", "add": ["{{data.note}}"]},
+        trigger={"type": "event_bus", "topic": "crm", "eventType": "lead.hot"},
+    )
+    db.execute("insert into orders values (1, 'private'), (2, 'bystander')")
+    drain()
+    removed = operate(erase, "order", "1", "default").removed
+    assert tables_holding(db, "private") == []
+    assert (removed["events"], removed["notes"], removed["tags"]) == (5, 1, 1)
+    assert tables_holding(db, "bystander") == ["event_log", "resource_notes", "resource_tags"]
+    left = column(db, "select type from rowcast.event_log where strpos(data, 'bystander') > 0 order by type")
+    assert left == ["lead.found", "lead.hot", "lead.new", "letter.due", "order.created"]
+
+
 def test_projections_are_told_in_order_or_named(db, settings, operate, cli):
     app, seen = App(), []
 
