@@ -30,9 +30,12 @@ class Credentials:
             for name in secret_names(self.headers) & subscriber.named_secrets.keys():
                 owner = named_secret_owner(subscriber.store.id, name)
                 self.named_secrets[name] = keyring.decrypt(subscriber.named_secrets[name], owner)
-        needed = (secret, self.bearer or "", *self.headers.values(), *self.named_secrets.values())
         # Why nothing can be sent with these, or None if all could be decrypted.
-        self.fault = next((keyring.explain_failure(value) for value in needed if is_encrypted(value)), None)
+        self.fault = next(map(keyring.explain_failure, filter(is_encrypted, self.values())), None)
+
+    def values(self) -> list[str]:
+        bearers = [self.bearer] if self.bearer else []
+        return [*self.signing_secrets, *bearers, *self.headers.values(), *self.named_secrets.values()]
 
     def __repr__(self) -> str:
         return "Credentials(...)"

@@ -8,6 +8,7 @@ from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.errors import InvalidInput
 from rowcast.core.webhooks.answers import NO_SOCKET_SECONDS
 from rowcast.core.webhooks.credentials import wait_for_key
+from rowcast.core.webhooks.kept_answers import kept_text, quotable_forms
 from rowcast.core.webhooks.request_headers import fill_secrets
 from rowcast.core.webhooks.requests import RequestBuilder
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
@@ -24,6 +25,7 @@ class WebhookCourier:
         assert subscriber.store, "every subscription has a store"
         credentials = open_credentials(subscriber, services.settings)
         self._lacks_key = credentials.fault is not None
+        self._secrets = quotable_forms(credentials.values()) if self._keeps_answers else []
         if self._lacks_key:
             return
         try:
@@ -50,9 +52,6 @@ class WebhookCourier:
         answer = await self._sender.post(self._url, headers, body, self._timeout)
         if answer.not_sent:
             return Outcome(wait_seconds=NO_SOCKET_SECONDS)
-        kept = (
-            answer.body.decode(errors="replace")
-            if answer.error and answer.body and self._keeps_answers
-            else None
-        )
+        is_kept = answer.error and answer.body and self._keeps_answers
+        kept = kept_text(answer.body, self._secrets) if is_kept else None
         return Outcome(answer.error, answer.status, kept, answer.retry_after, answer.detail)

@@ -15,3 +15,21 @@ def test_failed_answers_are_kept_only_when_asked(api, db, subscribe, receiver):
     assert kept() is None
     assert api.patch(path, json={"keepResponses": None}).json()["keepResponses"] is False
     assert subscribe(keepResponses=True)["keepResponses"] is True
+
+
+def test_a_kept_answer_holds_no_secret_that_the_receiver_quotes(api, subscribe, receiver):
+    def kept(answer):
+        receiver.respond = lambda request: (401, {}, answer.encode())
+        return api.post(f"/api/subscriptions/{created['id']}/test").json()["delivery"]["responseBody"]
+
+    long_token = "hush." + "0123456789" * 200
+    api.put("/api/secrets/CRM", json={"value": "hush-named"}).raise_for_status()
+    created = subscribe(
+        keepResponses=True,
+        target={"kind": "agent", "url": receiver.url, "bearer": "hush-bearer", "secret": "hush-signing"},
+        headers={"X-Key": "key={{secrets.CRM}}", "X-Auth": f"Token {long_token}", "X-Version": "2"},
+    )
+    assert kept("2 bad: hush-named, hush-bearer, hush-signing") == "2 bad: [redacted], [redacted], [redacted]"
+    # Only the start of this one is within the first 1 KB.
+    assert kept(f"Unknown token {long_token}.") == "Unknown token [redacted]"
+    assert kept("Nothing to hide") == "Nothing to hide"
