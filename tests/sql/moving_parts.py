@@ -38,6 +38,8 @@ class Shop:
         self.numbers = count(1)
         self.history = []
         self.has_lost_notes = False
+        # Whether a column was hidden for its name since a worker's last look. Only a note knows of it.
+        self.has_new_notes = False
         self.uses_include = rng.random() < 0.25
         self.redacts_by_name = rng.random() < 0.5
         pin = "api_token" if self.redacts_by_name else "pin"
@@ -121,6 +123,7 @@ class Shop:
             name = f"{self.new_name('_tool')}_new_{self.rng.choice(sources)}"
             self.run(f"alter table {table.name} add {name} text")
             table.columns[name] = "unasked"
+            self.has_new_notes = True
             self.write(table)
 
     @move(1)
@@ -130,6 +133,7 @@ class Shop:
             name = self.new_name("password")
             self.run(f"alter table {table.name} add {name} text")
             table.columns[name] = "unasked"
+            self.has_new_notes = True
             self.write(table)
 
     def rename(self, table, old, new):
@@ -251,7 +255,7 @@ class Shop:
         """A test cleaner empties them all, and a person may empty one."""
         everything = self.values("select 'rowcast.' || tablename from pg_tables where schemaname = 'rowcast'")
         chosen = self.rng.choice([everything, ["rowcast.trackings"], ["rowcast.later_secrets"]])
-        self.has_lost_notes |= "rowcast.later_secrets" in chosen
+        self.has_lost_notes |= self.has_new_notes and "rowcast.later_secrets" in chosen
         self.db.execute(f"truncate {', '.join(chosen)} cascade")
         self.history.append(f"-- truncate {chosen[0] if len(chosen) == 1 else 'all of rowcast'}")
 
@@ -259,7 +263,7 @@ class Shop:
     def restore_rowcast_rows(self):
         """A data-only dump brings back the rows of an earlier moment."""
         table = self.rng.choice(["rowcast.trackings", "rowcast.later_secrets"])
-        self.has_lost_notes |= table == "rowcast.later_secrets"
+        self.has_lost_notes |= self.has_new_notes and table == "rowcast.later_secrets"
         self.run(f"truncate {table}")
         with self.db.cursor().copy(f"copy {table} from stdin") as copy:
             copy.write(self.earlier_rows[table])
@@ -276,7 +280,7 @@ class Shop:
     @move(1)
     def restore_database(self):
         options = self.rng.choice([[], ["--schema-only"]])
-        self.has_lost_notes |= bool(options)
+        self.has_lost_notes |= self.has_new_notes and bool(options)
         dump = self.dump(*options)
         self.run("drop schema rowcast cascade")
         self.run(f"drop table {', '.join(self.values(ALL_TABLES))}")
@@ -302,6 +306,8 @@ class Shop:
     @move(4)
     def worker_looks(self):
         self.run("select rowcast.refresh_captures()")
+        if self.values(IS_WATCHED) == [True]:
+            self.has_new_notes = False
 
     @move(1)
     def migrate(self):
@@ -351,4 +357,5 @@ class Shop:
             self.paste_a_cure()
 
 
+IS_WATCHED = "select rowcast.tracked_relation(id) is not null from rowcast.trackings where resource = 't'"
 ALL_TABLES = "select tablename from pg_tables where schemaname = 'public'"

@@ -67,6 +67,8 @@ def test_migrating_refills_every_table_that_a_cleaner_has_emptied(db, database_u
     before = filled()
     db.execute(f"truncate {', '.join(tables)}")
     assert "Run `rowcast migrate`" in operate(diagnose)[-1].text
+    listed = db.execute("select table_name, exclude, visible from rowcast.tracked_tables").fetchall()
+    assert listed == [("public.people", ["ssn"], ["id", "name"])]
     migrate(database_url)
     assert filled() == before
     assert "Tracked tables: 1, all in order." in [finding.text for finding in operate(diagnose)]

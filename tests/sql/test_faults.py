@@ -104,3 +104,16 @@ def test_an_excluded_column_need_not_be_convertible(db, take):
     db.execute("select rowcast.track('t', exclude => '{mood, other}')")
     db.execute("insert into t values (1, 'acme', 'SECRET', 'SECRET')")
     assert [(e.data, e.truncated) for e in take()] == [({"id": 1, "shop": "acme"}, False)]
+
+
+def test_a_write_goes_on_and_is_counted_if_the_columns_to_hide_cannot_be_looked_up(db, connect):
+    db.execute("create table people (id int primary key); select rowcast.track('people')")
+    writer = connect(options="-c lock_timeout=1ms")
+    with db.transaction():
+        db.execute("lock table rowcast.later_secrets")
+        writer.execute("insert into people values (1)")
+    assert db.execute("select total from rowcast.lost_event_counts()").fetchone() == (1,)
+    writer.execute("insert into people values (2)")
+    assert db.execute("select resource_id from rowcast.inbox where resource = 'people'").fetchall() == [
+        ("2",)
+    ]

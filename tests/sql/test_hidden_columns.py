@@ -203,3 +203,57 @@ def test_a_shadow_column_that_was_renamed_on_a_copy_is_not_revealed_by_tracking_
     db.execute(f"{COPY_WITH_TRIGGERS}; drop table t; alter table copy rename to t")
     db.execute(f"alter table t rename new_ssn to number; {track}")
     assert record(number="HUSH", status="new") == {"status": "new"}
+
+
+@pytest.mark.parametrize("column", ["new_ssn", "password"])
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_what_a_worker_has_seen_hidden_outlasts_rowcasts_rows(db, record, column, is_copied):
+    track = "select rowcast.track('t', exclude => '{ssn}')"
+    db.execute(f"{track}; alter table t add {column} text; select rowcast.refresh_captures()")
+    if is_copied:
+        db.execute(f"{COPY_WITH_TRIGGERS}; drop table t; alter table copy rename to t")
+    db.execute(f"truncate rowcast.later_secrets, rowcast.trackings; alter table t rename {column} to number")
+    for _ in range(2):
+        db.execute(track)
+        data = record(number="HUSH", status="new")
+        assert (data["status"], "HUSH" in str(data)) == ("new", False)
+
+
+def test_a_plain_later_column_is_recorded_by_tracking_again_after_rows_were_lost(db, record):
+    track = "select rowcast.track('t', exclude => '{ssn}')"
+    db.execute(f"{track}; alter table t add new_ssn text, add later text; select rowcast.refresh_captures()")
+    db.execute(f"truncate rowcast.later_secrets; {track}")
+    assert record(new_ssn="HUSH", later="x") == {"later": "x"}
+
+
+def test_an_old_snapshot_keeps_out_a_shadow_column_that_was_renamed_since(db, connect, take):
+    db.execute("select rowcast.track('t', exclude => '{ssn}')")
+    writer = connect()
+    writer.execute("begin isolation level repeatable read; select 1")
+    db.execute("alter table t add new_ssn text; select rowcast.refresh_captures()")
+    db.execute("alter table t rename new_ssn to number")
+    writer.execute("insert into t (id, number) values (1, 'HUSH'); commit")
+    assert [list(e.data) for e in take()] == [["id", "shop", "status", "ssn_kind"]]
+
+
+def test_a_shadow_column_that_was_filled_while_muted_stays_hidden(db, record):
+    db.execute("insert into t (id, ssn) values (0, 'HUSH'); select rowcast.track('t', exclude => '{ssn}')")
+    db.execute(
+        """select rowcast.mute(); alter table t add new_ssn text; update t set new_ssn = ssn;
+           alter table t drop ssn; alter table t rename new_ssn to number"""
+    )
+    assert record(number="HUSH", status="new") == {"status": "new"}
+
+
+@pytest.mark.parametrize(
+    "option", ["exclude => '{ssn}'", "redact => '{ssn}'", "include => '{id, shop, status}'"]
+)
+def test_a_secret_that_takes_a_familiar_name_on_a_full_copy_stays_hidden(db, record, faults, option):
+    db.execute(f"select rowcast.track('t', {option}, store_column => 'shop'); {COPY_WITH_TRIGGERS}")
+    db.execute("alter table copy drop status; alter table copy rename ssn to status")
+    db.execute("alter table t rename to old; alter table copy rename to t")
+    assert record(shop="a", status="HUSH") == {"shop": "a"}
+    (fault,) = faults()
+    assert "It leaves out status" in fault.fault
+    db.execute(fault.cure)
+    assert (record(shop="a", status="HUSH"), faults()) == ({"shop": "a"}, [])

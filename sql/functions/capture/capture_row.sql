@@ -16,6 +16,12 @@ declare
 begin
     begin
         if rowcast.is_muted() then
+            -- A migration may fill a new hidden column while muted, and rename it before any other write.
+            begin
+                perform rowcast.note_later_secrets(tracking, relation, layout) where layout.resource is not null;
+            exception when others then
+                null;
+            end;
             return;
         end if;
         if layout.resource is null then

@@ -13,7 +13,7 @@ language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso se
             {{tracking}},
             case when {{relation}} = tg_relid or {{relation}} in (select relid from pg_partition_ancestors(tg_relid))
                  then {{relation}} else coalesce(pg_partition_root(tg_relid), tg_relid) end,
-            case when {{is_tracked_table}} then rowcast.planned_layout({{tracking}}) end,
+            case when {{is_tracked_table}} then rowcast.planned_layout_or_null({{tracking}}) end,
             case tg_op when 'INSERT' then 'created' when 'UPDATE' then 'updated' else 'deleted' end,
             case tg_op when 'DELETE' then old else new end, old);
     end if;$code$,

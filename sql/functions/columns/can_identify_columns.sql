@@ -38,6 +38,6 @@ begin
     return exists (
             select from rowcast.later_secrets s
             where s.tracking_id = tracking.id and s.column_name = '' and (s.table_oid::text = s.xmin::text or not is_numbered))
-        and (is_numbered or not rowcast.lacks_noted_column(tracking.id, relation, names));
+        and (is_numbered or not rowcast.lacks_noted_column(tracking.id, rules, relation, names));
 end
 $$;

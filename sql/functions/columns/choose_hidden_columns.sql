@@ -18,7 +18,7 @@ declare
     keeps_doubtful constant boolean := exists (
         select from unnest(kept || caught, kept_now || caught_now) c (tracked, present)
         where present is null and array_position(names, tracked) is null and tracked <> all (earlier_rules.dropped))
-        or (earlier_rules.table_oid <> relation and rowcast.lacks_noted_column(earlier.id, relation, names));
+        or (earlier_rules.table_oid <> relation and rowcast.lacks_noted_column(earlier.id, earlier_rules, relation, names));
     is_named boolean;
     c record;
 begin

@@ -25,7 +25,9 @@ declare
     -- The names that a later column can be derived from: those at `track`, and the present ones.
     excluded_names text[] := tracking.exclude || excluded || rules.kept_excluded || kept_excluded;
     redacted_names text[] := tracking.redact || redacted || rules.kept_redacted || kept_redacted;
-    notes constant jsonb := rowcast.noted_columns(tracking.id, relation, names, is_numbered, is_sure);
+    notes constant jsonb := rowcast.noted_columns(tracking.id, rules, relation, names, is_numbered, is_sure);
+    misnamed constant text[] := case when is_numbered or is_sure then '{}'
+                                     else rowcast.misnamed_columns(tracking, rules, relation, names) end;
     is_later boolean;
     may_derive boolean;
 begin
@@ -77,7 +79,7 @@ begin
         end if;
 
         if reason is null then
-            if is_sure or (not is_later and name = any (rules.visible)) then
+            if is_sure or (not is_later and name = any (rules.visible) and name <> all (misnamed)) then
                 treatment := 'shown';
             else
                 treatment := 'omitted';

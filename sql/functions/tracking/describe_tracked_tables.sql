@@ -12,10 +12,12 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set j
            t.redacts_by_name, t.ignore, t.store_column, t.number_column, t.name_column, t.strict,
            r is not null and not exists (select from rowcast.missing_triggers(t.id, r) where for_rows), t.tracked_at,
            rules.include, rules.show, c.withheld, case when r is not null then c.visible end
-    from rowcast.trackings t, rowcast.tracked_relation(t.id) r, rowcast.column_rules_of(t.id) rules, lateral (
+    -- A tracking that has lost its row is still in force.
+    from (select * from rowcast.trackings union all select * from rowcast.lost_trackings()) t,
+         rowcast.tracked_relation(t.id) r, rowcast.column_rules_of(t.id) rules, lateral (
         select coalesce(array_agg(name) filter (where treatment = 'redacted'), '{}') as redacted,
                coalesce(array_agg(name) filter (where reason in ('derived', 'kept', 'doubt')), '{}') as withheld,
                coalesce(array_agg(name) filter (where treatment = 'shown'), '{}') as visible
-        from rowcast.classify_columns(t, r)) c
+        from rowcast.classify_columns(t::rowcast.trackings, r)) c
     order by 1
 $$;
