@@ -71,15 +71,13 @@ async def _read_batch(
 ) -> tuple[FairBatch | None, dict[int, tuple[LoggedEvent, bool]]]:
     """Passes over the rows that another process has matched since they were scanned."""
     while index.backlog.size:
-        shares = index.backlog.choose()
-        batch = FairBatch(index.backlog, shares)
+        batch = FairBatch(index.backlog, index.backlog.choose())
         positions = {"positions": array_literal(batch.positions)}
         if not speaks_unicode(connection):
             await connection.execute(QUERIES["mend_unreadable_events"], positions)
-        if rows := await fetch_rows(connection, QUERIES["read_inbox"], positions):
-            return batch, {row[0]: (event_from(row[2:]), bool(row[1])) for row in rows}
-        for store_id, count in shares.items():
-            index.backlog.remove(store_id, count)
+        rows = {row[0]: row for row in await fetch_rows(connection, QUERIES["read_inbox"], positions)}
+        if not batch.drop_if_mostly_gone(rows):
+            return batch, {position: (event_from(row[2:]), bool(row[1])) for position, row in rows.items()}
     return None, {}
 
 

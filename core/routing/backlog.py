@@ -1,14 +1,17 @@
 """What waits in the inbox, store by store, and the share of the next batch that each store gets."""
 
+import heapq
 from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, repeat
 
 EVENTS_IN_A_BATCH = 2000
 _STORES_IN_A_BATCH = 500
 # Smaller shares would cost more in loading routes and counting than they give in fairness.
 _SMALLEST_SHARE = 64
+_BATCHES_BY_AGE = 7
 
 
 class StoreBacklog:
@@ -31,6 +34,7 @@ class Backlog:
         # In the order of their turns.
         self.stores: dict[str, StoreBacklog] = {}
         self.size = 0
+        self._batches_by_age = 0
 
     @property
     def oldest_position(self) -> int | None:
@@ -60,24 +64,47 @@ class Backlog:
 
         shares: dict[str, int] = {}
         room = EVENTS_IN_A_BATCH
-        for id in islice(
-            sorted(wanted, key=lambda id: len(self.stores[id].positions)), _STORES_IN_A_BATCH // 2
-        ):
-            if room - wanted[id] < EVENTS_IN_A_BATCH // 2:
+        smallest_first = sorted(wanted, key=lambda id: len(self.stores[id].positions))
+        for id in smallest_first[: _STORES_IN_A_BATCH // 2]:
+            is_too_large = self._batches_by_age > 0 and wanted[id] > _SMALLEST_SHARE
+            if is_too_large or room - wanted[id] < EVENTS_IN_A_BATCH // 2:
                 break
-            shares[id] = wanted[id]
-            room -= wanted[id]
+            shares[id] = wanted.pop(id)
+            room -= shares[id]
+        share_rest = self._share_by_age if self._batches_by_age else self._share_in_rotation
+        return shares | share_rest(wanted, room, _STORES_IN_A_BATCH - len(shares))
 
-        # No barrier can block the inbox's oldest row, so including its store ensures that a batch makes
-        # progress.
-        oldest = min(wanted, key=lambda id: self.stores[id].positions[0])
-        share = max(_SMALLEST_SHARE, room // max(1, len(wanted) - len(shares)))
-        for id in (oldest, *wanted):
-            if room <= 0 or len(shares) >= _STORES_IN_A_BATCH:
+    def note_batch(self, size: int, blocked: int) -> None:
+        """When many rows move between stores, barriers block much of a batch that is shared in rotation.
+
+        The next few batches then take the oldest rows, which no barrier blocks.
+        """
+        if self._batches_by_age:
+            self._batches_by_age -= 1
+        elif blocked > size / 4:
+            self._batches_by_age = _BATCHES_BY_AGE
+
+    def _share_in_rotation(self, wanted: dict[str, int], room: int, most_stores: int) -> dict[str, int]:
+        # Including the store with the oldest row ensures that a batch makes progress.
+        oldest = sorted(wanted, key=lambda id: self.stores[id].positions[0])[:1]
+        share = max(_SMALLEST_SHARE, room // max(1, len(wanted)))
+        shares: dict[str, int] = {}
+        for id in dict.fromkeys([*oldest, *wanted]):
+            if room <= 0 or len(shares) >= most_stores:
                 break
-            if id not in shares:
-                shares[id] = min(wanted[id], share)
-                room -= shares[id]
+            shares[id] = min(wanted[id], share)
+            room -= shares[id]
+        return shares
+
+    def _share_by_age(self, wanted: dict[str, int], room: int, most_stores: int) -> dict[str, int]:
+        rows = heapq.merge(
+            *(zip(self.stores[id].positions[:count], repeat(id)) for id, count in wanted.items())
+        )
+        shares: Counter[str] = Counter()
+        for _, id in islice(rows, room):
+            if len(shares) >= most_stores:
+                break
+            shares[id] += 1
         return shares
 
     def remove(self, store_id: str, count: int) -> None:

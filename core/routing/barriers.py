@@ -8,7 +8,7 @@ A later inbox row may join the batch only if none of the marks that it looks for
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rowcast.core.routing.backlog import Backlog, StoreBacklog
 
@@ -51,7 +51,7 @@ class Barriers:
         store = self._stores[store_id]
         position = store.positions[index]
         for mark in _marks_left_by(store.row_keys[index], store.earlier_keys.get(position)):
-            self.marks[mark] = min(self.marks.get(mark, position), position)
+            self._mark(mark, position)
 
     def blocks(self, store_id: str, index: int) -> bool:
         store = self._stores[store_id]
@@ -71,23 +71,23 @@ class Barriers:
         for id, indexes in overtaken.items():
             store = self._stores[id]
             row_keys = store.row_keys[indexes.start : indexes.stop]
-            met = sought.intersection(row_keys) | sought.intersection(store.earlier_keys.values())
+            positions = store.positions[indexes.start : indexes.stop]
+            earlier = sorted((at, key) for at, key in store.earlier_keys.items() if at >= positions[0])
+            columns: list[tuple[Sequence[int], Sequence[int]]] = [
+                (row_keys, positions),
+                ([key for _, key in earlier], [at for at, _ in earlier]),
+            ]
             if has_truncation:
-                met |= sought.intersection({key & ~_ROW_BITS for key in row_keys})
-            # A store's own waiting rows come after those that it has in the batch.
-            if met := {mark for mark in met if seekers[mark] != id}:
-                self._mark_first_of_each(store, indexes, met)
+                columns.append(([key & ~_ROW_BITS for key in row_keys], positions))
+            for marks, their_positions in columns:
+                # A store's own waiting rows come after those that it has in the batch.
+                if met := [mark for mark in sought.intersection(marks) if seekers[mark] != id]:
+                    first_at = dict(zip(reversed(marks), reversed(their_positions), strict=True))
+                    for mark in met:
+                        self._mark(mark, first_at[mark])
 
-    def _mark_first_of_each(self, store: StoreBacklog, indexes: range, marks: set[int]) -> None:
-        for index in indexes:
-            position = store.positions[index]
-            for mark in marks.intersection(
-                _marks_left_by(store.row_keys[index], store.earlier_keys.get(position))
-            ):
-                self.marks[mark] = min(self.marks.get(mark, position), position)
-                marks.remove(mark)
-            if not marks:
-                return
+    def _mark(self, mark: int, position: int) -> None:
+        self.marks[mark] = min(self.marks.get(mark, position), position)
 
 
 def _sought_in_store(store: StoreBacklog, count: int) -> set[int]:

@@ -1,7 +1,8 @@
 """Fills a batch's plan in the inbox's order, and cuts short each store that has used up its budget."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.routing.backlog import EVENTS_IN_A_BATCH, Backlog
@@ -42,6 +43,21 @@ class FairBatch:
         )
         self.positions = [position for position, _, _ in self._entries]
 
+    def drop_if_mostly_gone(self, present: Container[int]) -> bool:
+        """Forgets the rows that another process has matched, if they are most of the batch."""
+        gone = {
+            id: sum(
+                1 for _ in takewhile(lambda at: at not in present, self._backlog.stores[id].positions[:count])
+            )
+            for id, count in self._shares.items()
+        }
+        if sum(gone.values()) <= len(self.positions) / 2:
+            return False
+        for store_id, count in gone.items():
+            if count:
+                self._backlog.remove(store_id, count)
+        return True
+
     def fill(
         self, plan: BatchPlan, rows: Mapping[int, tuple[LoggedEvent, bool]], clock: Callable[[], float]
     ) -> None:
@@ -78,6 +94,10 @@ class FairBatch:
 
     def finish(self) -> None:
         """Call it once the plan has been committed."""
+        blocked = sum(
+            self._shares[turn.store_id] - turn.done for turn in self._turns if not turn.is_over_budget
+        )
+        self._backlog.note_batch(len(self.positions), blocked)
         for turn in self._turns:
             store = self._backlog.stores[turn.store_id]
             store.quota = min(2 * (turn.done if turn.is_over_budget else store.quota), EVENTS_IN_A_BATCH)

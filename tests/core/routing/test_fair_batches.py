@@ -91,3 +91,11 @@ def test_scans_of_the_gaps_find_each_late_row_once(seed):
         gaps.close_through(min([*open_positions, *(committed - set(found))], default=last + 1) - 1)
     assert sorted(found) == list(range(1, last + 1))
     assert not gaps
+
+
+def test_batches_stay_large_when_rows_keep_moving_between_stores():
+    dice = random.Random(1)
+    events = {at: event(dice.randrange(100), TABLES[0] | dice.randrange(2, 2000)) for at in range(1, 30_001)}
+    sizes = [len(batch) for batch in batches(events | {30_001: event("quiet")})]
+    assert sum(sizes) == 30_001
+    assert len(sizes) < 25
