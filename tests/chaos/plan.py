@@ -14,7 +14,7 @@ class Plan:
     # Committed row changes. Those that are rolled back come on top.
     writes: int = 300_000
     # The writes are spread over this long, or longer if the machine can't keep up.
-    seconds: float = 150
+    seconds: float = 270
     stores: int = 100
     bursts: int = 12
     # For each subscription of the kinds that get paused.
