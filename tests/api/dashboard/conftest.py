@@ -19,13 +19,20 @@ FLAGS = [
 PATIENCE_MS = 20_000
 
 
-# Playwright keeps an event loop running in this thread, which would break other modules' asyncio.run.
-@pytest.fixture(scope="module")
-def browser():
-    path = require_program("chromium", "chromium-browser", "google-chrome")
+# Playwright keeps an event loop running in this thread, which breaks asyncio.run. So it ends with this
+# folder, which `__init__.py` makes a package, and no test here can use `drain`.
+@pytest.fixture(scope="package")
+def window():
+    """One browser context for all the tests, since a new window costs far more than a new tab."""
+    # The headless shell has no tabs or toolbars to draw, so it takes less CPU than the whole browser.
+    path = require_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        # A window closes with its last tab.
+        context.new_page()
+        yield context
 
 
 class Dashboard:
@@ -83,11 +90,17 @@ class Dashboard:
 
 
 @pytest.fixture
-def dashboard(browser, server):
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
-    tab = Dashboard(context.new_page(), server)
+def dashboard(window, server):
+    tab = Dashboard(window.new_page(), server)
     yield tab
-    context.close()
+    blank, *opened = window.pages
+    for page in opened:
+        page.close()
+    # Cookies ignore ports, and a later server may get the same port.
+    window.clear_cookies()
+    devtools = window.new_cdp_session(blank)
+    devtools.send("Storage.clearDataForOrigin", {"origin": server.url, "storageTypes": "local_storage"})
+    devtools.detach()
     assert tab.problems == []
     assert tab.foreign_requests() == []
 
