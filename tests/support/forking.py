@@ -4,6 +4,7 @@ Importing them takes most of a short command's time. So one idle process imports
 is a fork of it. Rowcast's own modules are still imported by each command, in the command's own order.
 """
 
+import gc
 import multiprocessing
 import os
 import runpy
@@ -12,7 +13,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-LIBRARIES = ["click", "httpcore", "httpx", "msgspec", "procrastinate", "psycopg", "rich.table", "uvloop"]
+LIBRARIES = [
+    "aiosmtplib",
+    "click",
+    "cryptography.hazmat.primitives.ciphers.aead",
+    "httpcore",
+    "httpx",
+    "msgspec",
+    "procrastinate",
+    "psycopg",
+    "rich.table",
+    "ulid",
+    "uvloop",
+]
 
 
 def run_forked(module, arguments, *, env, cwd, input, timeout):
@@ -37,6 +50,8 @@ def run_forked(module, arguments, *, env, cwd, input, timeout):
 
 
 def _become(module, arguments, env, cwd, streams):
+    # A collection would write to the libraries' objects, and so copy the pages that the fork shares.
+    gc.freeze()
     for descriptor, path in enumerate(streams):
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), descriptor)
     sys.stdin = os.fdopen(0, closefd=False)
