@@ -41,7 +41,8 @@ def test_workers_killed_while_matching_sending_and_recovering_lose_nothing(db, d
     gated.wait_for(32)
     worker.stop(signal.SIGKILL)
 
-    # This one has to wait for the dead worker's lease to run out.
+    # This one has to revoke the dead worker's lease, which is aged here to spare most of the wait.
+    db.execute("update rowcast.dispatchers set renewed_at = renewed_at - interval '15 seconds'")
     worker = cli.start("worker")
     gated.wait_for(64, timeout=60)
     worker.stop(signal.SIGKILL)

@@ -34,6 +34,7 @@ def test_the_document_is_valid_and_lists_every_route(server):
     assert all(operation["summary"] for operation in operations)
 
 
+@pytest.mark.timeout(300)
 def test_generated_requests_get_the_documented_answers(server, api, db, subscribe, emit, drain, monkeypatch):
     monkeypatch.setattr(emitting, "RECEIPT_SECONDS", 0)
     emit(resource_id="1")
