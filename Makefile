@@ -8,6 +8,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # Tests often wait for a server, so it takes more processes than cores to keep two cores busy.
 PYTEST_OPTIONS := -q -n 4 --dist worksteal
+EXTRAS := dev,fast,django,kafka,nats,redis
 MATRIX_VERSIONS := 14 18
 MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapters/postgres/test_uninstall.py \
 	tests/adapters/postgres/test_timeouts.py \
@@ -63,7 +64,7 @@ setup: .venv/.development ## Install everything for development into .venv
 
 constraints: | $(BIN)/python ## Pin the newest versions that pyproject.toml allows
 	$(BIN)/python -m venv --clear build/pins
-	build/pins/bin/pip install --quiet '.[dev,fast]'
+	build/pins/bin/pip install --quiet '.[$(EXTRAS)]'
 	build/pins/bin/pip list --format freeze --exclude rowcast --exclude pip > constraints.txt
 
 clean: ## Remove .venv, builds and caches, but not the private Postgres in .rowcast
@@ -80,7 +81,7 @@ $(BIN)/python:
 
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Rowcast and its development tools into .venv"
-	@$(INSTALL) --editable '.[dev,fast]'
+	@$(INSTALL) --editable '.[$(EXTRAS)]'
 	@touch $@ .venv/.runtime
 
 $(LINKS)/rowcast/%:
