@@ -11,6 +11,11 @@ from rowcast.core.errors import InvalidInput
 Seconds = Annotated[float, Meta(ge=0, le=10 * 365 * 86400)]
 Days = Annotated[float, Meta(gt=0, le=36500)]
 WebUrl = Annotated[str, Meta(pattern=r"^(?i:https?)://[^\s/?#]+[^\s?#]*$")]
+# These two go into a content security policy, whose syntax has room for nothing but a plain host and port.
+_HOST_AND_PORT = r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*(:[0-9]{1,5})?"
+Origin = Annotated[str, Meta(pattern=rf"^(?i:https?)://(\*\.)?{_HOST_AND_PORT}/?\Z")]
+ImageUrl = Annotated[str, Meta(pattern=rf"^(?i:https?)://{_HOST_AND_PORT}/\S*\Z")]
+Color = Annotated[str, Meta(pattern=r"^#?([0-9A-Fa-f]{3}){1,2}\Z")]
 # 32 bytes in either base64 alphabet.
 ENCRYPTION_KEY_PATTERN = r"^[A-Za-z0-9+/_-]{43}=?$"
 
@@ -34,6 +39,9 @@ TAKES = {
     "hold": "true or false (also yes/no, on/off, 1/0)",
     "max_subscriptions": "a whole number, 1 or more",
     "max_streams": "a whole number, 1 or more",
+    "portal_logo_url": "an image's URL, such as https://example.com/logo.svg",
+    "portal_color": "a colour in hex, such as #0b6e4f",
+    "portal_origins": "origins separated by commas, such as https://app.example.com,https://*.example.com",
     "event_retention_days": "a number of days above 0, or forever",
     "delivery_retention_days": "a number of days above 0",
     "smtp_url": "a URL such as smtp://user:password@mail.example.com:587",
@@ -59,6 +67,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     hold: bool = False
     max_subscriptions: Annotated[int, Meta(ge=1)] = 20
     max_streams: Annotated[int, Meta(ge=1)] = 1000
+    portal_logo_url: ImageUrl | None = None
+    portal_color: Color | None = None
+    portal_origins: tuple[Origin, ...] = ()
     # None keeps events forever.
     event_retention_days: Days | None = 90
     delivery_retention_days: Days = 30

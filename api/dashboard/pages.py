@@ -46,10 +46,10 @@ class Asset:
 
 
 @functools.cache
-def assets() -> dict[str, Asset]:
+def assets(folder: Path = FOLDER) -> dict[str, Asset]:
     return {
-        path.relative_to(FOLDER).as_posix(): Asset(path.read_bytes(), MEDIA_TYPES[path.suffix])
-        for path in FOLDER.rglob("*")
+        path.relative_to(folder).as_posix(): Asset(path.read_bytes(), MEDIA_TYPES[path.suffix])
+        for path in folder.rglob("*")
         if path.suffix in MEDIA_TYPES
     }
 
@@ -59,19 +59,18 @@ async def show_page(request: Request[Any, Any, Any]) -> Response[bytes]:
     # Mounted at /prefix, relative URLs resolve only from /prefix/.
     if last_part := (request.scope.get("raw_path") or b"").partition(b"?")[0].rpartition(b"/")[2]:
         return Response(b"", status_code=307, headers={"Location": f"./{quote(last_part, safe='%')}/"})
-    return _send(request, "index.html")
+    return send(request, assets()["index.html"], HEADERS)
 
 
 @get("/static/{name:path}")
 async def show_asset(request: Request[Any, Any, Any]) -> Response[bytes]:
-    return _send(request, request.path_params["name"].lstrip("/"))
+    return send(request, assets().get(request.path_params["name"].lstrip("/")), HEADERS)
 
 
-def _send(request: Request[Any, Any, Any], name: str) -> Response[bytes]:
-    asset = assets().get(name)
+def send(request: Request[Any, Any, Any], asset: Asset | None, headers: dict[str, str]) -> Response[bytes]:
     if asset is None:
         raise NotFoundException
-    headers = {**HEADERS, "ETag": asset.etag}
+    headers = {**headers, "ETag": asset.etag}
     if asset.etag in request.headers.get("if-none-match", ""):
         return Response(b"", status_code=304, headers=headers)
     return Response(asset.content, media_type=asset.media_type, headers=headers)

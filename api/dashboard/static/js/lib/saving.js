@@ -7,11 +7,11 @@ import { stringify } from "./json.js";
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Gives a function that posts a form's values. Calling it again after a lost answer creates nothing new. */
-export function creator(route) {
+export function creator(route, client = api) {
   let key = newKey();
   return async (values) => {
     try {
-      return await api.post(route, values, { "Idempotency-Key": key });
+      return await client.post(route, values, { "Idempotency-Key": key });
     } catch (error) {
       if (error.field !== "Idempotency-Key") throw error;
       key = newKey();
@@ -28,7 +28,7 @@ export function creator(route) {
  * An edit made elsewhere in the meantime is kept if it touched other fields. If it touched the same ones, the
  * function throws once, and the next call replaces that edit.
  */
-export function editor(route, saved) {
+export function editor(route, saved, client = api) {
   let seen = saved;
   // What an edit elsewhere has changed, and the user has not been told about.
   const unseen = new Set();
@@ -37,10 +37,10 @@ export function editor(route, saved) {
     const contested = Object.keys(changes).filter((name) => unseen.delete(name));
     if (contested.length) throw conflictIn(contested);
     try {
-      return await api.patch(route, changes, { "If-Match": etagOf(seen) });
+      return await client.patch(route, changes, { "If-Match": etagOf(seen) });
     } catch (error) {
       if (error.status !== 412) throw error;
-      const latest = await api.get(route);
+      const latest = await client.get(route);
       // A proxy that drops or rewrites ETags would otherwise cause an endless loop.
       if (etagOf(latest) === etagOf(seen)) throw error;
       for (const name of Object.keys(latest)) {
@@ -59,9 +59,8 @@ function mayDiffer(before = null, after = null, change = null) {
 
 function conflictIn(names) {
   const words = names.map((name) => name.replace(/Ms$/, "").replace(/[A-Z]/g, " $&").toLowerCase());
-  return new ApiError({
-    error:
-      `Not saved. While this form was open, somebody else changed: ${words.join(", ")}. ` +
-      "Save again to replace their change with yours, or cancel to keep theirs.",
-  });
+  const error =
+    `Not saved. While this form was open, somebody else changed: ${words.join(", ")}. ` +
+    "Save again to replace their change with yours, or cancel to keep theirs.";
+  return new ApiError({ error }, 412);
 }

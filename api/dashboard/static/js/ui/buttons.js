@@ -44,11 +44,21 @@ export async function whileBusy(control, task) {
   }
 }
 
-/** Browsers offer the clipboard only on HTTPS and localhost. */
+/** Browsers withhold `navigator.clipboard` from plain HTTP and from frames, where the older way still works. */
+async function copy(text) {
+  if (navigator.clipboard && window === top) return navigator.clipboard.writeText(text);
+  const supply = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply);
+  document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+}
+
 export function copyButton(text) {
-  if (!navigator.clipboard) return null;
   const element = iconButton("copy", "Copy", async () => {
-    await navigator.clipboard.writeText(text);
+    await copy(text);
     fill(element, icon("check"));
     setTimeout(() => fill(element, icon("copy")), 1500);
   });
