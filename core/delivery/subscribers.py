@@ -18,6 +18,8 @@ class Subscriber(msgspec.Struct, frozen=True):
     name: str
     enabled: bool
     revision: int
+    # A stranger's subscription, which gets public events and nothing else.
+    is_public: bool
     # None for a function that serves every store.
     store: Store | None
     ordered: bool

@@ -2,7 +2,7 @@
 select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic, s.record_topics,
        s.target_kind, s.url, s.bearer, s.secret, s.format, s.headers,
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
-       s.keep_responses,
+       s.keep_responses, s.is_public as public, s.from_portal,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
        rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count,
        -- Resuming ends a hold, so a subscription that is off shows none.
@@ -18,12 +18,12 @@ order by s.created_at, s.id;
 
 -- name: insert
 insert into rowcast.subscribers (
-    id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled,
+    id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled, is_public, from_portal,
     target_kind, url, bearer, secret, format, headers,
     ordered, max_concurrency, rate_limit, retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses)
 values (
     %(id)s, 'subscription', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_topic)s, %(record_topics)s,
-    %(enabled)s, %(target_kind)s, %(url)s, %(bearer)s, %(secret)s, %(format)s, %(headers)s,
+    %(enabled)s, %(public)s, %(from_portal)s, %(target_kind)s, %(url)s, %(bearer)s, %(secret)s, %(format)s, %(headers)s,
     %(ordered)s, %(max_concurrency)s, %(rate_limit)s, %(retries)s, %(retry_strategy)s, %(retry_max_delay_ms)s,
     %(timeout_ms)s, %(keep_responses)s);
 

@@ -23,7 +23,10 @@ RateLimit = Annotated[float, Meta(ge=0.001, le=1_000_000, description="Requests 
 Retries = Annotated[int, Meta(ge=1, le=100, description="Attempts in all.")]
 RetryMaxDelay = Annotated[int, Meta(ge=1, le=30 * 86_400_000)]
 Timeout = Annotated[int, Meta(ge=1, le=60_000)]
-KeepResponses = Annotated[bool, Meta(description="Keep the first 1 KB of failed answers, as `responseBody`.")]
+KeepResponses = Annotated[
+    bool, Meta(description="Keep the first 1 KB of failed answers, as `responseBody`. The default if public.")
+]
+Public = Annotated[bool, Meta(description="Gets public events and nothing else. Fixed at creation.")]
 
 
 class NewTarget(Input):
@@ -43,7 +46,7 @@ class _SubscriptionInput(Input):
         """
         fields = dict(given)
         defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))
-        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs", "keepResponses"):
+        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs"):
             if fields.get(name, UNSET) is None:
                 fields[name] = defaults[name]
         if not isinstance(target := fields.get("target", {}), Mapping):
@@ -74,7 +77,9 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     retry_max_delay_ms: RetryMaxDelay | None = None
     timeout_ms: Timeout = 10_000
     bus_topic: BusTopic | None = None
-    keep_responses: KeepResponses = False
+    keep_responses: KeepResponses | None = None
+    # By default true for a portal token, and otherwise false.
+    public: Public | None = None
 
 
 class NamedSubscription(NewSubscription, kw_only=True):
@@ -109,7 +114,8 @@ class SubscriptionChanges(_SubscriptionInput):
     retry_max_delay_ms: RetryMaxDelay | UnsetType | None = UNSET
     timeout_ms: Timeout | UnsetType = UNSET
     bus_topic: BusTopic | UnsetType | None = UNSET
-    keep_responses: KeepResponses | UnsetType = UNSET
+    keep_responses: KeepResponses | UnsetType | None = UNSET
+    public: Public | UnsetType = UNSET
 
 
 class Rotation(Input):
@@ -158,6 +164,8 @@ class Subscription(Tagged):
         Meta(description="The endpoint asked for a wait, or it is failing and gets one probe at a time."),
     ]
     keep_responses: bool = False
+    public: bool = False
+    from_portal: Annotated[bool, Meta(description="Made with a portal token.")] = False
 
 
 class SubscriptionList(Output):

@@ -27,6 +27,7 @@ from rowcast.api.operations.subscriptions.stored_secrets import (
 )
 from rowcast.api.operations.subscriptions.subscribers import Columns
 from rowcast.core.encryption import is_encrypted
+from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.ids import new_id
 from rowcast.core.events.topics import check_topics
@@ -62,7 +63,9 @@ async def create_subscription(
     idempotency_key: IdempotencyKey | None = None,
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
-    columns = _columns_of(new)
+    columns = _columns_of(new) | {"public": bool(new.public), "from_portal": False}
+    if new.keep_responses is None:
+        columns["keep_responses"] = columns["public"]
     _check(context, columns, columns)
     columns |= {
         "id": new_id(),
@@ -96,6 +99,10 @@ async def update_subscription(
     async with context.transaction() as connection:
         await subscribers.lock_for_edit(context, connection, "subscription", subscription_id, if_match)
         old = await find_subscription(context, connection, subscription_id)
+        if given.get("public", old["public"]) != old["public"]:
+            raise InvalidInput("`public` is fixed at creation. Create another subscription.", field="public")
+        if changes.keep_responses is None:
+            given["keep_responses"] = old["public"]
         if "headers" in given:
             # A token without settings:write reads header values as HIDDEN. Sending that back keeps them.
             given["headers"] = {

@@ -1,18 +1,21 @@
--- subscribe(name, topics, url, filter, store) -> (id, secret)
+-- subscribe(name, topics, url, filter, store, public) -> (id, secret)
 -- Makes the store's webhook subscription of that name, or brings it up to date. A worker checks the URL and filter.
--- The secret is null once a worker has encrypted it.
+-- It never selects one that was made through the portal. The secret is null once a worker has encrypted it.
 create or replace function rowcast.subscribe(
-    name text, topics text[], url text, filter text default null, store text default null, out id text, out secret text
+    name text, topics text[], url text, filter text default null, store text default null,
+    public boolean default false, out id text, out secret text
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
     wanted_filter constant jsonb := rowcast.stored_filter(filter);
-    most constant text := coalesce(nullif(current_setting('rowcast.max_subscriptions', true), ''), '20');
+    most constant text := case when public then '20'
+        else coalesce(nullif(current_setting('rowcast.max_subscriptions', true), ''), '20') end;
     existing rowcast.subscribers;
     mended boolean;
 begin
     store := coalesce(store, rowcast.current_store());
+    public := coalesce(public, false);
     if name is null or name !~ '\S' or length(name) > 80 then
         perform rowcast.refuse('name', 'A subscription needs a name of 1 to 80 characters');
     elsif coalesce(cardinality(topics), 0) not between 1 and 20 or array_ndims(topics) > 1 then
@@ -28,10 +31,12 @@ begin
 
     perform rowcast.lock_subscribers(store);
     select * into existing from rowcast.subscribers s
-    where s.store_id = store and s.kind = 'subscription' and s.name = name and s.deleted_at is null
+    where s.store_id = store and s.kind = 'subscription' and s.name = name and not s.from_portal and s.deleted_at is null
     order by s.id limit 1;
 
-    if found then
+    if existing.is_public <> public then
+        perform rowcast.refuse('public', format('The subscription %L exists, and `public` is fixed at creation', name));
+    elsif existing.id is not null then
         -- One that somebody paused has no reason, and stays paused.
         mended := existing.disabled_reason is not null
             and (existing.url, existing.filter) is distinct from (url, wanted_filter);
@@ -46,15 +51,18 @@ begin
 
     if most::integer <= (
         select count(*) from rowcast.subscribers s
-        where s.store_id = store and s.kind = 'subscription' and s.deleted_at is null
+        where s.store_id = store and s.kind = 'subscription' and s.is_public = public and s.deleted_at is null
     ) then
         raise configuration_limit_exceeded using
-            message = format('The store %L has reached its limit of %s subscriptions', store, most),
-            hint = 'Delete one, or raise the setting rowcast.max_subscriptions.';
+            message = format('The store %L has reached its limit of %s %ssubscriptions',
+                             store, most, case when public then 'public ' end),
+            hint = case when public then 'Delete one.'
+                        else 'Delete one, or raise the setting rowcast.max_subscriptions.' end;
     end if;
     insert into rowcast.stores (id, name) values (store, store) on conflict do nothing;
-    insert into rowcast.subscribers as s (id, kind, store_id, name, topics, filter, target_kind, url, from_sql)
-    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url, true)
+    insert into rowcast.subscribers as s (
+        id, kind, store_id, name, topics, filter, target_kind, url, from_sql, is_public, keep_responses)
+    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url, true, public, public)
     returning s.id, s.secret into id, secret;
 end
 $$;

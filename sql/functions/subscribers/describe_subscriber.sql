@@ -12,7 +12,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
                 'kind', s.target_kind,
                 'url', regexp_replace(regexp_replace(s.url, '[?#].*', ''), '^([^/]*//)?[^/]*@', '\1')),
             'headers', array(select jsonb_object_keys(s.headers)),
-            'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
+            'public', s.is_public, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
             'rateLimit', s.rate_limit, 'retries', s.retries, 'retryStrategy', s.retry_strategy,
             'retryMaxDelayMs', s.retry_max_delay_ms, 'timeoutMs', s.timeout_ms, 'keepResponses', s.keep_responses)
     end

@@ -4,7 +4,7 @@ create or replace function rowcast.subscriber_json(id text) returns text
 language plpgsql stable as $$
 begin
     return (select row_to_json(document)::text from (
-        select s.id, coalesce(s.target_kind, s.kind) as kind, s.name, s.enabled, s.revision,
+        select s.id, coalesce(s.target_kind, s.kind) as kind, s.name, s.enabled, s.revision, s.is_public,
                (select row_to_json(store) from (
                     select st.id, st.name, st.mode, rowcast.store_source(st.id, st.source) as source
                     from rowcast.stores st where st.id = s.store_id) store) as store,
@@ -14,7 +14,7 @@ begin
                case when s.previous_secret is null then '[]'
                     else jsonb_path_query_array(rowcast.replaced_secrets(s), '$[*].secret') end as replaced_secrets,
                -- An encrypted header doesn't show which secrets it names, so it gets all of the store's.
-               case when s.headers = '{}' then '{}' else (
+               case when s.headers = '{}' or s.is_public then '{}' else (
                    select coalesce(json_object_agg(n.name, n.value), '{}') from rowcast.secrets n
                    where n.store_id = s.store_id and exists (
                        select from jsonb_each_text(s.headers) header

@@ -35,6 +35,8 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         "retryStrategy": "schedule",
         "timeoutMs": 10_000,
         "keepResponses": False,
+        "public": False,
+        "fromPortal": False,
     }
     assert api.get("/api/subscriptions").json() == {"subscriptions": [created]}
 

@@ -47,6 +47,9 @@ class SubscriptionSection(Section):
         for name in ("name", "target.url", "target.bearer"):
             state[name] = state[name] and state[name].strip()
         state["filter"] = state["filter"] or None
+        state["public"] = bool(state["public"])
+        if state["keep_responses"] is None:
+            state["keep_responses"] = state["public"]
         # A deploy must not undo a pause, nor replace the secret that receivers have.
         if "enabled" not in fields:
             del state["enabled"]
