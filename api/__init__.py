@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rowcast.api.framework.app import App
     from rowcast.api.framework.mounting import Embedded
     from rowcast.api.framework.testing import Harness
-    from rowcast.api.framework.writing import emit, publish, set_actor, set_store
+    from rowcast.api.framework.writing import emit, publish, set_actor, set_context, set_store
     from rowcast.api.verification import verify
     from rowcast.core.errors import (
         Conflict,
@@ -61,6 +61,7 @@ __all__ = [
     "emit",
     "publish",
     "set_actor",
+    "set_context",
     "set_store",
     "verify",
 ]
@@ -72,7 +73,7 @@ _HOMES = {
     "adapters.handlers.failures": ("Failure",),
     "api.framework.mounting": ("Embedded",),
     "api.framework.testing": ("Harness",),
-    "api.framework.writing": ("emit", "publish", "set_actor", "set_store"),
+    "api.framework.writing": ("emit", "publish", "set_actor", "set_context", "set_store"),
     "api.verification": ("verify",),
     "core.errors": (
         "Conflict",

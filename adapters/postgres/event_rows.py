@@ -9,6 +9,8 @@ from psycopg.rows import TupleRow
 from rowcast.adapters.postgres.database import Connection
 from rowcast.core.events.event import LoggedEvent
 
+_CONTEXT = 20
+
 
 async def fetch_rows(connection: Connection, query: bytes, parameters: Mapping[str, Any]) -> list[TupleRow]:
     # Arrays and times load several times faster in the binary format.
@@ -16,7 +18,10 @@ async def fetch_rows(connection: Connection, query: bytes, parameters: Mapping[s
 
 
 def event_from(columns: Sequence[Any]) -> LoggedEvent:
-    event = LoggedEvent(*columns)
+    # `context` is a keyword-only field, so it is taken out of the order.
+    event = LoggedEvent(*columns[:_CONTEXT], *columns[_CONTEXT + 1 :])
+    if columns[_CONTEXT] is not None:
+        event.context = msgspec.Raw(columns[_CONTEXT].encode())
     event.data = msgspec.Raw(columns[6].encode())
     event.previous = msgspec.Raw(columns[8].encode())
     return event

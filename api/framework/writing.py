@@ -38,6 +38,17 @@ def set_actor(
 
 
 @overload
+def set_context(connection: Sync, context: object) -> None: ...
+@overload
+def set_context(connection: Async, context: object) -> Awaitable[None]: ...
+def set_context(connection: Sync | Async, context: object) -> Awaitable[None] | None:
+    """Gives this transaction's events an object of at most 2 KB, such as a request id. None removes it."""
+    _require_transaction(connection, "set_context")
+    document = None if context is None else _json_object(context, "context")
+    return _execute(connection, (_QUERIES["set_context"], {"context": document}))
+
+
+@overload
 def set_store(connection: Sync, store: str | None) -> None: ...
 @overload
 def set_store(connection: Async, store: str | None) -> Awaitable[None]: ...

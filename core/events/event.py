@@ -1,7 +1,7 @@
 """An event as the log holds it, and the store it belongs to."""
 
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -11,6 +11,7 @@ ROW_VERBS = ("created", "updated", "deleted")
 MAX_EVENT_BYTES = 32 * 1024
 # How long an event may be kept past its retention, while a pending delivery or a projection needs it.
 LONGEST_HOLD = timedelta(days=30)
+_AN_OBJECT = msgspec.Meta(extra_json_schema={"type": "object"})
 
 
 class Store(msgspec.Struct, frozen=True):
@@ -20,7 +21,14 @@ class Store(msgspec.Struct, frozen=True):
     mode: Literal["live", "test"]
 
 
-class RawEvent(msgspec.Struct, rename="camel", gc=False):
+class _OptionalFields(msgspec.Struct, kw_only=True, gc=False):
+    """Only keyword-only fields can have a default and still be followed by a subclass's required ones."""
+
+    # Left out of the JSON unless the event's transaction called `set_context`.
+    context: Annotated[msgspec.Raw, _AN_OBJECT] | msgspec.UnsetType = msgspec.UNSET
+
+
+class RawEvent(_OptionalFields, rename="camel"):
     """The public shape. `data` and `previous` stay undecoded, so that no digit passes through a float."""
 
     id: str
@@ -51,4 +59,4 @@ class LoggedEvent(RawEvent):
     aliased_type: str | None = None
 
     def public(self) -> RawEvent:
-        return RawEvent(*(getattr(self, name) for name in RawEvent.__struct_fields__))
+        return RawEvent(**{name: getattr(self, name) for name in RawEvent.__struct_fields__})

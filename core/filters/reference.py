@@ -43,11 +43,12 @@ op         := == != < <= > >= in contains startsWith endsWith
 primary    := literal | path | "[" (primary ("," primary)*)? "]" | "(" expression ")"
 literal    := string | number | true | false | null
 path       := root ("." segment | "[" integer "]" | "[" string "]")*
-root       := type | actor | resource | changed | data | previous"""
+root       := type | actor | resource | changed | data | previous | context"""
 
 FILTER_RULES = (
     "data is the row as written. After an update, changed lists the fields that changed and previous "
     "holds their old values; otherwise they are [] and {}.",
+    "context is the object that the writer gave to rowcast.set_context, or missing.",
     r"""Strings take either quote and the escapes \" \' \\ \n \t \r. Keywords are case-sensitive.""",
     "Numbers are integers or decimals, maybe negative, and compare exactly.",
     'Indexes count from 0: data.lines[0] or data.lines.0. data["ship to"] reaches any name.',

@@ -12,20 +12,30 @@ from rowcast.core.filters.syntax import ROOTS
 
 
 class Subject:
-    """The six roots, as exact JSON values. Make one for each event and give it to every predicate.
+    """The roots, as exact JSON values. Make one for each event and give it to every predicate.
 
-    `data` and `previous` may be given undecoded. Each is then decoded once, if a filter reads it.
+    `data`, `previous` and `context` may be given undecoded. Each is then decoded once, if a filter reads it.
     """
 
-    __slots__ = ("_data", "_previous", "actor", "changed", "member_sets", "resource", "type")
+    __slots__ = ("_context", "_data", "_previous", "actor", "changed", "member_sets", "resource", "type")
 
-    def __init__(self, type: Any, actor: Any, resource: Any, changed: Any, data: Any, previous: Any) -> None:
+    def __init__(
+        self,
+        type: Any,
+        actor: Any,
+        resource: Any,
+        changed: Any,
+        data: Any,
+        previous: Any,
+        context: Any = None,
+    ) -> None:
         self.type = type
         self.actor = actor
         self.resource = resource
         self.changed = changed
         self._data = data
         self._previous = previous
+        self._context = context
         # The sets that members.py has built from this event's arrays.
         self.member_sets: dict[tuple[int, bool], tuple[set[Hashable], list[Any]]] = {}
 
@@ -41,9 +51,18 @@ class Subject:
             self._previous = _decoded(self._previous)
         return self._previous
 
+    @property
+    def context(self) -> Any:
+        if type(self._context) is msgspec.Raw:
+            self._context = _decoded(self._context)
+        return self._context
+
 
 def subject_of(event: RawEvent) -> Subject:
-    return Subject(event.type, event.actor, event.resource, event.changed, event.data, event.previous)
+    context = None if event.context is msgspec.UNSET else event.context
+    return Subject(
+        event.type, event.actor, event.resource, event.changed, event.data, event.previous, context
+    )
 
 
 def subject_from(partial: Mapping[str, Any]) -> Subject:

@@ -10,7 +10,7 @@ MAX_CHARACTERS = 1000
 MAX_TOKENS = 400
 MAX_LEVELS = 32
 
-ROOTS = ("type", "actor", "resource", "changed", "data", "previous")
+ROOTS = ("type", "actor", "resource", "changed", "data", "previous", "context")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "contains", "startsWith", "endsWith")
 
 # Missing after a dot, so that a filter means the same to an evaluator written in JavaScript.

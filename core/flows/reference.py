@@ -50,7 +50,7 @@ ACTIONS = {
 
 PATHS = [
     'Text takes paths in double braces: {{data.email}}, {{data.lines[0].sku}}, {{data["ship to"]}}.',
-    "A path's root is data, previous, changed, type, actor, resource, id, resourceId or occurredAt.",
+    "A path's root is data, previous, changed, context, type, actor, resource, id, resourceId or occurredAt.",
     "Paths read the event that started the run, also after a wait. There are no expressions.",
     "A value is filled in as text, in payloads too: null or missing as nothing, an object or array as JSON.",
     "To keep a number, boolean, null, object or array as it is in a payload, so that a later filter can "

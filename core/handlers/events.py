@@ -37,6 +37,8 @@ class Event(msgspec.Struct, Generic[Data], frozen=True, kw_only=True):
     bus_topic: str | None = None
     # For an alias, the id of the event that it renames.
     alias_of: str | None = None
+    # What the event's transaction gave to `set_context`.
+    context: dict[str, Any] | None = None
 
 
 class Undecodable(Exception):
@@ -49,6 +51,7 @@ def decode_event(
     fields = {name: getattr(event, name, None) for name in Event.__struct_fields__}
     fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
     fields["data"], fields["previous"] = decode_data(event.data), exact_json.decode(event.previous)
+    fields["context"] = None if event.context is msgspec.UNSET else exact_json.decode(event.context)
     return Event(**fields)  # type: ignore[arg-type]
 
 

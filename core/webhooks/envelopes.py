@@ -23,6 +23,8 @@ def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, 
     }
     if event.truncated:
         data["truncated"] = True
+    if event.context is not msgspec.UNSET:
+        data["context"] = event.context
     return {
         "specversion": "1.0",
         "id": event.id,
@@ -38,7 +40,7 @@ def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, 
 
 def changes_envelope(event: LoggedEvent, store: Store, event_type: str) -> dict[str, Any]:
     before, after = _before_and_after(event)
-    data = {
+    data: dict[str, Any] = {
         "before": before,
         "after": after,
         "changes": event.changed,
@@ -46,6 +48,8 @@ def changes_envelope(event: LoggedEvent, store: Store, event_type: str) -> dict[
     }
     if event.truncated:
         data["truncated"] = True
+    if event.context is not msgspec.UNSET:
+        data["context"] = event.context
     envelope = {
         "id": f"evt_{event.id}",
         "type": event_type,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from rowcast.core.events.event import LoggedEvent, Store
+from rowcast.core.events.tracing import traceparent_of
 from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
 from rowcast.core.webhooks.request_headers import is_reserved
 from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_signature
@@ -59,4 +60,7 @@ class RequestBuilder:
             self._event_header: event_type,
             self._signature_header: body_signature(self._keys[0], body),
         }
+        # A subscription's own header of that name is kept.
+        if (traceparent := traceparent_of(event)) and "traceparent" not in map(str.lower, headers):
+            headers["traceparent"] = traceparent
         return headers, body

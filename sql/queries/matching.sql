@@ -27,7 +27,7 @@ select rowcast.mend_unreadable_events(%(positions)s::bigint[])
 select position, fault, '', type, resource, resource_id,
        to_char(occurred_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), actor, data, changed, previous,
        table_name, transaction_id::text, truncated, store_id, actor_name, number, display_name, bus_topic, null,
-       coalesce(depth, 0)
+       coalesce(depth, 0), null, context
 from rowcast.inbox where position = any (%(positions)s::bigint[])
 
 -- name: live_routes

@@ -1,6 +1,9 @@
 -- name: set_actor
 select rowcast.set_actor(%(actor)s, %(name)s)
 
+-- name: set_context
+select rowcast.set_context(%(context)s::jsonb)
+
 -- name: set_store
 select rowcast.set_store(%(store)s)
 

@@ -39,14 +39,14 @@ def upgrade(db, database_url):
     migrate(database_url)
 
 
-def test_public_may_only_name_its_actor_and_store(db):
+def test_public_may_only_name_its_actor_context_and_store(db):
     db.execute("create table t (); select rowcast.track('t')")
     functions = """select proname from pg_proc where pronamespace = 'rowcast'::regnamespace
                    and has_function_privilege('public', oid, 'execute') order by 1"""
     tables = """select relname from pg_class where relnamespace = 'rowcast'::regnamespace
                 and relkind in ('r', 'v')
                 and has_table_privilege('public', oid, 'select, insert, update, delete')"""
-    assert db.execute(functions).fetchall() == [("set_actor",), ("set_store",)]
+    assert db.execute(functions).fetchall() == [("set_actor",), ("set_context",), ("set_store",)]
     assert db.execute(tables).fetchall() == []
 
 

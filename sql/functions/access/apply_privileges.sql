@@ -8,7 +8,7 @@ begin
     revoke all on all tables in schema rowcast from public;
     revoke all on all sequences in schema rowcast from public;
     grant usage on schema rowcast to public;
-    grant execute on function rowcast.set_actor(text, text), rowcast.set_store(text) to public;
+    grant execute on function rowcast.set_actor(text, text), rowcast.set_store(text), rowcast.set_context(jsonb) to public;
 
     perform rowcast.grant_access(r.rolname, a.attname)
     from pg_attribute a, aclexplode(a.attacl) acl join pg_roles r on r.oid = acl.grantee

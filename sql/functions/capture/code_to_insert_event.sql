@@ -8,11 +8,11 @@ declare
 begin
     return rowcast.fill_template($code$insert into rowcast.inbox (
             store_id, type, resource, resource_id, actor, actor_name, depth, data, previous, changed,
-            table_name, number, display_name)
+            table_name, number, display_name, context)
         values (
             {{store}}, coalesce(type, {{updated_type}}), {{resource}}, {{resource_id}},
             coalesce(actor, 'db:' || session_user::text), actor_name, depth, data_text, previous_text, changed,
-            {{table_name}}, {{number}}, {{display_name}});$code$,
+            {{table_name}}, {{number}}, {{display_name}}, context);$code$,
         jsonb_build_object(
             'store', coalesce(
                 'rowcast.usable_store(data ->> ' || quote_literal(layout.store_column) || ')',

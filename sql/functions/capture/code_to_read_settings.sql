@@ -1,6 +1,6 @@
 -- code_to_read_settings() -> text
--- Part of a trigger function: applies the transaction's actor, store and mute, and leaves the fast path with
--- `insert_unguarded` set if the transaction has appended an event before. Most transactions have none of these
+-- Part of a trigger function: applies the transaction's actor, context, store and mute, and leaves the fast path
+-- with `insert_unguarded` set if the transaction has appended an event before. Most transactions have none of these
 -- settings, so a single expression tests them all first.
 create or replace function rowcast.code_to_read_settings() returns text
 language sql immutable set search_path = pg_catalog, pg_temp as $generator$
@@ -12,6 +12,7 @@ language sql immutable set search_path = pg_catalog, pg_temp as $generator$
                 end if;
                 actor := rowcast.current_actor();
                 actor_name := rowcast.current_actor_name();
+                context := rowcast.current_context();
                 depth := rowcast.current_depth();
                 store_id := rowcast.usable_store(rowcast.current_store());
             end if;
@@ -21,5 +22,6 @@ language sql immutable set search_path = pg_catalog, pg_temp as $generator$
         end if;$code$,
         jsonb_build_object(
             'settings', $$current_setting('rowcast.actor', true), current_setting('rowcast.store', true),
-                  current_setting('request.jwt.claims', true), current_setting('rowcast.muted', true)$$))
+                  current_setting('request.jwt.claims', true), current_setting('rowcast.muted', true),
+                  current_setting('rowcast.context', true)$$))
 $generator$;

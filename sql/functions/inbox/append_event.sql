@@ -1,6 +1,7 @@
 -- append_event(store_id, type, resource_id, data, previous, changed, bus_topic, receipt) -> void
--- Records an event that comes from no table: bounds it, gives it the transaction's actor and depth, and wakes
--- the matcher. It refuses only what the matcher could not handle. check_event_type has the rules for users' events.
+-- Records an event that comes from no table: bounds it, gives it the transaction's actor, context and depth, and
+-- wakes the matcher. It refuses only what the matcher could not handle. check_event_type has the rules for users'
+-- events.
 create or replace function rowcast.append_event(
     store_id text, type text, resource_id text, data jsonb, previous jsonb default '{}', changed text[] default '{}',
     bus_topic text default null, receipt uuid default null
@@ -19,10 +20,10 @@ begin
     end if;
     insert into rowcast.inbox (
         store_id, type, resource, resource_id, actor, actor_name, depth,
-        data, previous, truncated, changed, bus_topic, receipt)
+        data, previous, truncated, changed, bus_topic, receipt, context)
     select rowcast.usable_store(store_id), type, split_part(type, '.', 1), resource_id,
            rowcast.current_actor(), rowcast.current_actor_name(), rowcast.current_depth(),
-           b.data, b.previous, b.truncated, changed, bus_topic, receipt
+           b.data, b.previous, b.truncated, changed, bus_topic, receipt, rowcast.current_context()
     from rowcast.bound(data, previous) b;
     perform rowcast.ring();
 end

@@ -12,11 +12,12 @@ begin
     )
     insert into rowcast.event_log (
         id, transaction_id, occurred_at, store_id, type, resource, resource_id, actor, data, changed, previous,
-        table_name, truncated, actor_name, number, display_name, bus_topic, receipt, depth, alias_of, aliased_type)
+        table_name, truncated, actor_name, number, display_name, bus_topic, receipt, depth, alias_of, aliased_type,
+        context)
     select e.id, i.transaction_id, i.occurred_at, i.store_id, coalesce(e.alias, i.type), i.resource, i.resource_id,
            i.actor, i.data, i.changed, i.previous, i.table_name, i.truncated, i.actor_name, i.number,
            i.display_name, i.bus_topic, case when e.alias is null then i.receipt end, i.depth, e.alias_of,
-           case when e.alias is not null then i.type end
+           case when e.alias is not null then i.type end, i.context
     from (
         select *, null, null from unnest(positions, ids)
         union all

@@ -12,6 +12,7 @@ begin
             set resource_id = event.resource_id, actor = event.actor, actor_name = event.actor_name,
                 data = event.data, changed = event.changed, previous = event.previous, table_name = event.table_name,
                 number = event.number, display_name = event.display_name, bus_topic = event.bus_topic,
+                context = event.context,
                 store_id = case when store_id = event.store_id then store_id else 'unassigned' end, truncated = true
             where position = event.position;
         end if;

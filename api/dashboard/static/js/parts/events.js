@@ -60,6 +60,7 @@ export async function eventDetail(event, signal) {
             Transaction: h("code", event.transactionId),
           }),
         ),
+        event.context && section("Context", jsonBlock(event.context)),
         section("Deliveries", await deliveriesOf(id, signal)),
       ),
       section("JSON", jsonBlock(event)),
