@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.settings import SECRET_SETTINGS, Settings, unquoted, variable_of
+from rowcast.core.settings import CONNECTION_PREFIX, SECRET_SETTINGS, Settings, unquoted, variable_of
 
 MAX_FILE_BYTES = 64 * 1024
 
 
 def read_settings() -> Settings:
-    secrets = {variable: read_secret(variable) for variable in map(variable_of, SECRET_SETTINGS)}
+    connections = [name.removesuffix("_FILE") for name in os.environ if name.startswith(CONNECTION_PREFIX)]
+    secrets = {name: read_secret(name) for name in (*map(variable_of, SECRET_SETTINGS), *connections)}
     return Settings.from_environment({**os.environ, **secrets})
 
 

@@ -25,6 +25,7 @@ SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
 
 # These can hold a secret, so each can also be read from the file that `ROWCAST_<NAME>_FILE` names.
 SECRET_SETTINGS = ("database_url", "listen_url", "outbound_proxy", "smtp_url", "encryption_keys")
+CONNECTION_PREFIX = "ROWCAST_CONNECTION_"
 
 # What an error says that a variable takes. It never repeats the value, which may hold a password.
 TAKES = {
@@ -78,6 +79,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
     local_postgres_version: Annotated[int, Meta(ge=14, le=18)] | None = None
+    # The brokers' URLs by name, in lower case, each from a variable `ROWCAST_CONNECTION_<NAME>`.
+    connections: dict[str, str] = {}
 
     @property
     def direct_url(self) -> str:
@@ -91,8 +94,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
         """An empty variable counts as unset. This reads no file, so it ignores the `_FILE` variables."""
-        values = {}
-        for field in msgspec.structs.fields(cls):
+        values: dict[str, Any] = {}
+        values["connections"] = {
+            variable.removeprefix(CONNECTION_PREFIX).lower(): unquoted(url)
+            for variable, url in environment.items()
+            if variable.startswith(CONNECTION_PREFIX) and not variable.endswith("_FILE")
+        }
+        for field in single_settings():
             variable = variable_of(field.name)
             if text := unquoted(environment.get(variable, "")):
                 try:
@@ -100,6 +108,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
                 except ValueError:
                     raise InvalidInput(f"{variable} takes {TAKES[field.name]}.", field=variable) from None
         return cls(**values)
+
+
+def single_settings() -> list[msgspec.structs.FieldInfo]:
+    """The settings that each come from one variable."""
+    return [field for field in msgspec.structs.fields(Settings) if field.name != "connections"]
+
+
+def connection_variable(name: str) -> str:
+    return CONNECTION_PREFIX + name.upper()
 
 
 def variable_of(setting: str) -> str:

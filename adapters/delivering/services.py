@@ -1,7 +1,8 @@
 """What all the parts of a worker share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from rowcast.adapters.delivering.shared_clients import SharedClients
 from rowcast.adapters.http import Sender
 from rowcast.adapters.postgres.database import Database
 from rowcast.core.settings import Settings
@@ -12,3 +13,4 @@ class Services:
     settings: Settings
     database: Database
     sender: Sender
+    clients: SharedClients = field(default_factory=SharedClients)

@@ -1,7 +1,7 @@
 """The seam between the engine and the kinds of target. The engine knows a kind only through it."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from rowcast.adapters.delivering.services import Services
@@ -26,6 +26,10 @@ class TargetKind:
     open_courier: Callable[[Any, Services], Courier]
     # Whether failures say something about one endpoint, which is then probed and in the end disabled.
     has_endpoint: bool = False
+    # The columns of `subscribers` that it uses and some other kind doesn't, each with the name of its field.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether its subscriptions reach the team's own systems, so that only an operator may save one.
+    needs_operator: bool = False
     # Raises InvalidInput for a subscription that can't be saved. It gets the new values, and all the columns.
     check_fields: Callable[[Mapping[str, Any], Mapping[str, Any]], None] = lambda new, columns: None
     # Raises InvalidInput for an address that was stored through SQL, which can't check it.

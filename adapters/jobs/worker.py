@@ -111,7 +111,9 @@ async def _open_services(settings: Settings, resolver: Resolver | None) -> Async
     # Batches are thousands of short-lived rows with no cycles, which the default would scan over and over.
     gc.set_threshold(max(gc.get_threshold()[0], 50_000))
     async with open_database(settings) as database, open_sender(settings, resolver) as sender:
-        yield Services(settings, database, sender)
+        services = Services(settings, database, sender)
+        async with contextlib.aclosing(services.clients):
+            yield services
 
 
 @contextlib.asynccontextmanager

@@ -2,9 +2,13 @@
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.delivering.target_kinds import TargetKinds
+from rowcast.adapters.targets.broker.kind import broker_kind
 from rowcast.adapters.targets.flow.kind import FLOW
 from rowcast.adapters.targets.function.extension import Extension
 from rowcast.adapters.targets.function.kind import function_kind
+from rowcast.adapters.targets.kafka.kind import KAFKA
+from rowcast.adapters.targets.nats.kind import NATS
+from rowcast.adapters.targets.redis.kind import REDIS
 from rowcast.adapters.targets.webhook.kind import webhook_kind
 from rowcast.core.settings import Settings
 
@@ -12,7 +16,8 @@ from rowcast.core.settings import Settings
 def subscription_kinds(settings: Settings) -> TargetKinds:
     """The kinds that a subscription's `target.kind` can name."""
     webhook = webhook_kind(settings)
-    return {"webhook": webhook, "agent": webhook}
+    brokers = {broker.name: broker_kind(broker, settings) for broker in (KAFKA, NATS, REDIS)}
+    return {"webhook": webhook, "agent": webhook, **brokers}
 
 
 async def load_target_kinds(services: Services, extension: Extension | None) -> TargetKinds:

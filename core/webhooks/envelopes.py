@@ -13,6 +13,10 @@ _NULL = msgspec.Raw(b"null")
 _SCHEMA = re.compile(r'^(?:(?:"[^"]*")+|[^".]+)\.')
 
 
+def subject_of(event: LoggedEvent) -> str:
+    return event.resource if event.resource_id is None else f"{event.resource}/{event.resource_id}"
+
+
 def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, Any]:
     data: dict[str, Any] = {
         "object": event.data,
@@ -31,7 +35,7 @@ def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, 
         "source": store.source,
         "type": event_type,
         "time": event.occurred_at,
-        "subject": event.resource if event.resource_id is None else f"{event.resource}/{event.resource_id}",
+        "subject": subject_of(event),
         "datacontenttype": "application/json",
         "mode": store.mode,
         "data": data,

@@ -27,3 +27,9 @@ select rowcast.adopt()
 
 -- name: acknowledge_lost_events
 select rowcast.acknowledge_lost_events()
+
+-- name: connections
+select distinct on (target_kind, connection) target_kind, connection, topic, timeout_ms
+from rowcast.subscribers
+where connection is not null and enabled
+order by target_kind, connection

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rowcast.core.errors import InvalidInput
-from rowcast.core.settings import TAKES, Settings
+from rowcast.core.settings import TAKES, Settings, single_settings
 
 
 def read(name, text):
@@ -57,11 +57,11 @@ def test_near_misses_are_refused(name, text):
         read(name, text)
 
 
-@pytest.mark.parametrize("name", sorted(set(Settings.__struct_fields__) - set(TAKES)))
+@pytest.mark.parametrize("name", sorted({field.name for field in single_settings()} - set(TAKES)))
 def test_a_setting_without_advice_takes_any_text(name):
     assert "hunter2?" in read(name, "hunter2?")
 
 
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[2] / "docs/settings.md").read_text()
-    assert [name for name in Settings.__struct_fields__ if f"`ROWCAST_{name.upper()}`" not in page] == []
+    assert [each.name for each in single_settings() if f"`ROWCAST_{each.name.upper()}`" not in page] == []

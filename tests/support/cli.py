@@ -6,9 +6,9 @@ import signal
 import subprocess
 import sys
 
-import msgspec
 import pytest
 
+from rowcast.core.settings import connection_variable, single_settings
 from tests.support.forking import run_forked
 from tests.support.waiting import wait_for
 
@@ -21,8 +21,8 @@ STARTING_ENVIRONMENT = dict(os.environ)
 
 def environment_of(settings):
     """The variables that give these settings."""
-    variables = {}
-    for field in msgspec.structs.fields(settings):
+    variables = {connection_variable(name): url for name, url in settings.connections.items()}
+    for field in single_settings():
         if (value := getattr(settings, field.name)) != field.default:
             text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
             variables[f"ROWCAST_{field.name.upper()}"] = "forever" if value is None else text

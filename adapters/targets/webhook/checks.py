@@ -13,6 +13,8 @@ from rowcast.core.webhooks.signing import signing_key
 def check_webhook(
     policy: OutboundPolicy, brand: str, new: Mapping[str, Any], columns: Mapping[str, Any]
 ) -> None:
+    if not columns["url"]:
+        raise InvalidInput("Give the URL to send to.", field="target.url")
     if "url" in new:
         policy.check_url(new["url"], field="target.url")
     if "headers" in new:

@@ -9,6 +9,8 @@ from rowcast.core.settings import Settings
 from rowcast.core.webhooks.outbound import OutboundPolicy
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
+COLUMNS = {"url": "target.url", "bearer": "target.bearer", "headers": "headers"}
+
 
 def webhook_kind(settings: Settings) -> TargetKind:
     policy = OutboundPolicy.from_settings(settings)
@@ -16,6 +18,7 @@ def webhook_kind(settings: Settings) -> TargetKind:
         fields=WebhookSubscriber,
         open_courier=WebhookCourier,
         has_endpoint=True,
+        columns=COLUMNS,
         check_fields=partial(check_webhook, policy, settings.brand),
         check_address=lambda url: policy.check_url(url, field="url"),
     )

@@ -1,7 +1,7 @@
 """What the operations on subscriptions take and give."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
@@ -27,13 +27,27 @@ KeepResponses = Annotated[
     bool, Meta(description="Keep the first 1 KB of failed answers, as `responseBody`. The default if public.")
 ]
 Public = Annotated[bool, Meta(description="Gets public events and nothing else. Fixed at creation.")]
+TargetKindName = Literal[WebhookKind, "kafka", "nats", "redis"]
+ConnectionName = Annotated[
+    str, Meta(max_length=100, description="For brokers: `main` names the setting ROWCAST_CONNECTION_MAIN.")
+]
+BrokerTopic = Annotated[
+    str, Meta(max_length=500, description="For brokers. May hold `{{store}}`, `{{resource}}` and `{{type}}`.")
+]
+MaxLength = Annotated[
+    int, Meta(ge=1, le=2**53, description="For Redis: the most entries that a stream keeps.")
+]
 
 
 class NewTarget(Input):
-    url: TargetUrl
-    kind: WebhookKind = "webhook"
+    # Empty for a broker.
+    url: TargetUrl = ""
+    kind: TargetKindName = "webhook"
     secret: Secret | None = None
     bearer: Bearer | None = None
+    connection: ConnectionName | None = None
+    topic: BrokerTopic | None = None
+    max_length: MaxLength | None = None
 
 
 class _SubscriptionInput(Input):
@@ -88,9 +102,12 @@ class NamedSubscription(NewSubscription, kw_only=True):
 
 class TargetChanges(Input):
     url: TargetUrl | UnsetType = UNSET
-    kind: WebhookKind | UnsetType = UNSET
+    kind: TargetKindName | UnsetType = UNSET
     secret: Secret | UnsetType = UNSET
     bearer: Bearer | UnsetType | None = UNSET
+    connection: ConnectionName | UnsetType | None = UNSET
+    topic: BrokerTopic | UnsetType | None = UNSET
+    max_length: MaxLength | UnsetType | None = UNSET
 
 
 class SubscriptionChanges(_SubscriptionInput):
@@ -128,11 +145,14 @@ class Rotation(Input):
 class Target(Output):
     """The secrets are shown only with settings:write, and `bearerSet` only for an agent."""
 
-    kind: WebhookKind
-    url: str
+    kind: TargetKindName
+    url: Annotated[str, Meta(description="Empty for a broker.")]
     bearer_set: bool | UnsetType = UNSET
     secret: str | UnsetType = UNSET
     standard_secret: str | UnsetType = UNSET
+    connection: str | UnsetType = UNSET
+    topic: str | UnsetType = UNSET
+    max_length: int | UnsetType = UNSET
 
 
 class Subscription(Tagged):

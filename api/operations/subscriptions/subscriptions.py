@@ -13,6 +13,7 @@ from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
+    NewTarget,
     Rotation,
     Subscription,
     SubscriptionChanges,
@@ -26,6 +27,11 @@ from rowcast.api.operations.subscriptions.stored_secrets import (
     stored_form,
 )
 from rowcast.api.operations.subscriptions.subscribers import Columns
+from rowcast.api.operations.subscriptions.target_columns import (
+    check_kind_fits,
+    check_may_save,
+    foreign_columns,
+)
 from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
@@ -63,14 +69,15 @@ async def create_subscription(
     idempotency_key: IdempotencyKey | None = None,
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
-    columns = _columns_of(new) | {"public": bool(new.public), "from_portal": False}
+    columns: Columns = _columns_of(new) | {"public": bool(new.public), "from_portal": False}
     if new.keep_responses is None:
         columns["keep_responses"] = columns["public"]
+    check_may_save(context.caller, subscription_kinds(context.runtime.settings), new.target.kind)
     _check(context, columns, columns)
     columns |= {
         "id": new_id(),
         "store_id": context.store_id,
-        "name": new.name or context.runtime.policy.check_url(columns["url"]).host[:80],
+        "name": new.name or (columns["topic"] or context.runtime.policy.check_url(columns["url"]).host)[:80],
         "secret": new.target.secret or new_secret(),
         "record_topics": record_topics,
     }
@@ -113,6 +120,12 @@ async def update_subscription(
         if ROUTING_COLUMNS & changed.keys():
             context.caller.require("events:read")
         columns = old | changed
+        kinds = subscription_kinds(context.runtime.settings)
+        if changed.keys() - {"enabled"}:
+            check_may_save(context.caller, kinds, old["target_kind"], columns["target_kind"])
+        # A change of kind drops what only the old kind used.
+        for name in foreign_columns(kinds, columns["target_kind"]).keys() - given.keys():
+            columns[name] = _default_columns()[name]
         resumes = changed.get("enabled", False)
         if columns["target_kind"] != "agent" and not given.get("bearer"):
             columns["bearer"] = None
@@ -171,10 +184,14 @@ def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
             "target_kind" if name == "kind" else name: value for name, value in _given_fields(target).items()
         }
     # Values are often pasted with a space or a line break around them.
-    for name in ("name", "url", "bearer"):
+    for name in ("name", "url", "bearer", "connection", "topic"):
         if columns.get(name):
             columns[name] = columns[name].strip()
     return columns
+
+
+def _default_columns() -> Columns:
+    return _columns_of(NewSubscription(topics=[], target=NewTarget()))
 
 
 def _without_kept_ciphertext(columns: Columns, old: Columns) -> Columns:
@@ -194,7 +211,9 @@ def _check(context: Context, new: Columns, columns: Columns) -> None:
     compile_filter(new.get("filter"))
     if new.get("bus_topic") is not None:
         check_bus_topic(new["bus_topic"], "busTopic")
-    subscription_kinds(context.runtime.settings)[columns["target_kind"]].check_fields(new, columns)
+    kinds = subscription_kinds(context.runtime.settings)
+    check_kind_fits(kinds, columns, _default_columns())
+    kinds[columns["target_kind"]].check_fields(new, columns)
 
 
 def _as_parameters(context: Context, columns: Columns) -> Columns:
@@ -205,10 +224,13 @@ def _as_parameters(context: Context, columns: Columns) -> Columns:
 
 def _present(context: Context, row: Columns) -> Subscription:
     target = Target(row["target_kind"], row["url"])
+    for name in ("connection", "topic", "max_length"):
+        setattr(target, name, row[name] or UNSET)
     if target.kind == "agent":
         target.bearer_set = row["bearer"] is not None
     shown = {name: row[name] for name in Subscription.__struct_fields__ if name != "target"}
-    if secret := subscribers.shown_secret(context, row):
+    # A broker's messages are not signed.
+    if target.url and (secret := subscribers.shown_secret(context, row)):
         target.secret, target.standard_secret = secret, standard_secret(secret)
     may_see = "settings:write" in context.caller.scopes
     shown["headers"] = {

@@ -10,7 +10,9 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
         else jsonb_build_object(
             'target', jsonb_build_object(
                 'kind', s.target_kind,
-                'url', regexp_replace(regexp_replace(s.url, '[?#].*', ''), '^([^/]*//)?[^/]*@', '\1')),
+                'url', regexp_replace(regexp_replace(s.url, '[?#].*', ''), '^([^/]*//)?[^/]*@', '\1')
+            ) || jsonb_strip_nulls(jsonb_build_object(
+                'connection', s.connection, 'topic', s.topic, 'maxLength', s.max_length)),
             'headers', array(select jsonb_object_keys(s.headers)),
             'public', s.is_public, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
             'rateLimit', s.rate_limit, 'retries', s.retries, 'retryStrategy', s.retry_strategy,

@@ -10,6 +10,7 @@ begin
                     from rowcast.stores st where st.id = s.store_id) store) as store,
                s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
                s.retries, s.retry_strategy, s.retry_max_delay_ms,
+               s.connection, s.topic, s.max_length,
                s.url, s.bearer, s.format, s.headers, s.keep_responses, s.actions, s.secret,
                case when s.previous_secret is null then '[]'
                     else jsonb_path_query_array(rowcast.replaced_secrets(s), '$[*].secret') end as replaced_secrets,

@@ -44,7 +44,7 @@ class SubscriptionSection(Section):
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
         state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
         # Normalized as saving does it, or every run would report a change.
-        for name in ("name", "target.url", "target.bearer"):
+        for name in ("name", "target.url", "target.bearer", "target.connection", "target.topic"):
             state[name] = state[name] and state[name].strip()
         state["filter"] = state["filter"] or None
         state["public"] = bool(state["public"])

@@ -14,6 +14,7 @@ from rowcast.api.operations.operator.doctor import (
     holds,
     ownership,
     subscribers,
+    targets,
     workers,
 )
 from rowcast.api.operations.operator.doctor.findings import Check, Finding, Installation
@@ -33,6 +34,7 @@ CHECKS: list[Check] = [
     workers.check_workers,
     workers.check_backlog,
     encryption.check_encryption,
+    targets.check_connections,
     subscribers.check_subscribers,
     subscribers.check_aliases,
     fields.check_named_fields,

@@ -1,0 +1,1 @@
+"""Kafka as a kind of target."""

@@ -1,0 +1,1 @@
+"""NATS JetStream as a kind of target."""

@@ -1,0 +1,1 @@
+"""The rules that Kafka, NATS and Redis targets share."""
