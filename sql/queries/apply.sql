@@ -25,6 +25,7 @@ select rowcast.unalias(%(type)s)
 -- name: subscriptions
 select id, name, topics, filter, enabled, bus_topic, format, headers, ordered, max_concurrency, rate_limit,
        retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses, is_public as public,
+       batch, coalesce_ms,
        connection as "target.connection", topic as "target.topic", max_length as "target.max_length",
        target_kind as "target.kind", url as "target.url", secret, bearer
 from rowcast.subscribers

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 
 from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
+from rowcast.api.operations.subscriptions.batch_shapes import Batch, CoalesceMs, NewBatch
 from rowcast.core.delivery.endpoint_health import HeldReason
 from rowcast.core.delivery.subscribers import RetryStrategy
 from rowcast.core.errors import InvalidInput
@@ -90,6 +91,8 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     retry_strategy: RetryStrategy = "schedule"
     retry_max_delay_ms: RetryMaxDelay | None = None
     timeout_ms: Timeout = 10_000
+    batch: NewBatch | None = None
+    coalesce_ms: CoalesceMs | None = None
     bus_topic: BusTopic | None = None
     keep_responses: KeepResponses | None = None
     # By default true for a portal token, and otherwise false.
@@ -130,6 +133,8 @@ class SubscriptionChanges(_SubscriptionInput):
     retry_strategy: RetryStrategy | UnsetType = UNSET
     retry_max_delay_ms: RetryMaxDelay | UnsetType | None = UNSET
     timeout_ms: Timeout | UnsetType = UNSET
+    batch: NewBatch | UnsetType | None = UNSET
+    coalesce_ms: CoalesceMs | UnsetType | None = UNSET
     bus_topic: BusTopic | UnsetType | None = UNSET
     keep_responses: KeepResponses | UnsetType | None = UNSET
     public: Public | UnsetType = UNSET
@@ -184,6 +189,8 @@ class Subscription(Tagged):
         Meta(description="The endpoint asked for a wait, or it is failing and gets one probe at a time."),
     ]
     keep_responses: bool = False
+    batch: Batch | None = None
+    coalesce_ms: int | None = None
     public: bool = False
     from_portal: Annotated[bool, Meta(description="Made with a portal token.")] = False
 

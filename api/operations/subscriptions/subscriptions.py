@@ -1,6 +1,6 @@
 """Creating, reading, editing and deleting subscriptions."""
 
-from msgspec import UNSET, structs
+from msgspec import UNSET, convert, structs, to_builtins
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
@@ -11,6 +11,7 @@ from rowcast.api.operations.base.etags import make_etag
 from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.subscriptions import subscribers
+from rowcast.api.operations.subscriptions.batch_shapes import Batch
 from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     NewTarget,
@@ -183,6 +184,8 @@ def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
         columns |= {
             "target_kind" if name == "kind" else name: value for name, value in _given_fields(target).items()
         }
+    if columns.get("batch"):
+        columns["batch"] = to_builtins(columns["batch"])
     # Values are often pasted with a space or a line break around them.
     for name in ("name", "url", "bearer", "connection", "topic"):
         if columns.get(name):
@@ -218,6 +221,7 @@ def _check(context: Context, new: Columns, columns: Columns) -> None:
 
 def _as_parameters(context: Context, columns: Columns) -> Columns:
     columns = encrypted(context, columns)
+    columns |= {"batch": columns["batch"] and Jsonb(columns["batch"])}
     filter = columns["filter"]
     return columns | {"filter": Jsonb(filter) if filter else None, "headers": Jsonb(columns["headers"])}
 
@@ -229,6 +233,7 @@ def _present(context: Context, row: Columns) -> Subscription:
     if target.kind == "agent":
         target.bearer_set = row["bearer"] is not None
     shown = {name: row[name] for name in Subscription.__struct_fields__ if name != "target"}
+    shown["batch"] = convert(row["batch"], Batch | None)
     # A broker's messages are not signed.
     if target.url and (secret := subscribers.shown_secret(context, row)):
         target.secret, target.standard_secret = secret, standard_secret(secret)

@@ -15,6 +15,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
                 'connection', s.connection, 'topic', s.topic, 'maxLength', s.max_length)),
             'headers', array(select jsonb_object_keys(s.headers)),
             'public', s.is_public, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
+            'batch', s.batch, 'coalesceMs', s.coalesce_ms,
             'rateLimit', s.rate_limit, 'retries', s.retries, 'retryStrategy', s.retry_strategy,
             'retryMaxDelayMs', s.retry_max_delay_ms, 'timeoutMs', s.timeout_ms, 'keepResponses', s.keep_responses)
     end

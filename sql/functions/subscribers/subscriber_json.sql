@@ -9,7 +9,7 @@ begin
                     select st.id, st.name, st.mode, rowcast.store_source(st.id, st.source) as source
                     from rowcast.stores st where st.id = s.store_id) store) as store,
                s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
-               s.retries, s.retry_strategy, s.retry_max_delay_ms,
+               s.retries, s.retry_strategy, s.retry_max_delay_ms, s.batch, s.coalesce_ms,
                s.connection, s.topic, s.max_length,
                s.url, s.bearer, s.format, s.headers, s.keep_responses, s.actions, s.secret,
                case when s.previous_secret is null then '[]'

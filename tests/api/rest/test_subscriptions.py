@@ -26,6 +26,7 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         **dict.fromkeys(["rateLimit", "retries", "retryMaxDelayMs", "heldUntil", "heldReason"]),
         "target": {"kind": "webhook", "url": URL}
         | {name: target[name] for name in ("secret", "standardSecret")},
+        **dict.fromkeys(["batch", "coalesceMs"]),
         "enabled": True,
         "failureCount": 0,
         "format": "cloudevents",

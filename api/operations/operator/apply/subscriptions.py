@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
@@ -21,6 +21,7 @@ from rowcast.api.operations.subscriptions.subscriptions import (
     delete_subscription,
     update_subscription,
 )
+from rowcast.core.manifest import camel_case
 
 QUERIES = load_queries("apply")
 
@@ -41,12 +42,15 @@ class SubscriptionSection(Section):
         ]
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
+        if isinstance(batch := fields.get("batch"), dict):
+            fields = fields | {"batch": {camel_case(name): value for name, value in batch.items()}}
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
         state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
         # Normalized as saving does it, or every run would report a change.
         for name in ("name", "target.url", "target.bearer", "target.connection", "target.topic"):
             state[name] = state[name] and state[name].strip()
         state["filter"] = state["filter"] or None
+        state["batch"] = to_builtins(state["batch"])
         state["public"] = bool(state["public"])
         if state["keep_responses"] is None:
             state["keep_responses"] = state["public"]
