@@ -10,7 +10,7 @@ from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.log_reader import in_index_order, read_event
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.targets.webhook.ping import send_test
+from rowcast.adapters.targets.ping import send_test
 from rowcast.api.operations.base.context import Context, database_errors_explained, operation
 from rowcast.api.operations.base.inputs import Input, Limit
 from rowcast.api.operations.base.positions import Cursor, check_cursor

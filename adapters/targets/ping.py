@@ -1,23 +1,24 @@
 """A test ping: the caller itself records and sends it, so it waits behind no backlog and needs no worker."""
 
 import time
+from contextlib import aclosing
 
 import msgspec
 
 from rowcast.adapters.delivering.recording import Report, save_report
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import Sender
-from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
+from rowcast.adapters.postgres.database import Connection, Database, fetch_documents, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.targets.webhook.courier import WebhookCourier
+from rowcast.adapters.targets.registry import subscription_kinds
 from rowcast.core.delivery.attempts import DueDelivery, record_attempt
 from rowcast.core.delivery.retries import RetryPolicy
+from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.events.ids import fresh_ids, rising_ids
 from rowcast.core.routing.batch_plan import Tally
 from rowcast.core.settings import Settings
-from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
 QUERIES = load_queries("ping")
 PING_TYPE = "test.ping"
@@ -28,16 +29,17 @@ async def send_test(
 ) -> tuple[str, str]:
     """Gives the ids of the delivery and the event, after the first attempt."""
     async with database.connection() as connection, connection.transaction():
-        found = await fetch_documents(
-            connection, WebhookSubscriber, QUERIES["subscription"], {"id": subscription_id}
-        )
+        found = await fetch_value(connection, QUERIES["subscription"], {"id": subscription_id})
         if not found:
             raise NotFound("There is no such subscription.")
-        (subscriber,) = found
+        kind = subscription_kinds(settings)[msgspec.json.decode(found, type=Subscriber).kind]
+        subscriber = msgspec.json.decode(found, type=kind.fields)
         delivery = await _record_ping(connection, settings, subscriber, actor)
 
     started_at = time.time()
-    outcome = await WebhookCourier(subscriber, Services(settings, database, sender)).attempt(delivery)
+    services = Services(settings, database, sender)
+    async with aclosing(services.clients):
+        outcome = await kind.open_courier(subscriber, services).attempt(delivery)
     policy = RetryPolicy.of(subscriber, settings.retry_schedule)
     report = Report()
     report.add(subscriber.id, [record_attempt(delivery, outcome, policy, started_at, time.time())])
@@ -51,7 +53,7 @@ async def send_test(
 
 
 async def _record_ping(
-    connection: Connection, settings: Settings, subscriber: WebhookSubscriber, actor: str
+    connection: Connection, settings: Settings, subscriber: Subscriber, actor: str
 ) -> DueDelivery:
     assert subscriber.store, "every subscription has a store"
     await connection.execute(load_queries("matching")["lock_log"])
