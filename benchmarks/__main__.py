@@ -11,7 +11,7 @@ from typing import Any
 import click
 import psycopg
 
-from benchmarks import draining, live, neighbours, report, scale, tenancy, writing
+from benchmarks import brokers, draining, live, neighbours, report, scale, tenancy, writing
 from benchmarks.plan import Plan
 from benchmarks.results import Results
 from benchmarks.rig import Rig, open_rig
@@ -27,6 +27,7 @@ EXTRAS = (
     writing.bulk,
     draining.waiting,
     draining.encryption,
+    brokers.brokers,
     scale.scale,
 )
 SCENARIOS = {scenario.__name__: scenario for scenario in (*HEADLINE, *EXTRAS)}

@@ -44,6 +44,8 @@ class Rowcast:
     processes: int = 2
     hold: bool = False
     encryption_key: str = ""
+    # A broker's URL.
+    connection: str = ""
 
     def queue(self, rig: Rig, events: int, stores: int) -> None:
         rig.add_orders(events, stores)
@@ -56,6 +58,7 @@ class Rowcast:
             "ROWCAST_CA_FILE": str(rig.folder / "ca.pem"),
             "ROWCAST_HOLD": str(self.hold),
             "ROWCAST_ENCRYPTION_KEYS": self.encryption_key,
+            "ROWCAST_CONNECTION_MAIN": self.connection,
         }
         command = [sys.executable, "-m", "rowcast.api.cli", "worker"]
         commands = [rig.wrapped(command) for _ in range(self.processes)]

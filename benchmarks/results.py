@@ -31,6 +31,8 @@ RATIOS = {
     "ten_times_the_tenants": Ratio("tenant_shapes.ten_times_as_many", "tenant_shapes.native", None),
     "large_vs_small_log": Ratio("scale.large_log", "scale.small_log", 0.8),
     "waiting_vs_no_waiting_runs": Ratio("waiting.with_waiting_runs", "waiting.without_waiting_runs", 0.9),
+    "redis_vs_webhook": Ratio("brokers.redis", "brokers.webhook", 0.7),
+    "nats_vs_webhook": Ratio("brokers.nats", "brokers.webhook", 0.7),
     "encrypted_vs_plain": Ratio("encryption.encrypted", "encryption.plain", 0.97),
 }
 # The most that these figures should be, in their own units.

@@ -125,8 +125,9 @@ async def send_test_event(context: Context, subscription_id: str) -> PingResult:
     """Record `test.ping` and send it to this subscription alone, whatever its topics, filter and state."""
     runtime = context.runtime
     async with context.connection() as connection:
-        await find_subscription(context, connection, subscription_id)
-        await check_decryptable(context, connection, subscription_id)
+        # Only requests to a URL use the subscription's secrets.
+        if (await find_subscription(context, connection, subscription_id))["url"]:
+            await check_decryptable(context, connection, subscription_id)
     with database_errors_explained():
         delivery_id, event_id = await send_test(
             runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor
