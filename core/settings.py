@@ -31,6 +31,7 @@ CONNECTION_PREFIX = "ROWCAST_CONNECTION_"
 TAKES = {
     "pool_size": "a whole number, 2 or more",
     "public_url": "a URL such as https://events.example.com",
+    "portal_url": "a URL such as https://webhooks.example.com",
     "brand": "letters, digits and hyphens, starting with a letter",
     "sender": "httpx or native",
     "outbound_proxy": "a URL such as http://proxy.example.com:3128",
@@ -60,6 +61,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     brand: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9-]*$")] = "Rowcast"
     sender: Literal["httpx", "native"] = "httpx"
     allow_targets: tuple[str, ...] = ()
+    portal_allow_targets: tuple[str, ...] = ()
+    portal_url: WebUrl | None = None
     outbound_proxy: WebUrl | None = None
     ca_file: str | None = None
     encryption_keys: tuple[Annotated[str, Meta(pattern=ENCRYPTION_KEY_PATTERN)], ...] = ()
@@ -138,7 +141,7 @@ def _parse(field: msgspec.structs.FieldInfo, text: str) -> Any:
         given = SWITCH_WORDS.get(word)
     elif get_origin(field.type) is Literal:
         given = "warning" if word == "warn" else word
-    elif field.name == "public_url":
+    elif field.name in ("public_url", "portal_url"):
         given = text.rstrip("/")
     elif field.name == "event_retention_days" and word == "forever":
         return None

@@ -36,12 +36,15 @@ async def open_sender(
     if max_idle is None:
         max_idle = resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4
     policy = OutboundPolicy.from_settings(settings)
+    public_policy = OutboundPolicy.from_settings(settings, public=True)
     # Loading the trusted certificates takes long enough to stall the event loop.
     pool = await asyncio.to_thread(_make_pool, settings, max_idle)
     names = NameCache(resolver or system_resolver)
     tidying = asyncio.create_task(_keep_tidy(pool, names))
     try:
-        yield Sender(policy, names, pool, has_proxy=bool(settings.outbound_proxy))
+        yield Sender(
+            policy, names, pool, has_proxy=bool(settings.outbound_proxy), public_policy=public_policy
+        )
     finally:
         tidying.cancel()
         names.close()

@@ -33,20 +33,34 @@ class _CheckedUrl(msgspec.Struct):
     def try_last(self, failed: Destination) -> None:
         if len(self.destinations) > 1:
             others = [each.address for each in self.destinations if each.address != failed.address]
-            self.destinations = _destinations(self.url, [*others, failed.address])
+            self.destinations = _destinations(self.url, [*others, failed.address], failed.is_public)
 
 
 class Sender:
     """One serves a whole process. Requests never queue in it, so slow hosts can't delay healthy ones."""
 
     def __init__(
-        self, policy: OutboundPolicy, names: NameCache, transport: Transport, *, has_proxy: bool = False
+        self,
+        policy: OutboundPolicy,
+        names: NameCache,
+        transport: Transport,
+        *,
+        has_proxy: bool = False,
+        public_policy: OutboundPolicy | None = None,
     ) -> None:
         self._policy = policy
         self._names = names
         self._transport = transport
         self._has_proxy = has_proxy
         self._checked_urls: dict[str, _CheckedUrl] = {}
+        self._public = self
+        if not policy.is_public:
+            public_policy = public_policy or OutboundPolicy(own=policy.own, is_public=True)
+            self._public = Sender(public_policy, names, transport, has_proxy=has_proxy)
+
+    def for_subscriber(self, is_public: bool) -> "Sender":
+        """Public subscriptions have a sender of their own, with its own policy and connections."""
+        return self._public if is_public else self
 
     async def post(self, url: str, headers: dict[str, str], body: bytes, timeout: float) -> Answer:
         """Never raises. `timeout` is in seconds, and covers everything from the look-up to the body."""
@@ -88,7 +102,7 @@ class Sender:
     async def _check_url(self, text: str, expired: _CheckedUrl | None) -> _CheckedUrl:
         url = expired.url if expired else self._policy.check_url(text)
         if url.address is not None:
-            checked = _CheckedUrl(url, _destinations(url, [url.host]), inf)
+            checked = _CheckedUrl(url, _destinations(url, [url.host], self._policy.is_public), inf)
         else:
             found = await self._names.resolve(url.host)
             addresses = self._permitted_addresses(url, found.addresses)
@@ -96,7 +110,7 @@ class Sender:
                 # The earlier order is kept, so that an address that failed is still tried last.
                 rank = {each.address: place for place, each in enumerate(expired.destinations)}
                 addresses.sort(key=lambda address: rank.get(address, len(rank)))
-            checked = _CheckedUrl(url, _destinations(url, addresses), found.expires)
+            checked = _CheckedUrl(url, _destinations(url, addresses, self._policy.is_public), found.expires)
         if len(self._checked_urls) >= _MAX_CHECKED_URLS:
             self._checked_urls.clear()
         self._checked_urls[text] = checked
@@ -113,9 +127,11 @@ class Sender:
         return [None] if self._has_proxy and not is_internal else list(addresses)
 
 
-def _destinations(url: Url, addresses: list[str | None]) -> list[Destination]:
+def _destinations(url: Url, addresses: list[str | None], is_public: bool) -> list[Destination]:
     return [
-        Destination(url.scheme, url.host, url.port, address, has_fallback=place < len(addresses))
+        Destination(
+            url.scheme, url.host, url.port, address, has_fallback=place < len(addresses), is_public=is_public
+        )
         for place, address in enumerate(addresses, 1)
     ]
 

@@ -25,6 +25,8 @@ class Destination(msgspec.Struct, frozen=True, cache_hash=True):
     address: str | None
     # True if the host has another address to try, so that connecting to this one may be given up early.
     has_fallback: bool = False
+    # Keeps a connection that was opened for the team from ever carrying a stranger's request.
+    is_public: bool = False
 
 
 class OutgoingRequest(msgspec.Struct, frozen=True, gc=False):

@@ -13,7 +13,8 @@ from rowcast.core.webhooks.addresses import Address, Network, is_public, unmappe
 from rowcast.core.webhooks.urls import Url, parse_authority, parse_url
 
 ECHO_PATH = "/api/events/echo"
-_ALLOW_TARGETS = "ROWCAST_ALLOW_TARGETS"
+# The setting that lists the exceptions, by whether the subscription is public.
+_ALLOW_TARGETS = {False: "ROWCAST_ALLOW_TARGETS", True: "ROWCAST_PORTAL_ALLOW_TARGETS"}
 _INTERNAL_ENDINGS = ("localhost", "localdomain", "local", "internal", "arpa")
 
 
@@ -32,11 +33,15 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
     hosts: tuple[_AllowedHost, ...] = ()
     networks: tuple[Network, ...] = ()
     own: Url | None = None
+    # The policy for public subscriptions, which are strangers'. It shares no exception with the team's.
+    is_public: bool = False
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
-        entries = [_read_entry(entry, place) for place, entry in enumerate(settings.allow_targets, 1)]
+    def from_settings(cls, settings: Settings, *, public: bool = False) -> Self:
+        listed = settings.portal_allow_targets if public else settings.allow_targets
+        entries = [_read_entry(entry, place, _ALLOW_TARGETS[public]) for place, entry in enumerate(listed, 1)]
         return cls(
+            is_public=public,
             hosts=tuple(entry for entry in entries if isinstance(entry, _AllowedHost)),
             networks=tuple(entry for entry in entries if not isinstance(entry, _AllowedHost)),
             own=_read_public_url(settings.public_url) if settings.public_url else None,
@@ -55,7 +60,7 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
     def is_exempt(self, url: Url) -> bool:
         """Whether the operator has allowed this receiver, whatever its name resolves to."""
         return (
-            self._is_echo_sink(url)
+            (self._is_echo_sink(url) and not self.is_public)
             or any(host.covers(url) for host in self.hosts)
             or (url.address is not None and self._in_allowed_range(url.address))
         )
@@ -69,10 +74,12 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
         return all(map(self._in_allowed_range, map(ip_address, addresses)))
 
     def _refusal(self, url: Url) -> str | None:
-        if self._is_echo_sink(url):
-            return None
         exempt = self.is_exempt(url)
+        if exempt and self._is_echo_sink(url):
+            return None
         if self.own and url.host == self.own.host and (not exempt or _is_under(url, self.own)):
+            if self.is_public:
+                return "the host is this service's own"
             return f"the host is Rowcast's own, where only the echo sink ({ECHO_PATH}) may be called"
         if exempt:
             return None
@@ -87,7 +94,7 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
             reason = "the URL must use HTTPS"
         else:
             return None
-        return f"{reason} (to call an internal receiver, list its host in {_ALLOW_TARGETS})"
+        return f"{reason} (to call an internal receiver, list its host in {_ALLOW_TARGETS[self.is_public]})"
 
     def _is_echo_sink(self, url: Url) -> bool:
         own = self.own
@@ -112,14 +119,14 @@ def _read_public_url(text: str) -> Url:
         raise InvalidInput(f"ROWCAST_PUBLIC_URL: {error.message}", field="ROWCAST_PUBLIC_URL") from None
 
 
-def _read_entry(entry: str, place: int) -> _AllowedHost | Network:
+def _read_entry(entry: str, place: int, variable: str) -> _AllowedHost | Network:
     try:
         return _parse_entry(entry.strip())
     except InvalidInput as error:
         # An entry that is a URL may hold a secret, so the error gives its number and not its text.
-        message = f"{_ALLOW_TARGETS}, entry {place}: {error.message}"
+        message = f"{variable}, entry {place}: {error.message}"
         examples = "billing.internal, localhost:3000, *.svc.cluster.local or 10.0.0.0/8"
-        raise InvalidInput(f"{message}. Entries look like {examples}", field=_ALLOW_TARGETS) from None
+        raise InvalidInput(f"{message}. Entries look like {examples}", field=variable) from None
 
 
 def _parse_entry(entry: str) -> _AllowedHost | Network:

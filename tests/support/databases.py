@@ -118,4 +118,9 @@ def db(database_url):
 @pytest.fixture
 def settings(database_url):
     """Override this fixture, with `msgspec.structs.replace`, to change what workers and servers run with."""
-    return Settings(database_url=database_url, allow_targets=("127.0.0.1",), retry_schedule=(0.1,) * 5)
+    return Settings(
+        database_url=database_url,
+        allow_targets=("127.0.0.1",),
+        portal_allow_targets=("127.0.0.1",),
+        retry_schedule=(0.1,) * 5,
+    )

@@ -16,7 +16,7 @@ from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
 class WebhookCourier:
     def __init__(self, subscriber: WebhookSubscriber, services: Services) -> None:
-        self._sender = services.sender
+        self._sender = services.sender.for_subscriber(subscriber.is_public)
         self._url = subscriber.url
         self._timeout = subscriber.timeout_ms / 1000
         self._keeps_answers = subscriber.keep_responses or subscriber.format == "changes"

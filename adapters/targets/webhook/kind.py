@@ -1,7 +1,5 @@
 """Webhooks and agents as a kind of target."""
 
-from functools import partial
-
 from rowcast.adapters.delivering.target_kinds import TargetKind
 from rowcast.adapters.targets.webhook.checks import check_webhook
 from rowcast.adapters.targets.webhook.courier import WebhookCourier
@@ -13,12 +11,14 @@ COLUMNS = {"url": "target.url", "bearer": "target.bearer", "headers": "headers"}
 
 
 def webhook_kind(settings: Settings) -> TargetKind:
-    policy = OutboundPolicy.from_settings(settings)
+    policies = {public: OutboundPolicy.from_settings(settings, public=public) for public in (False, True)}
     return TargetKind(
         fields=WebhookSubscriber,
         open_courier=WebhookCourier,
         has_endpoint=True,
         columns=COLUMNS,
-        check_fields=partial(check_webhook, policy, settings.brand),
-        check_address=lambda url: policy.check_url(url, field="url"),
+        check_fields=lambda new, columns: check_webhook(
+            policies[columns["public"]], settings.brand, new, columns
+        ),
+        check_address=lambda url: policies[False].check_url(url, field="url"),
     )
