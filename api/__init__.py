@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rowcast.adapters.handlers.failures import Failure
+    from rowcast.adapters.handlers.failures import Failure, Retry
     from rowcast.api.client import AsyncClient, Client
     from rowcast.api.framework.app import App
     from rowcast.api.framework.mounting import Embedded
@@ -50,6 +50,7 @@ __all__ = [
     "Note",
     "PreconditionFailed",
     "Publish",
+    "Retry",
     "RowcastError",
     "Settings",
     "Tag",
@@ -70,7 +71,7 @@ _HOMES = {
     "api.client": ("AsyncClient", "Client"),
     "api.framework.app": ("App",),
     "core.handlers.events": ("Event",),
-    "adapters.handlers.failures": ("Failure",),
+    "adapters.handlers.failures": ("Failure", "Retry"),
     "api.framework.mounting": ("Embedded",),
     "api.framework.testing": ("Harness",),
     "api.framework.writing": ("emit", "publish", "set_actor", "set_context", "set_store"),

@@ -9,13 +9,14 @@ from psycopg.types.json import Jsonb
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.delivering.target_kinds import Courier
 from rowcast.adapters.handlers.calling import Invoker
+from rowcast.adapters.handlers.error_hooks import ErrorHooks
 from rowcast.adapters.handlers.projections import ProjectionRunner
-from rowcast.adapters.handlers.transactions import Transactions
+from rowcast.adapters.handlers.transactions import BringsTransactions, Transactions
 from rowcast.adapters.postgres.database import Connection, Database, connect, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.function.courier import FunctionCourier
 from rowcast.core.flows.subscribers import FlowSubscriber
-from rowcast.core.handlers.declarations import Declarations, Function
+from rowcast.core.handlers.declarations import Declarations, Function, Projection
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("functions")
@@ -34,20 +35,21 @@ class AppExtension:
         on_failure: Callable[[BaseException], None] = lambda error: None,
     ) -> None:
         self._app = app
-        self._on_failure = on_failure
-        self._transactions = Transactions()
-        for handler in (*app.functions.values(), *app.projections.values()):
-            handler.read_annotation()
-        self._invokers = {
-            name: Invoker(function.timeout, MOST_OVERDUE_CALLS, loop)
-            for name, function in app.functions.items()
-        }
-        self.projections = {
-            name: ProjectionRunner(
-                each, Invoker(each.timeout, MOST_OVERDUE_CALLS, loop), self._transactions, on_failure
-            )
-            for name, each in app.projections.items()
-        }
+        self._functions: dict[str, tuple[Function, Invoker, Transactions, ErrorHooks]] = {}
+        self.projections: dict[str, ProjectionRunner] = {}
+        shared = Transactions()
+        self._to_close: list[Invoker | Transactions] = [shared]
+        for part in app.parts:
+            errors = ErrorHooks(part.error_hooks, loop, on_failure)
+            transactions = part.transactions() if isinstance(part, BringsTransactions) else shared
+            self._to_close += [errors.invoker, transactions]
+            for handler in (*part.functions.values(), *part.projections.values()):
+                handler.read_annotation()
+                self._to_close.append(invoker := Invoker(handler.timeout, MOST_OVERDUE_CALLS, loop))
+                if isinstance(handler, Function):
+                    self._functions[handler.name] = (handler, invoker, transactions, errors)
+                elif isinstance(handler, Projection):
+                    self.projections[handler.name] = ProjectionRunner(handler, invoker, transactions, errors)
 
     async def register(self, services: Services) -> Collection[str]:
         return await self.save(services.database)
@@ -55,15 +57,15 @@ class AppExtension:
     async def save(self, database: Database) -> list[str]:
         """Brings the database's record of the handlers up to date, and gives the functions' ids."""
         async with database.connection() as connection:
-            ids = [await _save(connection, function) for function in self._app.functions.values()]
+            ids = [await _save(connection, function) for function, *_ in self._functions.values()]
             for runner in self.projections.values():
                 await runner.register(connection)
             await self._warn_of_leftovers(connection)
         return ids
 
     def courier(self, subscriber: FlowSubscriber, services: Services) -> Courier:
-        function, invoker = self._app.functions[subscriber.name], self._invokers[subscriber.name]
-        return FunctionCourier(function, subscriber, services, invoker, self._transactions, self._on_failure)
+        function, invoker, transactions, errors = self._functions[subscriber.name]
+        return FunctionCourier(function, subscriber, services, invoker, transactions, errors)
 
     async def follow(self, services: Services) -> None:
         if not self.projections:
@@ -92,16 +94,18 @@ class AppExtension:
         return any(busy)
 
     def close(self) -> None:
-        """Closes the connections that are kept for its handlers."""
-        self._transactions.close()
+        """Closes the threads and connections that are kept for its handlers."""
+        for each in self._to_close:
+            each.close()
 
     async def _warn_of_leftovers(self, connection: Connection) -> None:
         """Warns of handlers that the database has and the app lacks.
 
         They are not removed, because during a deploy another worker may have newer code than this one.
         """
+        prefixes = tuple(f"{part.name}." for part in self._app.parts)
         for (name,) in await (await connection.execute(QUERIES["names"])).fetchall():
-            if name.startswith(f"{self._app.name}.") and name not in self._app.functions:
+            if name.startswith(prefixes) and name not in self._functions:
                 logger.warning(
                     "A function is no longer in the code, and its runs are waiting. "
                     "`rowcast handlers forget NAME` removes it",
@@ -118,6 +122,7 @@ async def _save(connection: Connection, function: Function) -> str:
         "bus_topic": function.bus_topic,
         "ordered": function.ordered,
         "concurrency": function.concurrency,
+        "rate_limit": function.rate_limit,
         "retries": function.retries,
         "timeout_ms": round(function.timeout * 1000),
     }

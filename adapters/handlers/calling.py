@@ -1,12 +1,10 @@
 """Calls an application's code so that nothing it does can hold up the worker.
 
-Each call of a plain function gets its own daemon thread. A thread pool would fill up with calls that hang,
-and Python would wait for them at exit. Async functions share an event loop that is not the worker's, in case
-one of them blocks.
+Each plain handler has daemon threads of its own. Async handlers share an event loop that is not the worker's,
+in case one of them blocks.
 """
 
 import asyncio
-import contextvars
 import inspect
 import threading
 from collections.abc import Callable, Coroutine, Iterator
@@ -16,13 +14,7 @@ from functools import cache
 from typing import Any
 
 from rowcast.adapters.handlers.failures import Overdue
-
-
-class Crashed(Exception):
-    """Wraps what a handler raised. Unwrapped, a SystemExit or a CancelledError would stop the worker."""
-
-    def __init__(self, error: BaseException) -> None:
-        self.error = error
+from rowcast.adapters.handlers.threads import Crashed, HandlerThreads
 
 
 @contextmanager
@@ -56,17 +48,11 @@ class Invoker:
         self._most_overdue = most_overdue
         self._loop = loop
         self._overdue: set[Future[Any]] = set()
+        self._threads = HandlerThreads()
 
     async def in_thread(self, work: Callable[[], Any]) -> Any:
         ending = self._new_ending()
-
-        def run() -> None:
-            try:
-                ending.set_result(work())
-            except BaseException as error:
-                ending.set_exception(Crashed(error))
-
-        threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+        self._threads.start(work, ending)
         return await self._wait(ending)
 
     async def on_loop(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> Any:
@@ -85,6 +71,9 @@ class Invoker:
         finally:
             given_up.set()
             running.cancel()
+
+    def close(self) -> None:
+        self._threads.close()
 
     def _new_ending(self) -> Future[Any]:
         self._overdue = {ending for ending in self._overdue if not ending.done()}

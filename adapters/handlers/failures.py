@@ -2,13 +2,17 @@
 
 import sysconfig
 import traceback
+from datetime import timedelta
 from pathlib import Path
 
 import psycopg
 
+from rowcast.core.errors import InvalidInput
+from rowcast.core.events.event import LONGEST_HOLD
 from rowcast.core.handlers.events import Undecodable
 
 _MAX_LENGTH = 1000
+_SHORTEST_RETRY_SECONDS = 1.0
 _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), str(Path(__file__).parent))
 
 
@@ -18,6 +22,18 @@ class Failure(Exception):
     def __init__(self, message: str, *, retry: bool = True) -> None:
         super().__init__(message)
         self.retry = retry
+
+
+class Retry(Exception):
+    """Asks to be called again after so many seconds. It is not a failure, and spends no attempt."""
+
+    def __init__(self, after: float | timedelta) -> None:
+        seconds = after.total_seconds() if isinstance(after, timedelta) else after
+        if not isinstance(seconds, int | float) or not seconds <= LONGEST_HOLD.total_seconds():
+            raise InvalidInput(f"after takes seconds or a timedelta, up to 30 days, not {after!r}.")
+        super().__init__(seconds)
+        # With no wait at all, a handler that always asks would keep a worker busy, and `drain` running.
+        self.after = max(float(seconds), _SHORTEST_RETRY_SECONDS)
 
 
 class Overdue(Exception):

@@ -48,7 +48,7 @@ class HandlerPools:
         with self._lock:
             if self._pool is None:
                 self._pool = ConnectionPool(
-                    url, configure=_use_exact_json, open=True, **pool_options(url), **_POOL_OPTIONS
+                    url, configure=_configure, open=True, **pool_options(url), **_POOL_OPTIONS
                 )
             pool = self._pool
         connection = _take_live_connection(pool)
@@ -88,9 +88,11 @@ class HandlerPools:
                 asyncio.run_coroutine_threadsafe(database.close(), loop).result(_CLOSING_SECONDS)
 
 
-def _use_exact_json(connection: psycopg.Connection[Any]) -> None:
+def _configure(connection: psycopg.Connection[Any]) -> None:
     set_json_loads(exact_json.decode, connection)
     set_json_dumps(exact_json.encode, connection)
+    # As for async handlers, whatever the database's default is.
+    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
 
 
 def _take_live_connection(pool: ConnectionPool[psycopg.Connection[Any]]) -> psycopg.Connection[Any]:

@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import psycopg
 
-from rowcast.adapters.handlers.calling import Crashed, Invoker, blaming_handler
-from rowcast.adapters.handlers.failures import Failure, describe_failure
+from rowcast.adapters.handlers.calling import Invoker, blaming_handler
+from rowcast.adapters.handlers.error_hooks import ErrorHooks
+from rowcast.adapters.handlers.failures import Failure, Retry, describe_failure
+from rowcast.adapters.handlers.running_function import Statement
+from rowcast.adapters.handlers.threads import Crashed
 from rowcast.adapters.handlers.transactions import Skipped, Transactions
 from rowcast.adapters.postgres.database import Connection, Database, fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
@@ -47,12 +49,12 @@ class ProjectionRunner:
         projection: Projection,
         invoker: Invoker,
         transactions: Transactions,
-        on_failure: Callable[[BaseException], None],
+        errors: ErrorHooks,
     ) -> None:
         self._projection = projection
         self._invoker = invoker
         self._transactions = transactions
-        self._on_failure = on_failure
+        self._errors = errors
 
     async def register(self, connection: Connection) -> None:
         projection = self._projection
@@ -99,9 +101,14 @@ class ProjectionRunner:
                 call = self._call_for(step)
                 result = await self._transactions.call(settings.database_url, self._invoker, advance, *call)
         except Crashed as crash:
-            failure = self._explain(step, crash.error)
+            note: Statement
+            if isinstance(crash.error, Retry):
+                note = QUERIES["postpone"], {**position, "seconds": crash.error.after}
+            else:
+                note = QUERIES["note_failure"], {**position, "failure": self._explain(step, crash.error)}
+                await self._errors.report(crash.error, step.events[0] if step.events else None)
             async with database.connection() as connection:
-                await connection.execute(QUERIES["note_failure"], {**position, "failure": failure})
+                await connection.execute(*note)
             return False
         return None if result is Skipped.SKIPPED else True
 
@@ -152,7 +159,6 @@ class ProjectionRunner:
         return (projection.reset_hook,)
 
     def _explain(self, step: _Step, error: BaseException) -> str:
-        self._on_failure(error)
         fields = {"projection": self._projection.name, "exception": type(error).__name__}
         logger.warning("A projection failed and will be tried again", extra=fields)
         what = "Its reset" if step.needs_reset else f"The batch from event {step.events[0].id}"

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import psycopg
 from psycopg.pq import TransactionStatus
@@ -28,7 +28,7 @@ class Skipped(Enum):
     SKIPPED = "skipped"
 
 
-class _Canceller:
+class Canceller:
     """Rolls back a call's transaction from another thread, whatever the handler is doing.
 
     It shuts down the connection's socket, because a thread can't be stopped, and a cancel request would end
@@ -64,6 +64,9 @@ class _Canceller:
 class Transactions:
     """Calls handlers in transactions on one database, and owns the pools for that."""
 
+    # Whether a function gets a transaction even if it has no parameter for the connection.
+    covers_every_call = False
+
     def __init__(self) -> None:
         self._pools = HandlerPools()
 
@@ -71,9 +74,8 @@ class Transactions:
         self, url: str, invoker: Invoker, opening: Statement, handler: Callable[..., Any], *arguments: Any
     ) -> Any:
         """Runs `opening`, then gives `handler(*arguments, connection)`. Commits only if that ends in time."""
-        timeout = {"timeout_ms": str(round((invoker.timeout + _GRACE_SECONDS) * 1000))}
-        set_timeouts = (load_queries("functions")["limit_transaction"], timeout)
-        canceller = _Canceller()
+        set_timeouts = timeouts_for(invoker)
+        canceller = Canceller()
 
         def run() -> Any:
             with (
@@ -107,6 +109,25 @@ class Transactions:
         self._pools.close()
 
 
+@runtime_checkable
+class BringsTransactions(Protocol):
+    """An App whose handlers run in a framework's transactions, and not on Rowcast's connections."""
+
+    def transactions(self) -> Transactions: ...
+
+
+def timeouts_for(invoker: Invoker) -> Statement:
+    timeout = {"timeout_ms": str(round((invoker.timeout + _GRACE_SECONDS) * 1000))}
+    return load_queries("functions")["limit_transaction"], timeout
+
+
+def refuse_unfinished_work(result: object) -> None:
+    if inspect.iscoroutine(result) or inspect.isgenerator(result):
+        raise Failure(
+            "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"
+        )
+
+
 @contextmanager
 def _failing_on_rollback() -> Iterator[None]:
     """Turns psycopg.Rollback into a failure. `connection.transaction()` would swallow it as a success."""
@@ -118,10 +139,7 @@ def _failing_on_rollback() -> Iterator[None]:
 
 def _checked(connection: psycopg.BaseConnection[Any], result: object) -> object:
     """Gives the handler's result, or raises if its transaction must not be committed."""
-    if inspect.iscoroutine(result) or inspect.isgenerator(result):
-        raise Failure(
-            "It returned work that nobody has run. Is an await, or the async of a wrapper, missing?"
-        )
+    refuse_unfinished_work(result)
     # Postgres answers the COMMIT of a failed transaction with a rollback, and no error.
     if connection.info.transaction_status != TransactionStatus.INTRANS:
         raise Failure(

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 from collections.abc import AsyncIterator
 
@@ -11,7 +10,6 @@ from rowcast.adapters.http import Resolver, open_sender
 from rowcast.adapters.jobs.engine import CONNECTION_ERRORS, OWN_CONNECTIONS, Engine, open_engine
 from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.jobs.retention import run_retention
-from rowcast.adapters.open_files import raise_open_file_limit
 from rowcast.adapters.postgres.database import connect, fetch_value, open_database
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.function.extension import Extension
@@ -107,9 +105,6 @@ async def _drain_engine(
 
 @contextlib.asynccontextmanager
 async def _open_services(settings: Settings, resolver: Resolver | None) -> AsyncIterator[Services]:
-    raise_open_file_limit()
-    # Batches are thousands of short-lived rows with no cycles, which the default would scan over and over.
-    gc.set_threshold(max(gc.get_threshold()[0], 50_000))
     async with open_database(settings) as database, open_sender(settings, resolver) as sender:
         services = Services(settings, database, sender)
         async with contextlib.aclosing(services.clients):

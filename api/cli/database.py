@@ -9,6 +9,7 @@ Most commands call an operation, and use `runtime.with_runtime` instead. Under `
 runs, migrated, for as long as the command does.
 """
 
+import gc
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ from rowcast.adapters import event_loop
 from rowcast.adapters.environment import read_settings
 from rowcast.adapters.local_postgres.local import local_database
 from rowcast.adapters.logs import configure_logging
+from rowcast.adapters.open_files import raise_open_file_limit
 from rowcast.adapters.postgres.migrator import migrate
 from rowcast.adapters.postgres.urls import checked_url
 from rowcast.api.cli.stopping import interrupt_on_signals
@@ -42,9 +44,9 @@ def database_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def open_settings(database_url: str | None, local: bool, *, migrate_local: bool = True) -> Iterator[Settings]:
-    """Reads the settings and sets up logging. With `local`, Postgres runs until the block ends."""
+    """Reads the settings and sets the process up. With `local`, Postgres runs until the block ends."""
     settings = read_settings()
-    configure_logging(settings)
+    _set_up_process(settings)
     if local and database_url:
         raise click.UsageError("Pass --local or --database-url, not both.")
     if local:
@@ -63,6 +65,14 @@ def open_settings(database_url: str | None, local: bool, *, migrate_local: bool 
         )
     else:
         raise InvalidInput(NO_DATABASE)
+
+
+def _set_up_process(settings: Settings) -> None:
+    """Only a command may change these. `Embedded` and `Harness` run in a process that isn't theirs."""
+    configure_logging(settings)
+    raise_open_file_limit()
+    # Batches are thousands of short-lived rows with no cycles, which the default would scan over and over.
+    gc.set_threshold(max(gc.get_threshold()[0], 50_000))
 
 
 def with_settings(function: Callable[..., Any]) -> Callable[..., None]:

@@ -10,7 +10,14 @@ from rowcast.core.errors import InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import FilterSource, compile_filter
-from rowcast.core.handlers.declarations import Declarations, Function, Hook, Projection, as_topics
+from rowcast.core.handlers.declarations import (
+    Declarations,
+    Function,
+    Hook,
+    Projection,
+    as_topics,
+    check_signature,
+)
 
 _LIMITS: dict[str, tuple[Any, str]] = {
     "name": (Annotated[str, Meta(pattern=r"^\w[\w.:-]{0,79}\Z")], "1 to 80 letters, digits, _ . : and -"),
@@ -19,6 +26,7 @@ _LIMITS: dict[str, tuple[Any, str]] = {
     "timeout": (Annotated[float, Meta(ge=0.001, le=3600)], "seconds, from 0.001 to 3600"),
     "ordered": (bool, "True or False"),
     "concurrency": (Annotated[int, Meta(ge=1, le=1000)], "a whole number from 1 to 1000"),
+    "rate_limit": (Annotated[float, Meta(ge=0.001, le=1_000_000)] | None, "calls a second, from 0.001"),
     "batch_size": (Annotated[int, Meta(ge=1, le=10_000)], "a whole number from 1 to 10000"),
 }
 
@@ -29,6 +37,8 @@ class App(Declarations):
     `name` is the prefix of its functions' names, so that several applications can share a database.
     """
 
+    _projections_need_connection = True
+
     def __init__(self, name: str = "app") -> None:
         _check(name=name)
         super().__init__(name)
@@ -36,7 +46,7 @@ class App(Declarations):
     def on(
         self,
         topics: str | Sequence[str],
-        *,
+        *more_topics: str,
         filter: FilterSource | None = None,
         name: str | None = None,
         store: str | None = None,
@@ -45,12 +55,13 @@ class App(Declarations):
         timeout: float = 30,
         ordered: bool = False,
         concurrency: int = 8,
+        rate_limit: float | None = None,
     ) -> Callable[[Hook], Hook]:
         """Calls `function(event)` or `function(event, connection)` for each matching event, at least once.
 
         Runs are stored under `name`, which defaults to the function's. `retries` includes the first attempt.
         """
-        patterns = as_topics(topics)
+        patterns = as_topics(topics, *more_topics)
         check_topics(patterns)
         compile_filter(filter)
         if bus_topic is not None:
@@ -61,6 +72,7 @@ class App(Declarations):
             timeout=timeout,
             ordered=ordered,
             concurrency=concurrency,
+            rate_limit=rate_limit,
         )
 
         def declare(call: Hook) -> Hook:
@@ -82,7 +94,7 @@ class App(Declarations):
         self,
         name: str,
         topics: str | Sequence[str],
-        *,
+        *more_topics: str,
         store: str | None = None,
         batch_size: int = 500,
         timeout: float = 60,
@@ -91,17 +103,28 @@ class App(Declarations):
 
         The connection's transaction also moves the checkpoint, so each event takes effect exactly once.
         """
-        patterns = as_topics(topics)
+        patterns = as_topics(topics, *more_topics)
         check_topics(patterns)
         options = _check(name=name, store=store, batch_size=batch_size, timeout=timeout)
 
         def declare(call: Callable[..., Any]) -> Projection:
             if name in self.projections:
                 raise InvalidInput(f"There are two projections named {name}.", field="name")
-            self.projections[name] = Projection(call=call, topics=patterns, **options)
+            self.projections[name] = Projection(
+                call=call, topics=patterns, needs_connection=self._projections_need_connection, **options
+            )
             return self.projections[name]
 
         return declare
+
+    def on_error(self, hook: Hook) -> Hook:
+        """Calls `hook(error, event)` for each failure of this app's handlers, as for an error tracker.
+
+        For a projection the event is the first of its batch, and None if its reset hook failed.
+        """
+        check_signature(hook, "(error, event)", 2)
+        self.error_hooks.append(hook)
+        return hook
 
 
 def _check(**options: Any) -> dict[str, Any]:

@@ -1,21 +1,29 @@
-"""Helpers that work inside the caller's own psycopg transaction. On an async connection, await them."""
+"""Helpers that work inside the caller's own transaction. On an async connection, await them."""
 
 from collections.abc import Awaitable
 from contextlib import nullcontext
 from typing import Any, overload
 
 import psycopg
-from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from rowcast.adapters.handlers.running_function import Statement, running_function
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.framework.connections import (
+    PSYCOPG_ADVICE,
+    AsyncSqlAlchemyConnection,
+    DjangoConnection,
+    SqlAlchemyConnection,
+    async_sqlalchemy,
+    commits_each_statement,
+    driver_of,
+)
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.topics import check_type
 
-Sync = psycopg.Connection[Any]
-Async = psycopg.AsyncConnection[Any]
+Sync = psycopg.Connection[Any] | DjangoConnection | SqlAlchemyConnection
+Async = psycopg.AsyncConnection[Any] | AsyncSqlAlchemyConnection
 
 _QUERIES = load_queries("writing")
 
@@ -31,10 +39,9 @@ def set_actor(
 
     Inside a function, leaving `actor` out names that function. Elsewhere it restores the default actor.
     """
-    _require_transaction(connection, "set_actor")
     if actor is None and running_function():
-        return _execute(connection, None, keeps_actor=False)
-    return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}))
+        return _execute(connection, None, keeps_actor=False, helper="set_actor")
+    return _execute(connection, (_QUERIES["set_actor"], {"actor": actor, "name": name}), helper="set_actor")
 
 
 @overload
@@ -43,9 +50,8 @@ def set_context(connection: Sync, context: object) -> None: ...
 def set_context(connection: Async, context: object) -> Awaitable[None]: ...
 def set_context(connection: Sync | Async, context: object) -> Awaitable[None] | None:
     """Gives this transaction's events an object of at most 2 KB, such as a request id. None removes it."""
-    _require_transaction(connection, "set_context")
     document = None if context is None else _json_object(context, "context")
-    return _execute(connection, (_QUERIES["set_context"], {"context": document}))
+    return _execute(connection, (_QUERIES["set_context"], {"context": document}), helper="set_context")
 
 
 @overload
@@ -54,8 +60,7 @@ def set_store(connection: Sync, store: str | None) -> None: ...
 def set_store(connection: Async, store: str | None) -> Awaitable[None]: ...
 def set_store(connection: Sync | Async, store: str | None) -> Awaitable[None] | None:
     """Names the store of this transaction's events."""
-    _require_transaction(connection, "set_store")
-    return _execute(connection, (_QUERIES["set_store"], {"store": store}))
+    return _execute(connection, (_QUERIES["set_store"], {"store": store}), helper="set_store")
 
 
 @overload
@@ -136,30 +141,24 @@ def _json_object(value: object, field: str) -> str:
     return document.decode()
 
 
-def _commits_each_statement(connection: Sync | Async) -> bool:
-    if not isinstance(connection, psycopg.BaseConnection):
-        raise TypeError(f"Pass a psycopg 3 connection, not a {type(connection).__name__}.")
-    return connection.autocommit and connection.info.transaction_status == TransactionStatus.IDLE
-
-
-def _require_transaction(connection: Sync | Async, helper: str) -> None:
-    if _commits_each_statement(connection):
-        raise InvalidInput(
-            f"{helper} lasts for one transaction, and none is open. "
-            "Call it inside `with connection.transaction():`."
-        )
-
-
 def _execute(
-    connection: Sync | Async, statement: Statement | None, *, keeps_actor: bool = True
+    connection: Sync | Async, statement: Statement | None, *, keeps_actor: bool = True, helper: str = ""
 ) -> Awaitable[None] | None:
-    """Inside a function this first attributes the transaction to it, so that the limits on chains apply."""
-    function = running_function()
-    needs_transaction = _commits_each_statement(connection) and function is not None
+    """Inside a function this first attributes the transaction to it, so that the limits on chains apply.
 
-    # The cursors are made here, as the connection's own may take other parameters or give other rows.
-    async def execute_async(connection: Async) -> None:
-        async with connection.transaction() if needs_transaction else nullcontext():
+    A `helper` that is named refuses to run outside a transaction.
+    """
+    function = running_function()
+
+    def require_transaction(is_outside: bool, advice: str) -> None:
+        if helper and is_outside:
+            raise InvalidInput(f"{helper} lasts for one transaction, and none is open. {advice}")
+
+    async def execute_async(connection: psycopg.AsyncConnection[Any]) -> None:
+        async with (
+            connection.transaction() if function and commits_each_statement(connection) else nullcontext()
+        ):
+            # The cursor is made here, as the connection's own may take other parameters or give other rows.
             cursor = psycopg.AsyncCursor(connection, row_factory=tuple_row)
             if function:
                 await cursor.execute(*function.attribution(keeps_actor=keeps_actor))
@@ -167,12 +166,20 @@ def _execute(
             if statement:
                 await cursor.execute(*statement)
 
+    def execute(connection: object) -> None:
+        driver = driver_of(connection)
+        require_transaction(driver.commits_each_statement, driver.advice)
+        with driver.transaction() if function and driver.commits_each_statement else nullcontext():
+            if function:
+                function.attributed(driver.run(function.attribution(keeps_actor=keeps_actor)))
+            if statement:
+                driver.run(statement)
+
     if isinstance(connection, psycopg.AsyncConnection):
+        require_transaction(commits_each_statement(connection), PSYCOPG_ADVICE)
         return execute_async(connection)
-    with connection.transaction() if needs_transaction else nullcontext():
-        cursor = psycopg.Cursor(connection, row_factory=tuple_row)
-        if function:
-            function.attributed(cursor.execute(*function.attribution(keeps_actor=keeps_actor)).fetchone())
-        if statement:
-            cursor.execute(*statement)
+    if session := async_sqlalchemy(connection):
+        running: Awaitable[None] = session.run_sync(execute)
+        return running
+    execute(connection)
     return None

@@ -51,9 +51,10 @@ class Function(Handler):
     retries: int | None
     ordered: bool
     concurrency: int
+    rate_limit: float | None = None
 
     def __post_init__(self) -> None:
-        self.takes_connection = _check_signature(self.call, "(event) or (event, connection)", 1, 2) == 2
+        self.takes_connection = check_signature(self.call, "(event) or (event, connection)", 1, 2) == 2
 
 
 @dataclass(kw_only=True)
@@ -63,22 +64,24 @@ class Projection(Handler):
     batch_size: int
     reset_hook: Callable[..., Any] | None = None
     erase_hook: Callable[..., Any] | None = None
+    # False where a framework's own connection is in the transaction, so that the parameter can be left out.
+    needs_connection: bool = True
 
     def __post_init__(self) -> None:
-        _check_signature(self.call, "(events, connection)", 2)
+        self._check(self.call, "events")
 
-    def __call__(self, events: Any, connection: Any) -> Any:
-        return self.call(events, connection)
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.call(*arguments, **named)
 
     def reset(self, hook: Hook) -> Hook:
         """Registers `hook(connection)`, which empties what the projection has built, for a rebuild."""
-        _check_signature(hook, "(connection)", 1)
+        self._check(hook)
         self.reset_hook = hook
         return hook
 
     def erase(self, hook: Hook) -> Hook:
         """Registers `hook(event, connection)`, which gets each `<resource>.erased`, whatever the topics."""
-        _check_signature(hook, "(event, connection)", 2)
+        self._check(hook, "event")
         self.erase_hook = hook
         return hook
 
@@ -88,6 +91,10 @@ class Projection(Handler):
 
     def goes_to_erase_hook(self, event_type: str) -> bool:
         return self.erase_hook is not None and event_type.endswith(".erased")
+
+    def _check(self, call: Callable[..., Any], *parameters: str) -> None:
+        forms = [(*parameters, "connection")] + ([] if self.needs_connection else [parameters])
+        check_signature(call, " or ".join(f"({', '.join(form)})" for form in forms), *map(len, forms))
 
     def _event_annotation(self, annotation: Any) -> Any:
         if annotation in (Any, list):
@@ -105,9 +112,12 @@ class Declarations:
         self.name = name
         self.functions: dict[str, Function] = {}
         self.projections: dict[str, Projection] = {}
+        self.error_hooks: list[Callable[..., Any]] = []
+        # The Apps whose handlers a worker runs for this one. There are several where it only gathers others.
+        self.parts: Sequence[Declarations] = [self]
 
 
-def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> int:
+def check_signature(call: Callable[..., Any], expected: str, *counts: int) -> int:
     """Gives the first of `counts` that is a number of arguments that `call` accepts, or raises."""
     name = getattr(call, "__name__", "A handler")
     if inspect.isgeneratorfunction(call) or inspect.isasyncgenfunction(call):
@@ -123,7 +133,7 @@ def _check_signature(call: Callable[..., Any], expected: str, *counts: int) -> i
     raise InvalidInput(f"{name} must take {expected}.")
 
 
-def as_topics(topics: str | Sequence[str]) -> list[str]:
-    if callable(topics):
+def as_topics(*given: str | Sequence[str]) -> list[str]:
+    if any(map(callable, given)):
         raise InvalidInput('Name the topics, as in @app.on("order.paid").', field="topics")
-    return [topics] if isinstance(topics, str) else list(topics)
+    return [topic for each in given for topic in ([each] if isinstance(each, str) else each)]

@@ -4,14 +4,14 @@ with store as (
     on conflict do nothing
 )
 insert into rowcast.subscribers (
-    id, kind, name, store_id, topics, filter, bus_topic, ordered, max_concurrency, retries, timeout_ms)
+    id, kind, name, store_id, topics, filter, bus_topic, ordered, max_concurrency, retries, timeout_ms, rate_limit)
 values (
     rowcast.new_id(), 'function', %(name)s, %(store_id)s, %(topics)s, %(filter)s, %(bus_topic)s, %(ordered)s,
-    %(concurrency)s, %(retries)s, %(timeout_ms)s)
+    %(concurrency)s, %(retries)s, %(timeout_ms)s, %(rate_limit)s)
 on conflict (name) where kind = 'function' and deleted_at is null do update
 set store_id = excluded.store_id, topics = excluded.topics, filter = excluded.filter, bus_topic = excluded.bus_topic,
     ordered = excluded.ordered, max_concurrency = excluded.max_concurrency, retries = excluded.retries,
-    timeout_ms = excluded.timeout_ms
+    timeout_ms = excluded.timeout_ms, rate_limit = excluded.rate_limit
 returning id
 
 -- name: names
@@ -27,6 +27,9 @@ order by s.name
 -- name: forget
 update rowcast.subscribers set deleted_at = now() where kind = 'function' and name = %(name)s and deleted_at is null
 returning id
+
+-- name: uncount_run
+update rowcast.chains set begun_count = begun_count - 1 where id = rowcast.chain_of(%(event_id)s)
 
 -- name: limit_transaction
 -- Frees the locks of a frozen worker, and of a statement that runs on after its socket was cut.

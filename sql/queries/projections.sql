@@ -41,6 +41,10 @@ set failure = %(failure)s, failure_count = failure_count + 1, updated_at = now()
     retry_at = now() + least(60, 2 ^ least(failure_count, 6)) * interval '1 second'
 where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s
 
+-- name: postpone
+update rowcast.projections set retry_at = now() + make_interval(secs => %(seconds)s)
+where name = %(name)s and checkpoint = %(checkpoint)s and needs_reset = %(needs_reset)s
+
 -- name: list
 select name, store_id, checkpoint, can_reset, needs_reset, stopped_reason, failure
 from rowcast.projections order by name

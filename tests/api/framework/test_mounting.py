@@ -1,5 +1,7 @@
 import re
 import socket
+import subprocess
+import sys
 import threading
 
 import httpx
@@ -64,3 +66,40 @@ def test_the_api_and_a_worker_run_inside_a_host_under_a_prefix(make_host, app, s
             host.should_exit = True
             thread.join(60)
     assert not thread.is_alive()
+
+
+GLOBALS_PROGRAM = """
+import asyncio, gc, logging, resource, signal, sys
+from rowcast.api import App, Embedded, Settings
+
+def process_state():
+    handlers = [signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)]
+    root = logging.getLogger()
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return gc.get_threshold(), limits, handlers, root.level, root.handlers[:]
+
+async def host():
+    app, is_working = App(), asyncio.Event()
+
+    @app.on("tick.sent")
+    async def note(event):
+        is_working.set()
+
+    before = process_state()
+    async with Embedded(Settings(database_url=sys.argv[1]), app=app).lifespan():
+        print("started", flush=True)
+        await asyncio.wait_for(is_working.wait(), 60)
+        assert process_state() == before, (process_state(), before)
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (512, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+asyncio.run(host())
+"""
+
+
+def test_it_changes_nothing_global_in_its_host(database_url, db):
+    with subprocess.Popen(
+        [sys.executable, "-c", GLOBALS_PROGRAM, database_url], stdout=subprocess.PIPE
+    ) as host:
+        assert host.stdout.readline() == b"started\n"
+        db.execute("select rowcast.emit('tick.sent')")
+    assert host.returncode == 0
