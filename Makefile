@@ -35,7 +35,7 @@ test-matrix: setup ## Run the SQL and migration tests on the oldest and newest P
 			$(BIN)/python -m pytest $(PYTEST_OPTIONS) $(MATRIX_TESTS) $(ARGS) || exit 1; \
 	done
 
-test-extensions: setup ## Run the tests with PostGIS, pgvector, pg_repack, pg_partman and a full disk
+test-extensions: setup ## Run the tests that need other software: Postgres's extensions, brokers and the like
 	$(BIN)/python -m pytest -q -n 2 tests/extensions $(ARGS)
 
 lint: setup $(SOURCES:%=$(LINKS)/rowcast/%) ## Check style, types and layers

@@ -17,8 +17,6 @@ from benchmarks.rig import Rig
 from tests.support.brokers import NatsServer, RedisServer
 
 TOPIC = "shop.orders"
-# A broker answers many messages at once, so it needs more in flight than an endpoint has connections.
-IN_FLIGHT = 512
 
 
 class BrokerReceiver(Receiver):
@@ -51,16 +49,15 @@ def brokers(rig: Rig, plan: Plan, results: Results) -> None:
     for turn, case in enumerate(plan.turns("brokers", ("webhook", "redis", "nats"), plan.rounds)):
         rig.reset()
         install_rowcast(rig)
+        subscribe(rig, rig.nginx.urls[0], concurrency=2 * plan.in_flight)
         with ExitStack() as stack:
             if case == "webhook":
                 rowcast, receiver = Rowcast(), rig.nginx
-                subscribe(rig, rig.nginx.urls[0], concurrency=2 * plan.in_flight)
             else:
                 folder = Path(rig.folder, f"broker-{turn}")
                 folder.mkdir()
                 receiver = BrokerReceiver((RedisServer if case == "redis" else NatsServer)(folder), stack)
                 rowcast = Rowcast(connection=receiver.server.url)
-                subscribe(rig, rig.nginx.urls[0], concurrency=IN_FLIGHT)
                 rig.run("brokers.retarget", kind=case, topic=TOPIC)
             with rowcast.start(rig) as workers:
                 name = f"brokers.{case}"

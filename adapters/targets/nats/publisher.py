@@ -85,14 +85,16 @@ class NatsPublisher:
                     error_cb=note_failure,
                     # While it reconnects, the client would keep messages and send them after their attempts.
                     allow_reconnect=False,
+                    dont_randomize=True,
                     max_reconnect_attempts=1,
                     reconnect_time_wait=0,
                     ping_interval=_PING_SECONDS,
                     flush_timeout=self._timeout,
                 )
         except (OSError, errors.Error) as error:
+            detail = _describe(failures[0] if failures else error)
             await client.close()
-            raise PublishFailed("network", _describe(failures[0] if failures else error)) from None
+            raise PublishFailed("network", detail) from None
         self._client, self._stream = client, client.jetstream(timeout=self._timeout)
 
 
