@@ -27,6 +27,16 @@ def is_out_of_files(error: OSError) -> bool:
     return error.errno in (errno.EMFILE, errno.ENFILE)
 
 
+def tls_reason(error: ssl.SSLError) -> str:
+    return (getattr(error, "reason", None) or "no reason given").replace("_", " ").lower()
+
+
+def refuses_certificate(error: Exception | None) -> bool:
+    """Whether this is a server's alert about the client's certificate, or about the lack of one."""
+    reason = tls_reason(error) if isinstance(error, ssl.SSLError) else ""
+    return "alert" in reason and ("certificate" in reason or "unknown ca" in reason)
+
+
 def describe_connect_failure(error: OSError) -> str:
     match error:
         case ssl.SSLCertVerificationError():
@@ -34,8 +44,7 @@ def describe_connect_failure(error: OSError) -> str:
             reason = error.verify_message.partition(", certificate is not valid for")[0]
             return f"The certificate was not accepted: {reason}."
         case ssl.SSLError():
-            reason = (getattr(error, "reason", None) or "no reason given").replace("_", " ").lower()
-            return f"The TLS handshake failed: {reason}."
+            return f"The TLS handshake failed: {tls_reason(error)}."
         case ConnectionRefusedError():
             return REFUSED
         case ConnectionError():

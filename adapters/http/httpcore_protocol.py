@@ -36,7 +36,8 @@ class HttpcoreProtocol:
 
     async def exchange(self, request: OutgoingRequest, answer: PartialAnswer) -> bool:
         url, body = request.url, request.body
-        encoded = httpcore.Request(b"POST", _url(self._destination, url.path + url.query), content=body)
+        target = _url(self._destination, url.path + url.query)
+        encoded = httpcore.Request(request.method, target, content=body)
         encoded.headers = [(b"Host", url.authority.encode()), (b"Content-Length", b"%d" % len(body))]
         encoded.headers += [(name.encode(), text.encode().strip()) for name, text in request.headers.items()]
         with _calling_httpcore():

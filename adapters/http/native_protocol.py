@@ -33,7 +33,10 @@ class NativeProtocol:
     async def exchange(self, request: OutgoingRequest, answer: PartialAnswer) -> bool:
         # Nothing here can hold a line break: the URL is percent-encoded, and the headers are `sendable`.
         url, body = request.url, request.body
-        start = f"POST {url.path}{url.query} HTTP/1.1\r\nHost: {url.authority}\r\nContent-Length: {len(body)}"
+        start = (
+            f"{request.method} {url.path}{url.query} HTTP/1.1\r\n"
+            f"Host: {url.authority}\r\nContent-Length: {len(body)}"
+        )
         head = "\r\n".join([start, *map(": ".join, request.headers.items()), "\r\n"])
         self._answer, self._is_chunked, self._is_complete = answer, False, False
         await self._stream.write(head.encode() + body)

@@ -5,11 +5,8 @@ import socket
 import ssl
 from collections import OrderedDict
 from dataclasses import dataclass
-from functools import lru_cache
 from time import monotonic
 from typing import Protocol
-
-import httpx
 
 from rowcast.adapters.http.failures import (
     UNKNOWN_NAME,
@@ -17,10 +14,12 @@ from rowcast.adapters.http.failures import (
     Unreachable,
     describe_connect_failure,
     is_out_of_files,
+    refuses_certificate,
 )
 from rowcast.adapters.http.httpcore_protocol import request_tunnel
 from rowcast.adapters.http.resolving import check_descriptors
 from rowcast.adapters.http.socket_stream import SocketStream
+from rowcast.adapters.http.tls_contexts import TlsContexts
 from rowcast.adapters.http.transport import Destination, OutgoingRequest, PartialAnswer, Proxy
 
 # How long to wait for a connection when the host has another address to try.
@@ -52,7 +51,7 @@ class ConnectionPool:
     ) -> None:
         self._protocol = protocol
         self._proxy = proxy
-        self._tls = _tls_context(extra_cas)
+        self._tls = TlsContexts(extra_cas)
         self._max_idle = max_idle
         # Both hold the idle connections, oldest first. A request takes its destination's newest, so that
         # after a burst the spare ones stay unused and get closed.
@@ -72,7 +71,13 @@ class ConnectionPool:
         async with asyncio.timeout(request.deadline - monotonic()):
             stream = await self._connect(destination)
         connection = _Connection(destination, stream, self._protocol(stream, destination))
-        return await self._exchange(connection, request, answer)
+        try:
+            return await self._exchange(connection, request, answer)
+        except ConnectionError:
+            # In TLS 1.3 a server judges the client's certificate after the client has ended the handshake.
+            if isinstance(stream.error, ssl.SSLError) and refuses_certificate(stream.error):
+                raise Unreachable(describe_connect_failure(stream.error)) from None
+            raise
 
     def close_idle(self, seconds: float) -> None:
         """Closes the connections that have gone unused for that long."""
@@ -135,6 +140,7 @@ class ConnectionPool:
         address, port = (proxy.url.host, proxy.url.port) if proxy else (destination.address, destination.port)
         assert address is not None
         loop = asyncio.get_running_loop()
+        tls = await self._tls.get(destination.tls) if destination.scheme == "https" else None
         # An operator needs to know whether the proxy or the receiver behind it has failed.
         prefix = "The proxy could not be used. " if proxy else ""
         try:
@@ -144,8 +150,8 @@ class ConnectionPool:
                     if proxy:
                         await self._open_tunnel(stream, proxy, destination)
                         prefix = ""
-                    if destination.scheme == "https":
-                        await stream.secure(self._tls, destination.host)
+                    if tls:
+                        await stream.secure(tls, destination.host)
                 except BaseException:
                     stream.close()
                     raise
@@ -161,15 +167,5 @@ class ConnectionPool:
 
     async def _open_tunnel(self, stream: SocketStream, proxy: Proxy, destination: Destination) -> None:
         if proxy.url.scheme == "https":
-            await stream.secure(self._tls, proxy.url.host)
+            await stream.secure(self._tls.usual, proxy.url.host)
         await request_tunnel(stream, proxy, destination)
-
-
-@lru_cache(maxsize=4)
-def _tls_context(extra_cas: bytes) -> ssl.SSLContext:
-    context = httpx.create_ssl_context(trust_env=False)
-    context.load_default_certs()
-    if extra_cas:
-        context.load_verify_locations(cadata=extra_cas)
-    context.set_alpn_protocols(["http/1.1"])
-    return context

@@ -13,14 +13,28 @@ from rowcast.adapters.http.headers import sendable
 from rowcast.adapters.http.resolving import NameCache
 from rowcast.adapters.http.transport import Destination, OutgoingRequest, PartialAnswer, Transport
 from rowcast.core.errors import InvalidInput
-from rowcast.core.webhooks.answers import Answer, error_for_status
+from rowcast.core.webhooks.answers import KEPT_BODY_BYTES, Answer, error_for_status
 from rowcast.core.webhooks.outbound import OutboundPolicy
+from rowcast.core.webhooks.request_rules import Method
+from rowcast.core.webhooks.tls import TlsOptions
 from rowcast.core.webhooks.urls import Url
 
 logger = logging.getLogger(__name__)
 
 # The cache of checked URLs needs a bound, because a flow can build a new URL for every event.
 _MAX_CHECKED_URLS = 10_000
+
+
+class _Call(msgspec.Struct, gc=False):
+    """The arguments of `Sender.post`."""
+
+    url: str
+    headers: dict[str, str]
+    body: bytes
+    deadline: float
+    method: Method
+    path: str
+    tls: TlsOptions | None
 
 
 class _CheckedUrl(msgspec.Struct):
@@ -62,26 +76,41 @@ class Sender:
         """Public subscriptions have a sender of their own, with its own policy and connections."""
         return self._public if is_public else self
 
-    async def post(self, url: str, headers: dict[str, str], body: bytes, timeout: float) -> Answer:
-        """Never raises. `timeout` is in seconds, and covers everything from the look-up to the body."""
-        deadline = monotonic() + timeout
-        answer = await self._attempt(url, headers, body, deadline)
+    async def post(
+        self,
+        url: str,
+        headers: dict[str, str],
+        body: bytes,
+        timeout: float,
+        *,
+        method: Method = "POST",
+        path: str = "",
+        tls: TlsOptions | None = None,
+        kept_bytes: int = KEPT_BODY_BYTES,
+    ) -> Answer:
+        """Never raises. `timeout` is in seconds, and covers everything from the look-up to the body.
+
+        `path` is for `Url.extended`. It is apart from `url`, which is checked once for all its requests.
+        """
+        call = _Call(url, headers, body, monotonic() + timeout, method, path, tls)
+        answer = await self._attempt(call, PartialAnswer(kept_bytes=kept_bytes))
         if answer.not_sent:
             await self._transport.free_descriptors()
-            answer = await self._attempt(url, headers, body, deadline)
+            answer = await self._attempt(call, PartialAnswer(kept_bytes=kept_bytes))
         return answer
 
-    async def _attempt(self, url: str, headers: dict[str, str], body: bytes, deadline: float) -> Answer:
-        answer = PartialAnswer()
-        checked = self._checked_urls.get(url)
+    async def _attempt(self, call: _Call, answer: PartialAnswer) -> Answer:
+        checked = self._checked_urls.get(call.url)
         # Why each address that was tried could not be reached.
         reasons: list[str] = []
         try:
             if checked is None or checked.expires <= monotonic():
-                async with asyncio.timeout(deadline - monotonic()):
-                    checked = await self._check_url(url, checked)
-            request = OutgoingRequest(checked.url, sendable(headers), body, deadline)
-            for destination in checked.destinations:
+                async with asyncio.timeout(call.deadline - monotonic()):
+                    checked = await self._check_url(call.url, checked)
+            url = self._policy.check_extended(checked.url, call.path) if call.path else checked.url
+            request = OutgoingRequest(url, sendable(call.headers), call.body, call.deadline, call.method)
+            for usual in checked.destinations:
+                destination = msgspec.structs.replace(usual, tls=call.tls) if call.tls else usual
                 try:
                     await self._transport.post(destination, request, answer)
                     break

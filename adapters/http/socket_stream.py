@@ -29,6 +29,8 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         # All that has arrived of the current answer, headers and chunk framing included.
         self.received = b""
         self.bytes_read = 0
+        # What ended the connection, if an error did.
+        self.error: Exception | None = None
 
     @property
     def is_reusable(self) -> bool:
@@ -67,7 +69,7 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self._wake_reader()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._closed = True
+        self._closed, self.error = True, exc
         self._released.set()
         self._cancel_timer()
         self._wake_reader()

@@ -5,6 +5,8 @@ from typing import Protocol
 import msgspec
 
 from rowcast.core.webhooks.answers import KEPT_BODY_BYTES
+from rowcast.core.webhooks.request_rules import Method
+from rowcast.core.webhooks.tls import TlsOptions
 from rowcast.core.webhooks.urls import Url
 
 MAX_READ_BYTES = 64 * 1024
@@ -27,6 +29,8 @@ class Destination(msgspec.Struct, frozen=True, cache_hash=True):
     has_fallback: bool = False
     # Keeps a connection that was opened for the team from ever carrying a stranger's request.
     is_public: bool = False
+    # None for a target with no certificates of its own.
+    tls: TlsOptions | None = None
 
 
 class OutgoingRequest(msgspec.Struct, frozen=True, gc=False):
@@ -35,6 +39,7 @@ class OutgoingRequest(msgspec.Struct, frozen=True, gc=False):
     body: bytes
     # When to give up, on the clock of time.monotonic().
     deadline: float
+    method: Method = "POST"
 
 
 class PartialAnswer(msgspec.Struct, gc=False):
@@ -43,6 +48,7 @@ class PartialAnswer(msgspec.Struct, gc=False):
     status: int | None = None
     retry_after: str | None = None
     body: bytes = b""
+    kept_bytes: int = KEPT_BODY_BYTES
 
     def set_retry_after(self, value: bytes) -> None:
         if value.isascii():
@@ -50,7 +56,7 @@ class PartialAnswer(msgspec.Struct, gc=False):
 
     def add_body(self, chunk: bytes) -> None:
         # The rest of a long body is read only so that the connection can be reused.
-        self.body += chunk[: KEPT_BODY_BYTES - len(self.body)]
+        self.body += chunk[: self.kept_bytes - len(self.body)]
 
 
 class Transport(Protocol):

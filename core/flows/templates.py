@@ -4,7 +4,7 @@ The text is parsed before any value is filled in, so braces inside a value are n
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -83,6 +83,11 @@ def parse_template(text: str, *, in_payload: bool = False) -> Template:
         parts += [text[end:start], _compile_path(found[1], found.start(1))]
         end = found.end()
     return Template((*parts, text[end:]))
+
+
+def placeholders(text: str) -> Iterator[re.Match[str]]:
+    """Each `{{…}}` of a text, whatever it holds."""
+    return _PLACEHOLDER.finditer(text)
 
 
 def template_fields(text: str) -> set[str]:

@@ -2,14 +2,21 @@
 
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from rowcast.core.delivery.attempts import Outcome
 from rowcast.core.encryption import Keyring, is_encrypted, named_secret_owner
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.webhooks.oauth import OAuthClient
 from rowcast.core.webhooks.request_headers import secret_names
+from rowcast.core.webhooks.request_rules import path_secret_names
 from rowcast.core.webhooks.subscribers import SigningSubscriber, WebhookSubscriber
+from rowcast.core.webhooks.tls import ClientCertificate
 
 SHORTEST_WAIT_SECONDS = 5
 LONGEST_WAIT_SECONDS = 300
+# The JSON columns of `subscribers` that hold a secret, each with the name of that member.
+SECRET_MEMBERS = {"oauth2": "clientSecret", "client_certificate": "key"}
 
 
 class Credentials:
@@ -24,18 +31,27 @@ class Credentials:
         self.bearer: str | None = None
         self.headers: dict[str, str] = {}
         self.named_secrets: dict[str, str] = {}
+        self.oauth2: OAuthClient | None = None
+        self.client_certificate: ClientCertificate | None = None
         if isinstance(subscriber, WebhookSubscriber) and subscriber.store:
             self.bearer = subscriber.bearer and decrypt(subscriber.bearer)
             self.headers = {name: decrypt(value) for name, value in subscriber.headers.items()}
-            for name in secret_names(self.headers) & subscriber.named_secrets.keys():
+            if oauth2 := subscriber.oauth2:
+                self.oauth2 = replace(oauth2, client_secret=decrypt(oauth2.client_secret))
+            if client := subscriber.client_certificate:
+                self.client_certificate = replace(client, key=decrypt(client.key))
+            names = secret_names(self.headers) | path_secret_names(subscriber.requests)
+            for name in names & subscriber.named_secrets.keys():
                 owner = named_secret_owner(subscriber.store.id, name)
                 self.named_secrets[name] = keyring.decrypt(subscriber.named_secrets[name], owner)
         # Why nothing can be sent with these, or None if all could be decrypted.
         self.fault = next(map(keyring.explain_failure, filter(is_encrypted, self.values())), None)
 
     def values(self) -> list[str]:
-        bearers = [self.bearer] if self.bearer else []
-        return [*self.signing_secrets, *bearers, *self.headers.values(), *self.named_secrets.values()]
+        own = [self.bearer] if self.bearer else []
+        own += [self.oauth2.client_secret] if self.oauth2 else []
+        own += [self.client_certificate.key] if self.client_certificate else []
+        return [*self.signing_secrets, *own, *self.headers.values(), *self.named_secrets.values()]
 
     def __repr__(self) -> str:
         return "Credentials(...)"

@@ -57,6 +57,13 @@ class OutboundPolicy(msgspec.Struct, frozen=True):
             raise InvalidInput(reason, field=field)
         return parsed
 
+    def check_extended(self, url: Url, addition: str) -> Url:
+        """Adds to a URL that has passed. The path matters too, as Rowcast's own routes are refused."""
+        extended = url.extended(addition)
+        if reason := self._refusal(extended):
+            raise InvalidInput(reason)
+        return extended
+
     def is_exempt(self, url: Url) -> bool:
         """Whether the operator has allowed this receiver, whatever its name resolves to."""
         return (

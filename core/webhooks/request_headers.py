@@ -9,7 +9,7 @@ MOST_HEADERS = 20
 LONGEST_VALUE = 4096
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
 _VALUE = re.compile(r"[\t\x20-\x7e]*")
-_SECRET_REFERENCE = re.compile(r"\{\{\s*secrets\.([^{}\s]+)\s*\}\}")
+SECRET_REFERENCE = re.compile(r"\{\{\s*secrets\.([^{}\s]+)\s*\}\}")
 _RESERVED = frozenset(
     {
         *("content-type", "content-length", "content-encoding", "accept-encoding", "user-agent", "host"),
@@ -53,7 +53,7 @@ def check_headers(headers: Mapping[str, str], brand: str, field: str = "headers"
 
 
 def secret_names(headers: Mapping[str, str]) -> set[str]:
-    return {name for value in headers.values() for name in _SECRET_REFERENCE.findall(value)}
+    return {name for value in headers.values() for name in SECRET_REFERENCE.findall(value)}
 
 
 def fill_secrets(headers: Mapping[str, str], secrets: Mapping[str, str]) -> dict[str, str]:
@@ -67,4 +67,4 @@ def fill_secrets(headers: Mapping[str, str], secrets: Mapping[str, str]) -> dict
             raise InvalidInput(f"The secret {name} is not printable ASCII on one line, as a header must be.")
         return secrets[name]
 
-    return {name: _SECRET_REFERENCE.sub(look_up, value).strip() for name, value in headers.items()}
+    return {name: SECRET_REFERENCE.sub(look_up, value).strip() for name, value in headers.items()}

@@ -8,8 +8,13 @@ from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.events.tracing import traceparent_of
 from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
 from rowcast.core.webhooks.request_headers import is_reserved
+from rowcast.core.webhooks.request_rules import ContentType
 from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_signature
 from rowcast.core.webhooks.subscribers import EnvelopeFormat, WebhookKind
+
+
+def user_agent(brand: str) -> str:
+    return f"{brand}-Events/1"
 
 
 class RequestBuilder:
@@ -25,6 +30,7 @@ class RequestBuilder:
         envelope_format: EnvelopeFormat = "cloudevents",
         bearer: str | None = None,
         headers: Mapping[str, str] | None = None,
+        content_type: ContentType = "application/json",
     ) -> None:
         is_cloud_event = envelope_format == "cloudevents"
         self._store = store
@@ -35,32 +41,43 @@ class RequestBuilder:
         self._event_header = f"X-{brand}-Event"
         self._signature_header = f"X-{brand}-Signature" + ("" if is_cloud_event else "-256")
         is_batch = self._as_batch and is_cloud_event
+        self._content_type = content_type
+        self._envelope_type = "application/cloudevents-batch+json" if is_batch else content_type
         self._shared_headers = {
             name: value
             for name, value in (headers or {}).items()
             if not is_reserved(name, brand) and not (bearer and name.lower() == "authorization")
-        } | {
-            "Content-Type": "application/cloudevents-batch+json" if is_batch else "application/json",
-            "User-Agent": f"{brand}-Events/1",
-        }
+        } | {"User-Agent": user_agent(brand)}
         if bearer:
             self._shared_headers["Authorization"] = f"Bearer {bearer}"
 
     def build(
-        self, delivery_id: str, event: LoggedEvent, event_type: str, timestamp: int
+        self, delivery_id: str, event: LoggedEvent, event_type: str, timestamp: int, body: bytes | None = None
     ) -> tuple[dict[str, str], bytes]:
-        envelope = self._wrap(event, self._store, event_type)
-        body = msgspec.json.encode([envelope] if self._as_batch else envelope)
-        headers = {
-            **self._shared_headers,
-            "webhook-id": delivery_id,
-            "webhook-timestamp": str(timestamp),
-            "webhook-signature": webhook_signature(self._keys, delivery_id, timestamp, body),
-            self._delivery_header: delivery_id,
-            self._event_header: event_type,
-            self._signature_header: body_signature(self._keys[0], body),
-        }
+        """A given `body` is sent in place of the envelope."""
+        content_type = self._envelope_type if body is None else self._content_type
+        if body is None:
+            envelope = self._wrap(event, self._store, event_type)
+            body = msgspec.json.encode([envelope] if self._as_batch else envelope)
+        headers = self.sign(delivery_id, event_type, timestamp, body, content_type)
         # A subscription's own header of that name is kept.
         if (traceparent := traceparent_of(event)) and "traceparent" not in map(str.lower, headers):
             headers["traceparent"] = traceparent
         return headers, body
+
+    def sign(
+        self, webhook_id: str, event_type: str, timestamp: int, body: bytes, content_type: str
+    ) -> dict[str, str]:
+        """The headers of a request with this body."""
+        headers = {
+            **self._shared_headers,
+            "webhook-id": webhook_id,
+            "webhook-timestamp": str(timestamp),
+            "webhook-signature": webhook_signature(self._keys, webhook_id, timestamp, body),
+            self._delivery_header: webhook_id,
+            self._event_header: event_type,
+            self._signature_header: body_signature(self._keys[0], body),
+        }
+        if body:
+            headers["Content-Type"] = content_type
+        return headers

@@ -3,6 +3,9 @@
 from typing import Literal
 
 from rowcast.core.delivery.subscribers import Subscriber
+from rowcast.core.webhooks.oauth import OAuthClient
+from rowcast.core.webhooks.request_rules import ContentType, RequestRule
+from rowcast.core.webhooks.tls import ClientCertificate
 
 EnvelopeFormat = Literal["cloudevents", "changes"]
 WebhookKind = Literal["webhook", "agent"]
@@ -24,3 +27,10 @@ class WebhookSubscriber(SigningSubscriber, frozen=True):
     headers: dict[str, str]
     named_secrets: dict[str, str]
     keep_responses: bool
+    requests: list[RequestRule] | None
+    # The key of each tracked resource, if the subscription has `deleteOldKeys`.
+    key_columns: dict[str, list[str]] | None
+    content_type: ContentType
+    oauth2: OAuthClient | None
+    client_certificate: ClientCertificate | None
+    ca_certificate: str | None

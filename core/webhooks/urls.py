@@ -45,6 +45,14 @@ class Url(msgspec.Struct, frozen=True, cache_hash=True):
     def text(self) -> str:
         return f"{self.scheme}://{self.authority}{self.path}{self.query}"
 
+    def extended(self, addition: str) -> "Url":
+        """Adds to the path and the query. `addition` is percent-encoded, and starts with / or ?."""
+        path, _, query = addition.partition("?")
+        if query:
+            query = f"{self.query}&{query}" if self.query else f"?{query}"
+        path = self.path.rstrip("/") + path if path else self.path
+        return Url(self.scheme, self.host, self.port, path, query or self.query, self.address)
+
     def __repr__(self) -> str:
         # A webhook's URL is often its only secret.
         return "Url(...)"
@@ -74,6 +82,24 @@ def parse_url(text: str) -> Url:
         query="?" + quote(parts.query, safe=_LEFT_AS_TYPED + "?") if parts.query else "",
         address=address,
     )
+
+
+def is_same_origin(one: str, other: str) -> bool:
+    """Whether two URLs are valid, and have the same scheme, host and port."""
+    try:
+        return len({(url.scheme, url.authority) for url in map(parse_url, (one, other))}) == 1
+    except InvalidInput:
+        return False
+
+
+def encode_as_typed(text: str) -> str:
+    """Percent-encodes what can't stand in a path or a query, and keeps their punctuation and escapes."""
+    return quote(text, safe=_LEFT_AS_TYPED + "?")
+
+
+def has_dot_segment(path: str) -> bool:
+    segments = path.partition("?")[0].lower().replace("%2e", ".").split("/")
+    return "." in segments or ".." in segments
 
 
 def parse_authority(text: str) -> tuple[str, int | None, Address | None]:

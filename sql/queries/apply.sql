@@ -27,6 +27,7 @@ select id, name, topics, filter, enabled, bus_topic, format, headers, ordered, m
        retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses, is_public as public,
        batch, coalesce_ms,
        connection as "target.connection", topic as "target.topic", max_length as "target.max_length",
+       requests, delete_old_keys, content_type, oauth2, client_certificate, ca_certificate as "target.ca_certificate",
        target_kind as "target.kind", url as "target.url", secret, bearer
 from rowcast.subscribers
 where store_id = %(store_id)s and kind = 'subscription' and not from_portal and deleted_at is null

@@ -14,6 +14,8 @@ set secret = rowcast.swap_secret(secret, swaps), bearer = rowcast.swap_secret(be
     earlier_secrets = rowcast.swap_secrets_in_array(earlier_secrets, 'secret', swaps),
     actions = rowcast.swap_secrets_in_array(actions, 'bearer', swaps),
     headers = rowcast.swap_secrets_in_object(headers, swaps),
+    oauth2 = rowcast.swap_secret_in_field(oauth2, 'clientSecret', swaps),
+    client_certificate = rowcast.swap_secret_in_field(client_certificate, 'key', swaps),
     secrets_revision = secrets_revision + 1
 from (
     select id, swaps from jsonb_each(%(rows)s) given (id, swaps) join rowcast.subscribers target using (id)

@@ -1,6 +1,7 @@
 -- name: select
 select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_reason, s.bus_topic, s.record_topics,
        s.target_kind, s.url, s.bearer, s.secret, s.format, s.headers,
+       s.requests, s.delete_old_keys, s.content_type, s.oauth2, s.client_certificate, s.ca_certificate,
        s.connection, s.topic, s.max_length, s.batch, s.coalesce_ms,
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
        s.keep_responses, s.is_public as public, s.from_portal,
@@ -21,11 +22,13 @@ order by s.created_at, s.id;
 insert into rowcast.subscribers (
     id, kind, store_id, name, topics, filter, bus_topic, record_topics, enabled, is_public, from_portal,
     target_kind, url, bearer, secret, format, headers,
+    requests, delete_old_keys, content_type, oauth2, client_certificate, ca_certificate,
     connection, topic, max_length, batch, coalesce_ms,
     ordered, max_concurrency, rate_limit, retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses)
 values (
     %(id)s, 'subscription', %(store_id)s, %(name)s, %(topics)s, %(filter)s, %(bus_topic)s, %(record_topics)s,
     %(enabled)s, %(public)s, %(from_portal)s, %(target_kind)s, %(url)s, %(bearer)s, %(secret)s, %(format)s, %(headers)s,
+    %(requests)s, %(delete_old_keys)s, %(content_type)s, %(oauth2)s, %(client_certificate)s, %(ca_certificate)s,
     %(connection)s, %(topic)s, %(max_length)s, %(batch)s, %(coalesce_ms)s,
     %(ordered)s, %(max_concurrency)s, %(rate_limit)s, %(retries)s, %(retry_strategy)s, %(retry_max_delay_ms)s,
     %(timeout_ms)s, %(keep_responses)s);
@@ -37,6 +40,8 @@ set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = 
     record_topics = %(record_topics)s, enabled = %(enabled)s,
     missed_after = case when not %(skips_missed)s then missed_after end,
     target_kind = %(target_kind)s, url = %(url)s, bearer = %(bearer)s, format = %(format)s, headers = %(headers)s,
+    requests = %(requests)s, delete_old_keys = %(delete_old_keys)s, content_type = %(content_type)s,
+    oauth2 = %(oauth2)s, client_certificate = %(client_certificate)s, ca_certificate = %(ca_certificate)s,
     connection = %(connection)s, topic = %(topic)s, max_length = %(max_length)s,
     batch = %(batch)s, coalesce_ms = %(coalesce_ms)s,
     from_sql = from_sql and url = %(url)s, secret = %(secret)s,

@@ -7,7 +7,8 @@ select table_name, row_id, owner, value, is_needed, rowcast.encryption_key_id(va
 from (
     select 'subscribers' as table_name, s.id as row_id, s.id as owner, secret.value, secret.is_needed
     from rowcast.subscribers s, lateral (
-        values (s.secret, true), (s.bearer, true), (s.previous_secret, false)
+        values (s.secret, true), (s.bearer, true), (s.previous_secret, false),
+               (s.oauth2 ->> 'clientSecret', true), (s.client_certificate ->> 'key', true)
         union all select value, true from jsonb_each_text(s.headers)
         union all select action ->> 'bearer', true from jsonb_array_elements(s.actions) action
         union all select entry ->> 'secret', false from jsonb_array_elements(s.earlier_secrets) entry

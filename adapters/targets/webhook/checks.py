@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rowcast.adapters.targets.webhook.request_checks import check_credentials, check_requests
 from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import InvalidInput
 from rowcast.core.webhooks.outbound import OutboundPolicy
@@ -25,6 +26,8 @@ def check_webhook(
         check_bearer(new["bearer"], "target.bearer")
     if columns["bearer"] and {"bearer", "headers", "target_kind"} & new.keys():
         _check_bearer_fits(columns)
+    check_requests(new, columns)
+    check_credentials(policy, new, columns)
 
 
 def check_secret(secret: str, field: str) -> None:

@@ -7,7 +7,17 @@ from rowcast.core.settings import Settings
 from rowcast.core.webhooks.outbound import OutboundPolicy
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
-COLUMNS = {"url": "target.url", "bearer": "target.bearer", "headers": "headers"}
+COLUMNS = {
+    "url": "target.url",
+    "bearer": "target.bearer",
+    "headers": "headers",
+    "requests": "requests",
+    "delete_old_keys": "deleteOldKeys",
+    "content_type": "contentType",
+    "oauth2": "target.oauth2",
+    "client_certificate": "target.clientCertificate",
+    "ca_certificate": "target.caCertificate",
+}
 
 
 def webhook_kind(settings: Settings) -> TargetKind:

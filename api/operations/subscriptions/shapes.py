@@ -8,10 +8,22 @@ from msgspec import UNSET, Meta, UnsetType, field, to_builtins
 from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
 from rowcast.api.operations.subscriptions.batch_shapes import Batch, CoalesceMs, NewBatch
+from rowcast.api.operations.subscriptions.request_shapes import (
+    ClientCertificateChanges,
+    DeleteOldKeys,
+    NewClientCertificate,
+    NewOAuth2,
+    OAuth2Changes,
+    Pem,
+    Requests,
+    ShownClientCertificate,
+    ShownOAuth2,
+)
 from rowcast.core.delivery.endpoint_health import HeldReason
 from rowcast.core.delivery.subscribers import RetryStrategy
 from rowcast.core.errors import InvalidInput
 from rowcast.core.routing.selectors import Filter, Topics
+from rowcast.core.webhooks.request_rules import ContentType, RequestRule
 from rowcast.core.webhooks.subscribers import EnvelopeFormat, WebhookKind
 
 TargetUrl = Annotated[str, Meta(examples=["https://crm.example.com/hook"])]
@@ -49,6 +61,9 @@ class NewTarget(Input):
     connection: ConnectionName | None = None
     topic: BrokerTopic | None = None
     max_length: MaxLength | None = None
+    oauth2: NewOAuth2 | None = None
+    client_certificate: NewClientCertificate | None = None
+    ca_certificate: Pem | None = None
 
 
 class _SubscriptionInput(Input):
@@ -61,7 +76,7 @@ class _SubscriptionInput(Input):
         """
         fields = dict(given)
         defaults = to_builtins(NewSubscription(topics=[], target=NewTarget("")))
-        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs"):
+        for name in ("headers", "maxConcurrency", "retryStrategy", "timeoutMs", "contentType"):
             if fields.get(name, UNSET) is None:
                 fields[name] = defaults[name]
         if not isinstance(target := fields.get("target", {}), Mapping):
@@ -95,6 +110,9 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     coalesce_ms: CoalesceMs | None = None
     bus_topic: BusTopic | None = None
     keep_responses: KeepResponses | None = None
+    requests: Requests | None = None
+    delete_old_keys: DeleteOldKeys = False
+    content_type: ContentType = "application/json"
     # By default true for a portal token, and otherwise false.
     public: Public | None = None
 
@@ -111,6 +129,9 @@ class TargetChanges(Input):
     connection: ConnectionName | UnsetType | None = UNSET
     topic: BrokerTopic | UnsetType | None = UNSET
     max_length: MaxLength | UnsetType | None = UNSET
+    oauth2: OAuth2Changes | UnsetType | None = UNSET
+    client_certificate: ClientCertificateChanges | UnsetType | None = UNSET
+    ca_certificate: Pem | UnsetType | None = UNSET
 
 
 class SubscriptionChanges(_SubscriptionInput):
@@ -137,6 +158,9 @@ class SubscriptionChanges(_SubscriptionInput):
     coalesce_ms: CoalesceMs | UnsetType | None = UNSET
     bus_topic: BusTopic | UnsetType | None = UNSET
     keep_responses: KeepResponses | UnsetType | None = UNSET
+    requests: Requests | UnsetType | None = UNSET
+    delete_old_keys: DeleteOldKeys | UnsetType = UNSET
+    content_type: ContentType | UnsetType = UNSET
     public: Public | UnsetType = UNSET
 
 
@@ -158,6 +182,9 @@ class Target(Output):
     connection: str | UnsetType = UNSET
     topic: str | UnsetType = UNSET
     max_length: int | UnsetType = UNSET
+    oauth2: ShownOAuth2 | UnsetType = UNSET
+    client_certificate: ShownClientCertificate | UnsetType = UNSET
+    ca_certificate: str | UnsetType = UNSET
 
 
 class Subscription(Tagged):
@@ -189,6 +216,9 @@ class Subscription(Tagged):
         Meta(description="The endpoint asked for a wait, or it is failing and gets one probe at a time."),
     ]
     keep_responses: bool = False
+    requests: list[RequestRule] | None = None
+    delete_old_keys: bool = False
+    content_type: ContentType = "application/json"
     batch: Batch | None = None
     coalesce_ms: int | None = None
     public: bool = False

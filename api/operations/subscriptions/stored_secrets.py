@@ -11,7 +11,7 @@ from rowcast.api.operations.base.context import Context
 from rowcast.core.encryption import keyring_of
 from rowcast.core.errors import Conflict
 from rowcast.core.flows import HttpAction
-from rowcast.core.webhooks.credentials import Credentials
+from rowcast.core.webhooks.credentials import SECRET_MEMBERS, Credentials
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
 
 # A row of rowcast.subscribers, or a part of one, by column name.
@@ -26,6 +26,9 @@ def convert_secrets(columns: Columns, convert: Callable[[str, str], str]) -> Col
         result["headers"] = {
             name: convert(f"headers.{name}", value) for name, value in columns["headers"].items()
         }
+    for name, member in SECRET_MEMBERS.items():
+        if columns.get(name):
+            result[name] = columns[name] | {member: convert(name, columns[name][member])}
     if "actions" in columns:
         result["actions"] = [
             structs.replace(action, bearer=convert(f"actions[{index}]", action.bearer))

@@ -12,6 +12,13 @@ from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earl
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.batch_shapes import Batch
+from rowcast.api.operations.subscriptions.request_settings import (
+    JSON_COLUMNS,
+    as_saved,
+    check_url_has_no_paths,
+    keep_credentials,
+    show_credentials,
+)
 from rowcast.api.operations.subscriptions.shapes import (
     NewSubscription,
     NewTarget,
@@ -39,12 +46,13 @@ from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.ids import new_id
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
+from rowcast.core.webhooks.request_rules import RequestRule
 from rowcast.core.webhooks.signing import new_secret, standard_secret
 
 QUERIES = load_queries("subscriptions")
 HIDDEN = "[redacted]"
 # Changing one of these sends other events, or sends them elsewhere.
-ROUTING_COLUMNS = frozenset({"url", "topics", "filter", "bus_topic"})
+ROUTING_COLUMNS = frozenset({"url", "topics", "filter", "bus_topic", "requests"})
 
 
 @operation("settings:read")
@@ -74,6 +82,7 @@ async def create_subscription(
     if new.keep_responses is None:
         columns["keep_responses"] = columns["public"]
     check_may_save(context.caller, subscription_kinds(context.runtime.settings), new.target.kind)
+    check_url_has_no_paths(columns["url"])
     _check(context, columns, columns)
     columns |= {
         "id": new_id(),
@@ -117,7 +126,10 @@ async def update_subscription(
                 name: old["headers"].get(name, value) if value == HIDDEN else value
                 for name, value in given["headers"].items()
             }
+        given = keep_credentials(given, old)
         changed = {name: value for name, value in given.items() if not subscribers.is_same(value, old[name])}
+        # Only a new URL is refused, so that a subscription from 1.0 with such a one can still be resumed.
+        check_url_has_no_paths(changed.get("url", ""))
         if ROUTING_COLUMNS & changed.keys():
             context.caller.require("events:read")
         columns = old | changed
@@ -190,7 +202,7 @@ def _columns_of(given: NewSubscription | SubscriptionChanges) -> Columns:
     for name in ("name", "url", "bearer", "connection", "topic"):
         if columns.get(name):
             columns[name] = columns[name].strip()
-    return columns
+    return columns | {name: as_saved(columns[name]) for name in JSON_COLUMNS if name in columns}
 
 
 def _default_columns() -> Columns:
@@ -222,6 +234,7 @@ def _check(context: Context, new: Columns, columns: Columns) -> None:
 def _as_parameters(context: Context, columns: Columns) -> Columns:
     columns = encrypted(context, columns)
     columns |= {"batch": columns["batch"] and Jsonb(columns["batch"])}
+    columns |= {name: Jsonb(columns[name]) for name in JSON_COLUMNS if columns[name] is not None}
     filter = columns["filter"]
     return columns | {"filter": Jsonb(filter) if filter else None, "headers": Jsonb(columns["headers"])}
 
@@ -230,6 +243,7 @@ def _present(context: Context, row: Columns) -> Subscription:
     target = Target(row["target_kind"], row["url"])
     for name in ("connection", "topic", "max_length"):
         setattr(target, name, row[name] or UNSET)
+    show_credentials(target, row)
     if target.kind == "agent":
         target.bearer_set = row["bearer"] is not None
     shown = {name: row[name] for name in Subscription.__struct_fields__ if name != "target"}
@@ -237,6 +251,7 @@ def _present(context: Context, row: Columns) -> Subscription:
     # A broker's messages are not signed.
     if target.url and (secret := subscribers.shown_secret(context, row)):
         target.secret, target.standard_secret = secret, standard_secret(secret)
+    shown["requests"] = convert(row["requests"], list[RequestRule] | None)
     may_see = "settings:write" in context.caller.scopes
     shown["headers"] = {
         name: value if may_see and not is_encrypted(value) else HIDDEN

@@ -23,6 +23,9 @@ begin
         select field collate "C" from jsonb_object_keys(after) field where after -> field <> before -> field
         union select 'target' where (new.url, new.bearer, new.secret) is distinct from (old.url, old.bearer, old.secret)
                                 and new.kind = 'subscription'
+        union select 'target' where (new.oauth2, new.client_certificate, new.ca_certificate)
+                                    is distinct from (old.oauth2, old.client_certificate, old.ca_certificate)
+        union select 'requests' where new.requests is distinct from old.requests
         union select 'headers' where new.headers <> old.headers
         union select 'actions' where new.actions <> old.actions
         order by 1);

@@ -13,6 +13,8 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
                 'url', regexp_replace(regexp_replace(s.url, '[?#].*', ''), '^([^/]*//)?[^/]*@', '\1')
             ) || jsonb_strip_nulls(jsonb_build_object(
                 'connection', s.connection, 'topic', s.topic, 'maxLength', s.max_length)),
+            'requests', jsonb_path_query_array(coalesce(s.requests, '[]'), '$[*].method'),
+            'deleteOldKeys', s.delete_old_keys, 'contentType', s.content_type,
             'headers', array(select jsonb_object_keys(s.headers)),
             'public', s.is_public, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
             'batch', s.batch, 'coalesceMs', s.coalesce_ms,

@@ -19,6 +19,10 @@ begin
         new.secret := '';
         new.previous_secret := null;
         new.bearer := null;
+        new.requests := null;
+        new.oauth2 := null;
+        new.client_certificate := null;
+        new.ca_certificate := null;
         new.actions := null;
         new.filter := null;
         delete from rowcast.ended_periods where subscriber_id = new.id;

@@ -10,16 +10,18 @@ begin
                     from rowcast.stores st where st.id = s.store_id) store) as store,
                s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
                s.retries, s.retry_strategy, s.retry_max_delay_ms, s.batch, s.coalesce_ms,
+               s.requests, s.content_type, s.oauth2, s.client_certificate, s.ca_certificate,
+               case when s.delete_old_keys then rowcast.key_columns() end as key_columns,
                s.connection, s.topic, s.max_length,
                s.url, s.bearer, s.format, s.headers, s.keep_responses, s.actions, s.secret,
                case when s.previous_secret is null then '[]'
                     else jsonb_path_query_array(rowcast.replaced_secrets(s), '$[*].secret') end as replaced_secrets,
                -- An encrypted header doesn't show which secrets it names, so it gets all of the store's.
-               case when s.headers = '{}' or s.is_public then '{}' else (
+               case when (s.headers = '{}' and s.requests is null) or s.is_public then '{}' else (
                    select coalesce(json_object_agg(n.name, n.value), '{}') from rowcast.secrets n
-                   where n.store_id = s.store_id and exists (
+                   where n.store_id = s.store_id and (strpos(s.requests::text, n.name) > 0 or exists (
                        select from jsonb_each_text(s.headers) header
-                       where strpos(header.value, n.name) > 0 or rowcast.encryption_key_id(header.value) <> '')
+                       where strpos(header.value, n.name) > 0 or rowcast.encryption_key_id(header.value) <> ''))
                ) end as named_secrets
         from rowcast.subscribers s where s.id = $1) document);
 end

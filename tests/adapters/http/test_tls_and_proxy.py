@@ -11,9 +11,10 @@ import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
-from rowcast.adapters.http import open_sender, pool
+from rowcast.adapters.http import open_sender
 from rowcast.adapters.http.failures import REFUSED
 from rowcast.adapters.http.opening import read_certificates
+from rowcast.adapters.http.tls_contexts import TlsContexts
 from rowcast.core.errors import InvalidInput
 from rowcast.core.settings import Settings
 from rowcast.core.webhooks.answers import Answer
@@ -126,7 +127,7 @@ async def test_an_authority_that_fails_the_strict_checks_is_named(make_sender, s
     sender = await make_sender(ca_file=str(path))
     if sys.version_info < (3, 13):
         # Python turns these checks on by itself from 3.13. The context is cached for this file alone.
-        pool._tls_context(read_certificates(str(path))).verify_flags |= ssl.VERIFY_X509_STRICT
+        TlsContexts(read_certificates(str(path))).usual.verify_flags |= ssl.VERIFY_X509_STRICT
     peer = await serve(tls=certified(ca, "one.test"))
     assert await sender.post(f"https://one.test:{peer.port}/", {}, b"", 30) == network_error(
         "The certificate was not accepted: CA cert does not include key usage extension."

@@ -36,6 +36,9 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         "retryStrategy": "schedule",
         "timeoutMs": 10_000,
         "keepResponses": False,
+        "requests": None,
+        "deleteOldKeys": False,
+        "contentType": "application/json",
         "public": False,
         "fromPortal": False,
     }

@@ -9,6 +9,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.operator.apply.section import Section, State
+from rowcast.api.operations.subscriptions.request_settings import as_saved
 from rowcast.api.operations.subscriptions.shapes import (
     NamedSubscription,
     NewTarget,
@@ -24,22 +25,21 @@ from rowcast.api.operations.subscriptions.subscriptions import (
 from rowcast.core.manifest import camel_case
 
 QUERIES = load_queries("apply")
+_SECRET_COLUMNS = ("secret", "bearer", "oauth2", "client_certificate")
 
 
 class SubscriptionSection(Section):
     name = "subscriptions"
     noun = "subscription"
     in_store = True
-    hidden = frozenset({"headers", "target.url", "target.secret", "target.bearer"})
+    hidden = frozenset({"headers", "target.url", *(f"target.{name}" for name in _SECRET_COLUMNS)})
 
     async def existing(self, context: Context) -> list[State]:
         async with context.connection() as connection:
             selection = {"store_id": context.store_id}
             rows: list[State] = await fetch_all(connection, dict, QUERIES["subscriptions"], selection)
         states = [decrypted(context, row) for row in rows]
-        return [
-            state | {"target.secret": state["secret"], "target.bearer": state["bearer"]} for state in states
-        ]
+        return [state | {f"target.{name}": state[name] for name in _SECRET_COLUMNS} for state in states]
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
         if isinstance(batch := fields.get("batch"), dict):
@@ -49,6 +49,8 @@ class SubscriptionSection(Section):
         # Normalized as saving does it, or every run would report a change.
         for name in ("name", "target.url", "target.bearer", "target.connection", "target.topic"):
             state[name] = state[name] and state[name].strip()
+        for name in ("requests", "target.oauth2", "target.client_certificate"):
+            state[name] = as_saved(state[name])
         state["filter"] = state["filter"] or None
         state["batch"] = to_builtins(state["batch"])
         state["public"] = bool(state["public"])
