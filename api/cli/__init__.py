@@ -19,12 +19,12 @@ from rowcast.core.version import VERSION
 
 class CommandFolder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        command: click.Command = import_module(f"{commands.__name__}.{_module_name(cmd_name)}").command
         command.name = cmd_name
         return command
 
@@ -55,8 +55,12 @@ class CommandFolder(click.Group):
             raise click.ClickException(message) from None
 
 
+def _module_name(command_name: str) -> str:
+    return command_name.replace("-", "_")
+
+
 def _summary(name: str) -> str:
-    source = (files(commands) / f"{name}.py").read_bytes()
+    source = (files(commands) / f"{_module_name(name)}.py").read_bytes()
     return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
 
 

@@ -47,7 +47,7 @@ class Call(Generic[Result]):
             for name, header in _HEADERS.items()
             if self.fields.get(name) is not None
         }
-        if store is not None:
+        if store is not None and fields.get("storeId") is None:
             fields["storeId"] = store
         if self.method in ("GET", "DELETE"):
             query = {name: _as_text(value) for name, value in fields.items() if value is not None}

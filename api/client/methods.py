@@ -13,6 +13,7 @@ import msgspec
 
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
+from rowcast.api.operations.access.link_shapes import PortalLink
 from rowcast.api.operations.automation.flow_shapes import Flow, FlowList, FlowReplay
 from rowcast.api.operations.log.event_shapes import EventPage
 from rowcast.api.operations.subscriptions.delivery_shapes import (
@@ -173,6 +174,12 @@ class Methods:
     def replay_progress(self, id: str) -> Call[ReplayProgress]:
         """`id` is that of what `replay` or `replay_flow` gave."""
         return Call("GET", _path("replays", id), {}, _reader(ReplayProgress))
+
+    @Answers
+    def portal_link(self, /, store_id: str | None = None, **fields: Any) -> Call[PortalLink]:
+        """A link for a customer. It takes `actor`, `expires_in` (seconds) and `read_only`."""
+        store = {} if store_id is None else {"store_id": store_id}
+        return Call("POST", "api/portal-links", store | fields, _reader(PortalLink))
 
     @Answers
     def flows(self) -> Call[list[Flow]]:

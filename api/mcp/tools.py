@@ -67,7 +67,7 @@ class Tool:
         }
 
     async def call(self, runtime: Runtime, caller: Caller, arguments: Json) -> object:
-        caller.require(*self.scopes)
+        caller.require_rights_for(self.operation)
         fields = dict(arguments)
         by_type: dict[Any, Any] = {Context: await enter_store(runtime, caller, fields.pop("storeId", None))}
         if str in self._parameters:

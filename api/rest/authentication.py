@@ -9,9 +9,14 @@ LOGIN_COOKIE = "rowcast_login"
 
 
 async def authenticate(request: HttpRequest) -> Caller:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    # Another kind of token is not even looked up, so a stolen one can't be tested from the open internet.
+    if request.app.state.portal_only and not (
+        scheme.lower() == "bearer" and tokens.is_portal_token(token.strip())
+    ):
+        raise NotAuthenticated("Send a portal token as `Authorization: Bearer <token>`.")
     if "authorization" not in request.headers and (session := session_of(request)):
         return await logins.authenticate(runtime_of(request), session)
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise NotAuthenticated(
             "Send a token as `Authorization: Bearer <token>`. `rowcast token create` makes one."

@@ -32,7 +32,7 @@ ERRORS = {
     410: "Retention has removed what was asked for.",
     412: "It has been edited since the ETag in `If-Match` was read.",
     413: "The body is larger than 1 MB.",
-    429: "The store has too many open streams.",
+    429: "The store has too many open streams, or a portal token has made too many requests.",
     503: "The database is not available.",
 }
 
@@ -106,6 +106,8 @@ def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> J
     }
     if endpoint.is_public:
         return described
+    if endpoint.admits_portal:
+        described["security"].append({"token": ["portal"]})
     properties = {**fields["properties"], "storeId": STORE_ID}
     if endpoint.method in METHODS_WITHOUT_BODY:
         parameters += [
@@ -129,7 +131,8 @@ def _needs(endpoint: Endpoint) -> str:
     if endpoint.is_public:
         return "Needs no token."
     token = "an operator token" if endpoint.needs_operator else "a token"
-    return f"Needs {token} with {' and '.join(endpoint.scopes) or 'any scope'}."
+    portal = " A portal token works too." if endpoint.admits_portal else ""
+    return f"Needs {token} with {' and '.join(endpoint.scopes) or 'any scope'}.{portal}"
 
 
 def _errors(endpoint: Endpoint) -> list[int]:
@@ -141,7 +144,7 @@ def _errors(endpoint: Endpoint) -> list[int]:
     statuses += [] if reads else [409, 413]
     statuses += [410] if expires else []
     statuses += [412] if IF_MATCH in endpoint.safeguards else []
-    statuses += [429] if endpoint.media_type == "text/event-stream" else []
+    statuses += [429] if endpoint.media_type == "text/event-stream" or endpoint.admits_portal else []
     return sorted(statuses)
 
 

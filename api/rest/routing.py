@@ -49,6 +49,10 @@ class Endpoint:
         return not self.is_public and vars(self.function)["needs_operator"]
 
     @property
+    def admits_portal(self) -> bool:
+        return not self.is_public and vars(self.function)["admits_portal"]
+
+    @property
     def path_names(self) -> list[str]:
         return re.findall(r"\{(\w+)", self.path)
 
@@ -79,7 +83,7 @@ def route(
     The keywords `if_match` and `idempotency_key`: the headers of those names.
     The result is sent as JSON with `status`, and None as 204. A function that returns its own `Response`
     lists each status and its shape in `answers`. `input` is a stricter kind of the function's `Input`.
-    `creates_store` lets an operator name a new store, which the recorded event will make.
+    `creates_store` lets an operator name a new store, which the operation or its event will make.
     """
     hints = get_type_hints(function)
     result = hints["return"]
@@ -110,9 +114,7 @@ async def _arguments(endpoint: Endpoint, request: HttpRequest) -> tuple[list[Any
     if not endpoint.is_public:
         # Rights come first, so that nothing is read or parsed for a caller without them.
         caller = await authenticate(request)
-        if endpoint.needs_operator:
-            caller.require_operator()
-        caller.require(*endpoint.scopes)
+        caller.require_rights_for(endpoint.function)
         fields = await read_fields(request)
         store_id = fields.pop("storeId", None)
         if endpoint.method == "PATCH" and "id" in fields:

@@ -12,15 +12,15 @@ async def resolve_nothing(host):
 
 
 class Server:
-    def __init__(self, settings, listener):
+    def __init__(self, settings, listener, portal_only=False):
         from anyio.from_thread import start_blocking_portal
 
-        from rowcast.api.rest import create_app
+        from rowcast.api.rest.app import create_app, create_portal_app
         from rowcast.api.rest.server import serving
 
         self.settings = settings
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.app = create_app(settings, resolve_nothing)
+        self.app = (create_portal_app if portal_only else create_app)(settings, resolve_nothing)
         self._clients, self._running = ExitStack(), ExitStack()
         self._portal = self._running.enter_context(start_blocking_portal())
         self._running.enter_context(self._portal.wrap_async_context_manager(serving(self.app, listener)))
@@ -47,6 +47,16 @@ class Server:
         """An httpx client with a new token."""
         return self.client_with(self.token(*scopes, store=store, operator=operator))
 
+    def portal(self, store="default", **fields):
+        """An httpx client with the token of a new portal link, which is its `link`."""
+        from rowcast.api.operations.access.portal_links import NewPortalLink, create_portal_link
+        from rowcast.api.operations.base.inputs import parse
+
+        link = self.call(create_portal_link, parse(NewPortalLink, fields), store=store)
+        client = self.client_with(link.token)
+        client.link = link
+        return client
+
     def client_with(self, token):
         """An httpx client with this token, or with none."""
         import httpx
@@ -71,10 +81,12 @@ def make_server():
 
     with ExitStack() as stack:
 
-        def make(settings):
+        def make(settings, portal_only=False):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             own_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            server = Server(replace(settings, public_url=settings.public_url or own_url), listener)
+            server = Server(
+                replace(settings, public_url=settings.public_url or own_url), listener, portal_only
+            )
             stack.callback(server.stop)
             return server
 

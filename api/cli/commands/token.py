@@ -19,7 +19,12 @@ def command() -> None:
 @click.option(
     "--store", metavar="ID", help="The store that it is bound to, made if missing. Default: default."
 )
-@click.option("--scopes", cls=Names, metavar="SCOPES", help=f"Some of {', '.join(ALL_SCOPES)}. Default: all.")
+@click.option(
+    "--scopes",
+    cls=Names,
+    metavar="SCOPES",
+    help=f"Some of {', '.join(ALL_SCOPES)}. Default: all of those. Or portal alone.",
+)
 @click.option("--operator", is_flag=True, help="Reach every store.")
 @click.option("--name", default="token", help="What it is for, as lists will show it.")
 @with_runtime
@@ -32,8 +37,10 @@ async def create(
     """
     if operator and store:
         raise click.UsageError("An operator token reaches every store: pass --operator or --store, not both.")
-    if scopes is not None and not (scopes and set(scopes) <= set(ALL_SCOPES)):
-        raise click.BadParameter(f"choose from {', '.join(ALL_SCOPES)}", param_hint="--scopes")
+    if scopes not in (None, ["portal"]) and not (scopes and set(scopes) <= set(ALL_SCOPES)):
+        raise click.BadParameter(
+            f"choose from {', '.join(ALL_SCOPES)}, or give portal alone", param_hint="--scopes"
+        )
     new = parse(tokens.NewToken, {"name": name, "scopes": scopes, "operator": operator})
     issued = await tokens.create_token(await local_operator(runtime, store, create=True), new)
     reach = "every store" if operator else f"store {issued.store_id}"

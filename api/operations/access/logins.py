@@ -11,7 +11,7 @@ from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.access import tokens
 from rowcast.api.operations.base.context import Caller, Runtime
-from rowcast.core.errors import NotAuthenticated, RowcastError
+from rowcast.core.errors import Forbidden, NotAuthenticated, RowcastError
 
 QUERIES = load_queries("logins")
 SESSION_LIFETIME = timedelta(hours=12)
@@ -64,6 +64,8 @@ def _hash(secret: str) -> bytes:
 async def _issue(
     runtime: Runtime, caller: Caller, kind: Literal["session", "link"], lifetime: timedelta
 ) -> str:
+    if caller.is_portal:
+        raise Forbidden("A portal token opens the portal, not the dashboard.")
     secret = secrets.token_hex(32)
     row = {"hash": _hash(secret), "kind": kind, "token_id": caller.token_id, "lifetime": lifetime}
     async with runtime.connection() as connection:

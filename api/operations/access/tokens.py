@@ -2,26 +2,43 @@
 
 import hashlib
 import secrets
-from typing import Annotated
+import time
+from typing import Annotated, Any
 
-from msgspec import Meta, structs
+from msgspec import UNSET, Meta, UnsetType, structs
 
 from rowcast.adapters.postgres.database import fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.base.context import ALL_SCOPES, Caller, Context, Runtime, Scope, operation
+from rowcast.api.operations.base.context import (
+    ALL_SCOPES,
+    Caller,
+    Context,
+    Runtime,
+    Scope,
+    TokenScope,
+    operation,
+)
 from rowcast.api.operations.base.idempotency import IdempotencyKey, repoint_key, take_key
 from rowcast.api.operations.base.inputs import Input, Name, Output, Timestamp
-from rowcast.core.errors import Forbidden, NotAuthenticated, NotFound
+from rowcast.core.errors import Forbidden, InvalidInput, NotAuthenticated, NotFound, TooManyRequests
 from rowcast.core.events.ids import new_id
 
 QUERIES = load_queries("tokens")
+PORTAL_PREFIX = "rc_portal_"
+# What a portal token may do with public subscriptions and public events.
+_PORTAL_READS: frozenset[Scope] = frozenset({"events:read", "settings:read"})
+_PORTAL_WRITES: frozenset[Scope] = _PORTAL_READS | {"settings:write"}
 
 
 class NewToken(Input):
     name: Name = "token"
-    scopes: Annotated[list[Scope], Meta(min_length=1, description="By default the caller's own.")] | None = (
-        None
-    )
+    scopes: (
+        Annotated[
+            list[TokenScope],
+            Meta(min_length=1, description="By default the caller's own. `portal` stands alone."),
+        ]
+        | None
+    ) = None
     operator: Annotated[bool, Meta(description="Reaches every store.")] = False
 
 
@@ -34,10 +51,11 @@ class Token(Output):
     name: str
     store_id: str | None
     operator: bool
-    scopes: list[Scope]
+    scopes: list[TokenScope]
     created_at: Timestamp
     last_used_at: Timestamp | None
     revoked_at: Timestamp | None
+    expires_at: Annotated[Timestamp | None, Meta(description="Only a portal link expires.")]
 
 
 class IssuedToken(Token):
@@ -54,19 +72,38 @@ class Identity(Output):
     name: str | None
     store_id: str
     operator: bool
-    scopes: list[Scope]
+    scopes: list[TokenScope]
+    read_only: Annotated[bool, Meta(description="For a portal token.")] | UnsetType = UNSET
+    expires_at: Annotated[Timestamp | None, Meta(description="For a portal token.")] | UnsetType = UNSET
+
+
+def is_portal_token(token: str) -> bool:
+    return token.startswith(PORTAL_PREFIX)
 
 
 def _hash(token: str) -> bytes:
-    return hashlib.sha256(token.encode(errors="replace")).digest()
+    # Release 1.0 looks tokens up by SHA-256, and knows neither the portal's limits nor expiry. With another
+    # hash, a process of that release that is still running finds no portal token.
+    algorithm = hashlib.sha512 if is_portal_token(token) else hashlib.sha256
+    return algorithm(token.encode(errors="replace")).digest()
+
+
+def new_token(name: str, store_id: str | None, scopes: list[TokenScope]) -> tuple[str, dict[str, Any]]:
+    """A token's text, and the row to save for it."""
+    token = (PORTAL_PREFIX if "portal" in scopes else "rc_") + secrets.token_hex(32)
+    return token, {"id": new_id(), "name": name, "store_id": store_id, "scopes": scopes, "hash": _hash(token)}
 
 
 async def authenticate(runtime: Runtime, token: str) -> Caller:
-    return await _find_caller(runtime, token_hash=_hash(token))
+    token_hash, limits = _hash(token), runtime.portal_requests
+    # Counted first, so that a flood costs the database nothing.
+    if is_portal_token(token) and not limits.take(token_hash, time.monotonic()):
+        raise TooManyRequests(f"A portal token can make {limits.per_second} requests a second.")
+    return await _find_caller(runtime, token_hash=token_hash)
 
 
 async def caller_with_token_id(runtime: Runtime, token_id: str) -> Caller:
-    """Looks a token up again by its id, for a stream or a login. Raises once the token is revoked."""
+    """Looks a token up again by its id, for a stream or a login. Raises once it is revoked or has expired."""
     return await _find_caller(runtime, token_id=token_id)
 
 
@@ -77,17 +114,26 @@ async def _find_caller(
         cursor = await connection.execute(QUERIES["authenticate"], {"hash": token_hash, "id": token_id})
         row = await cursor.fetchone()
     if row is None:
-        raise NotAuthenticated("The token is unknown or has been revoked.")
-    found_id, name, store_id, scopes = row
-    return Caller(f"token:{found_id}", frozenset(scopes), store_id, found_id, name)
+        raise NotAuthenticated("The token is unknown, has expired or has been revoked.")
+    found_id, name, store_id, scopes, actor, read_only, expires_at = row
+    if is_portal := "portal" in scopes:
+        scopes = _PORTAL_READS if read_only else _PORTAL_WRITES
+    actor = actor or f"token:{found_id}"
+    return Caller(actor, frozenset(scopes), store_id, found_id, name, is_portal, expires_at)
 
 
-@operation()
+@operation(portal=True)
 async def describe_caller(context: Context) -> Identity:
     """Show who the caller is and what it may do."""
     caller = context.caller
-    scopes = [scope for scope in ALL_SCOPES if scope in caller.scopes]
-    return Identity(caller.actor, caller.token_id, caller.name, context.store_id, caller.is_operator, scopes)
+    scopes: list[TokenScope] = [scope for scope in ALL_SCOPES if scope in caller.scopes]
+    identity = Identity(
+        caller.actor, caller.token_id, caller.name, context.store_id, caller.is_operator, scopes
+    )
+    if not caller.is_portal:
+        return identity
+    read_only = "settings:write" not in caller.scopes
+    return structs.replace(identity, scopes=["portal"], read_only=read_only, expires_at=caller.expires_at)
 
 
 @operation("settings:write")
@@ -100,11 +146,10 @@ async def create_token(
     """
     if new.operator:
         context.caller.require_operator()
-    scopes = [scope for scope in ALL_SCOPES if scope in (new.scopes or context.caller.scopes)]
-    _require_all(context.caller, scopes, "give")
-    token_id, token = new_id(), f"rc_{secrets.token_hex(32)}"
-    store_id = None if new.operator else context.store_id
-    row = {"id": token_id, "name": new.name, "store_id": store_id, "scopes": scopes, "hash": _hash(token)}
+    token, row = new_token(
+        new.name, None if new.operator else context.store_id, _scopes_to_give(context.caller, new)
+    )
+    token_id = row["id"]
     async with context.transaction() as connection:
         if idempotency_key and (earlier_id := await take_key(context, connection, idempotency_key, token_id)):
             await connection.execute(QUERIES["revoke"], {"id": earlier_id})
@@ -131,8 +176,20 @@ async def revoke_token(context: Context, token_id: str) -> None:
         await connection.execute(QUERIES["revoke"], {"id": token_id})
 
 
-def _require_all(caller: Caller, scopes: list[Scope], action: str) -> None:
-    if missing := [scope for scope in scopes if scope not in caller.scopes]:
+def _scopes_to_give(caller: Caller, new: NewToken) -> list[TokenScope]:
+    if "portal" not in (new.scopes or ()):
+        scopes: list[TokenScope] = [scope for scope in ALL_SCOPES if scope in (new.scopes or caller.scopes)]
+        _require_all(caller, scopes, "give")
+        return scopes
+    if new.operator or set(new.scopes or ()) != {"portal"}:
+        raise InvalidInput("The scope portal stands alone, in a token of one store.", field="scopes")
+    # As for a portal link.
+    _require_all(caller, ["events:read"], "give")
+    return ["portal"]
+
+
+def _require_all(caller: Caller, scopes: list[TokenScope], action: str) -> None:
+    if missing := [scope for scope in scopes if scope != "portal" and scope not in caller.scopes]:
         raise Forbidden(
             f"A token can't {action} a scope that it lacks: {', '.join(missing)}.", field="scopes"
         )

@@ -27,6 +27,7 @@ from rowcast.api.operations.base.inputs import Input, checked
 from rowcast.api.operations.base.storable import check_storable
 from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
 from rowcast.core.events.event import DEFAULT_STORE
+from rowcast.core.rate_limits import RateLimits
 from rowcast.core.settings import Settings
 from rowcast.core.webhooks.outbound import OutboundPolicy
 
@@ -34,6 +35,9 @@ QUERIES = load_queries("context")
 
 Scope = Literal["events:read", "events:write", "settings:read", "settings:write"]
 ALL_SCOPES: tuple[Scope, ...] = get_args(Scope)
+# What a token can be given. No operation asks for `portal`: see `Caller.is_portal`.
+TokenScope = Literal[Scope, "portal"]
+PORTAL_REQUESTS_A_SECOND = 50
 StoreId = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 Operation = TypeVar("Operation", bound=Callable[..., Awaitable[Any]])
 
@@ -65,8 +69,12 @@ class Runtime:
     sender: Sender
     policy: OutboundPolicy
     watcher: LogWatcher
-    # How many event streams each store has open.
+    # How many event streams each store has open, and apart from those, how many its portal tokens have.
     open_streams: Counter[str] = dataclasses.field(default_factory=Counter)
+    open_portal_streams: Counter[str] = dataclasses.field(default_factory=Counter)
+    portal_requests: RateLimits = dataclasses.field(
+        default_factory=lambda: RateLimits(PORTAL_REQUESTS_A_SECOND)
+    )
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -98,13 +106,27 @@ class Caller:
     store_id: str | None
     token_id: str | None = None
     name: str | None = None
+    # A customer of the team. Its scopes count only in operations that are marked `portal=True`.
+    is_portal: bool = False
+    expires_at: str | None = None
 
     @property
     def is_operator(self) -> bool:
         return self.store_id is None
 
+    def require_rights_for(self, guarded: Callable[..., Any]) -> None:
+        """Checks all that `@operation` declares for a function."""
+        needs = vars(guarded)
+        if self.is_portal and not needs["admits_portal"]:
+            raise Forbidden("A portal token can't do this.")
+        if needs["needs_operator"]:
+            self.require_operator()
+        self.require(*needs["scopes"])
+
     def require(self, *scopes: Scope) -> None:
         if missing := [scope for scope in scopes if scope not in self.scopes]:
+            if self.is_portal:
+                raise Forbidden("This link is read-only.")
             raise Forbidden(f"This needs a token with the scope {' and '.join(missing)}.")
 
     def require_operator(self) -> None:
@@ -178,10 +200,14 @@ async def local_operator(
     return context
 
 
-def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], Operation]:
+def operation(
+    *scopes: Scope, operator: bool = False, portal: bool = False
+) -> Callable[[Operation], Operation]:
     """Decorates `async def name(context, ...)`.
 
     Each call first checks the caller's rights, and then validates every `str` and `Input` argument.
+    Portal tokens are refused unless `portal` is set, and then the operation itself must show such a caller
+    nothing but public subscriptions and public events.
     """
 
     def guard(function: Operation) -> Operation:
@@ -189,9 +215,7 @@ def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], O
 
         @functools.wraps(function)
         async def guarded(context: Context, *positional: Any, **named: Any) -> Any:
-            if operator:
-                context.caller.require_operator()
-            context.caller.require(*scopes)
+            context.caller.require_rights_for(guarded)
             call = signature.bind(context, *positional, **named)
             for name, value in call.arguments.items():
                 if isinstance(value, Input):
@@ -201,7 +225,7 @@ def operation(*scopes: Scope, operator: bool = False) -> Callable[[Operation], O
             return await function(*call.args, **call.kwargs)
 
         # REST and MCP read these to check rights before parsing a request, and to document each operation.
-        vars(guarded).update(scopes=scopes, needs_operator=operator)
+        vars(guarded).update(scopes=scopes, needs_operator=operator, admits_portal=portal)
         return cast(Operation, guarded)
 
     return guard

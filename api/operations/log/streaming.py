@@ -14,6 +14,7 @@ from rowcast.core.errors import TooManyRequests
 
 # A client that stops reading leaves its batch in memory, in several forms, until it is dropped.
 BATCH_BYTES = 128 * 1024
+MOST_PORTAL_STREAMS = 20
 
 
 @operation("events:read")
@@ -52,10 +53,13 @@ async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerato
 @contextmanager
 def _counted_as_open(context: Context) -> Iterator[None]:
     open_streams, limit = context.runtime.open_streams, context.runtime.settings.max_streams
+    refusal = f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
+    # Counted apart, so that a customer can't use up the team's streams.
+    if context.caller.is_portal:
+        open_streams, limit = context.runtime.open_portal_streams, MOST_PORTAL_STREAMS
+        refusal = f"A store's portal tokens can have {limit} open streams. Close one."
     if open_streams[context.store_id] >= limit:
-        raise TooManyRequests(
-            f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
-        )
+        raise TooManyRequests(refusal)
     open_streams[context.store_id] += 1
     try:
         yield

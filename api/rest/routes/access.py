@@ -1,6 +1,6 @@
-"""Tokens and stores."""
+"""Tokens, portal links and stores."""
 
-from rowcast.api.operations.access import stores, tokens
+from rowcast.api.operations.access import portal_links, stores, tokens
 from rowcast.api.rest.routing import route
 
 handlers = [
@@ -8,6 +8,7 @@ handlers = [
     route("GET", "/api/tokens", tokens.list_tokens),
     route("POST", "/api/tokens", tokens.create_token, status=201),
     route("DELETE", "/api/tokens/{id}", tokens.revoke_token),
+    route("POST", "/api/portal-links", portal_links.create_portal_link, status=201, creates_store=True),
     route("GET", "/api/stores", stores.list_stores),
     route("POST", "/api/stores", stores.create_store, status=201),
     route("GET", "/api/stores/{id:path}", stores.get_store),
