@@ -1,7 +1,7 @@
 -- name: subscribers
 -- Deleted ones too, as their deliveries stay.
 select id from rowcast.subscribers
-where (store_id = %(store_id)s or store_id is null)
+where (store_id = %(store_id)s or store_id is null) and (is_public or not %(public_only)s)
   and (%(subscription_id)s::text is null or (id = %(subscription_id)s and kind = 'subscription'))
   and (%(flow_id)s::text is null or (id = %(flow_id)s and kind <> 'subscription'));
 
@@ -67,7 +67,7 @@ from (
     from rowcast.finished_deliveries
 ) d
 join rowcast.subscribers s on s.id = d.subscriber_id
-where d.id = any (%(ids)s) and d.store_id = %(store_id)s
+where d.id = any (%(ids)s) and d.store_id = %(store_id)s and (s.is_public or not %(public_only)s)
 order by d.id desc;
 
 -- name: undeleted

@@ -12,4 +12,9 @@ returning id::text;
 -- name: progress
 select r.finished_at is not null as done, r.queued_count as queued
 from rowcast.replays r join rowcast.subscribers s on s.id = r.subscriber_id
-where r.id = %(id)s and s.store_id = %(store_id)s;
+where r.id = %(id)s and s.store_id = %(store_id)s and (s.is_public or not %(public_only)s);
+
+-- name: has_public_replay
+select exists (
+    select from rowcast.replays r join rowcast.subscribers s on s.id = r.subscriber_id
+    where r.finished_at is null and s.store_id = %(store_id)s and s.is_public);

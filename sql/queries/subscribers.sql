@@ -1,13 +1,15 @@
 -- name: lock
 select edit_count from rowcast.subscribers
 where id = %(id)s and store_id = %(store_id)s and kind = %(kind)s and deleted_at is null
+  and (is_public or not %(public_only)s)
 for no key update
 
 -- name: lock_store
 select rowcast.lock_subscribers(%(store_id)s)
 
 -- name: count
-select count(*) from rowcast.subscribers where store_id = %(store_id)s and kind = %(kind)s and deleted_at is null
+select count(*) from rowcast.subscribers
+where store_id = %(store_id)s and kind = %(kind)s and is_public = %(public)s and deleted_at is null
 
 -- name: rotate_secret
 -- The old secret goes on signing for a day. Clearing `previous_secret` ends all replaced secrets.

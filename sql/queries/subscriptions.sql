@@ -15,7 +15,7 @@ select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_rea
 from rowcast.subscribers s
 join rowcast.subscriber_states state on state.subscriber_id = s.id
 where s.store_id = %(store_id)s and s.kind = 'subscription' and s.deleted_at is null
-  and (%(id)s::text is null or s.id = %(id)s)
+  and (%(id)s::text is null or s.id = %(id)s) and (s.is_public or not %(public_only)s)
 order by s.created_at, s.id;
 
 -- name: insert
@@ -37,7 +37,7 @@ values (
 -- A new secret is a rotation: the old one goes on signing for a day.
 update rowcast.subscribers
 set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = %(filter)s, bus_topic = %(bus_topic)s,
-    record_topics = %(record_topics)s, enabled = %(enabled)s,
+    record_topics = %(record_topics)s, enabled = %(enabled)s, from_portal = %(from_portal)s,
     missed_after = case when not %(skips_missed)s then missed_after end,
     target_kind = %(target_kind)s, url = %(url)s, bearer = %(bearer)s, format = %(format)s, headers = %(headers)s,
     requests = %(requests)s, delete_old_keys = %(delete_old_keys)s, content_type = %(content_type)s,

@@ -23,6 +23,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     Retried,
 )
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
+from rowcast.api.operations.subscriptions.subscribers import reach_of
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS
@@ -56,7 +57,7 @@ class DeadLetters(DeliverySelectors):
     status: Literal["failed", "dead"] = "failed"
 
 
-@operation("settings:read")
+@operation("settings:read", portal=True)
 async def list_deliveries(context: Context, query: DeliveryQuery) -> DeliveryPage:
     """List deliveries and runs of flows, newest first."""
     async with context.connection() as connection:
@@ -69,14 +70,14 @@ async def list_deliveries(context: Context, query: DeliveryQuery) -> DeliveryPag
     return DeliveryPage(wanted, ids[query.limit - 1] if len(ids) > query.limit else None)
 
 
-@operation("settings:read")
+@operation("settings:read", portal=True)
 async def get_delivery(context: Context, delivery_id: str) -> DeliveryWithAttempts:
     """Get a delivery with its attempts."""
     async with context.connection() as connection:
         return await _find(context, connection, delivery_id)
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAttempts:
     """Restart a pending or failed delivery at attempt 0, at once."""
     async with context.transaction() as connection:
@@ -100,7 +101,7 @@ async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAtte
     return delivery
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retried:
     """Restart every dead letter that fits the selection, or with none all of the store's.
 
@@ -120,7 +121,7 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
     return Retried(retried)
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def send_test_event(context: Context, subscription_id: str) -> PingResult:
     """Record `test.ping` and send it to this subscription alone, whatever its topics, filter and state."""
     runtime = context.runtime
@@ -143,11 +144,13 @@ async def _select_subscribers(
     context: Context, connection: Connection, selectors: DeliverySelectors
 ) -> list[str]:
     check_cursor(selectors.before, "before")
-    if selectors.event_id is not None and not await read_event(
-        connection, context.store_id, selectors.event_id
+    if (
+        selectors.event_id is not None
+        and not context.caller.is_portal
+        and not await read_event(connection, context.store_id, selectors.event_id)
     ):
         raise NotFound("There is no such event.", field="eventId")
-    selection = {"store_id": context.store_id, **msgspec.structs.asdict(selectors)}
+    selection = reach_of(context) | msgspec.structs.asdict(selectors)
     ids = [id for (id,) in await (await connection.execute(QUERIES["subscribers"], selection)).fetchall()]
     if not ids and selectors.subscription_id is not None:
         raise NotFound("There is no such subscription.", field="subscriptionId")
@@ -203,7 +206,7 @@ async def _dead_letters_by_event(
 
 
 async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:
-    return await fetch_all(connection, dict, QUERIES["by_ids"], {"ids": ids, "store_id": context.store_id})
+    return await fetch_all(connection, dict, QUERIES["by_ids"], {"ids": ids, **reach_of(context)})
 
 
 async def _find(context: Context, connection: Connection, delivery_id: str) -> DeliveryWithAttempts:

@@ -11,9 +11,10 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Position, check_not_expired, read_position
+from rowcast.api.operations.subscriptions import subscribers
 from rowcast.api.operations.subscriptions.delivery_shapes import Replay, ReplayProgress
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
-from rowcast.core.errors import Expired, InvalidInput, NotFound
+from rowcast.core.errors import Conflict, Expired, InvalidInput, NotFound
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS, lowest_id_at
 
 QUERIES = load_queries("replay_requests")
@@ -30,20 +31,24 @@ class ReplayRange(Input):
     only_missing: Annotated[bool, Meta(description="Skip events that are delivered or pending.")] = False
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def replay_subscription(context: Context, subscription_id: str, wanted: ReplayRange) -> Replay:
     """Make new deliveries for the logged events in a range that match the subscription as it is now."""
     async with context.transaction() as connection:
         await find_subscription(context, connection, subscription_id)
+        if context.caller.is_portal:
+            await subscribers.lock_store(context, connection)
+            if await fetch_value(connection, QUERIES["has_public_replay"], {"store_id": context.store_id}):
+                raise Conflict("Another replay is under way. Try again when it is done.")
         replay_id = await queue_replay(context, connection, subscription_id, wanted)
     return Replay(replay_id, subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
 
 
-@operation("settings:read")
+@operation("settings:read", portal=True)
 async def get_replay(context: Context, replay_id: str) -> ReplayProgress:
     """Show how far a replay has come. It is kept for a week after it is done."""
     if REPLAY_ID.fullmatch(replay_id):
-        selection = {"id": int(replay_id), "store_id": context.store_id}
+        selection = {"id": int(replay_id), **subscribers.reach_of(context)}
         async with context.connection() as connection:
             if progress := await fetch_one(connection, ReplayProgress, QUERIES["progress"], selection):
                 return progress

@@ -9,6 +9,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.webhook.checks import check_secret
 from rowcast.api.operations.base import etags
 from rowcast.api.operations.base.context import Context
+from rowcast.api.operations.subscriptions.public_limits import MOST_IN_A_STORE
 from rowcast.api.operations.subscriptions.shapes import Rotation
 from rowcast.api.operations.subscriptions.stored_secrets import Columns as Columns
 from rowcast.api.operations.subscriptions.stored_secrets import encrypted
@@ -24,6 +25,11 @@ Kind = Literal["subscription", "flow"]
 
 def not_found(kind: Kind) -> NotFound:
     return NotFound(f"There is no such {kind}.")
+
+
+def reach_of(context: Context) -> Columns:
+    """The parameters by which a query keeps to the subscribers that the caller may see."""
+    return {"store_id": context.store_id, "public_only": context.caller.is_portal}
 
 
 def checked_name(name: str) -> str:
@@ -63,11 +69,17 @@ async def lock_store(context: Context, connection: Connection) -> None:
     await connection.execute(QUERIES["lock_store"], {"store_id": context.store_id})
 
 
-async def reserve_place(context: Context, connection: Connection, kind: Kind) -> None:
+async def reserve_place(
+    context: Context, connection: Connection, kind: Kind, *, public: bool = False
+) -> None:
     """Refuses if the store is at its limit for this kind. Other creations wait until the transaction ends."""
     await lock_store(context, connection)
     limit = context.runtime.settings.max_subscriptions
-    if await fetch_value(connection, QUERIES["count"], {"store_id": context.store_id, "kind": kind}) >= limit:
+    selection = {"store_id": context.store_id, "kind": kind, "public": public}
+    count = await fetch_value(connection, QUERIES["count"], selection)
+    if public and count >= MOST_IN_A_STORE:
+        raise Conflict(f"A store can have {MOST_IN_A_STORE} public subscriptions. Delete one.")
+    if not public and count >= limit:
         raise Conflict(f"A store can have {limit} {kind}s. Delete one, or raise ROWCAST_MAX_SUBSCRIPTIONS.")
 
 
@@ -84,7 +96,7 @@ async def lock_for_edit(
     context: Context, connection: Connection, kind: Kind, subscriber_id: str, if_match: str | None
 ) -> None:
     """Makes other edits wait for this transaction. Refuses if `if_match` is given and is out of date."""
-    selection = {"id": subscriber_id, "store_id": context.store_id, "kind": kind}
+    selection = {"id": subscriber_id, "kind": kind, **reach_of(context)}
     edit_count = await fetch_value(connection, QUERIES["lock"], selection)
     if edit_count is None:
         raise not_found(kind)

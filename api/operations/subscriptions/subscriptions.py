@@ -10,7 +10,7 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.etags import make_etag
 from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
 from rowcast.api.operations.base.inputs import Input
-from rowcast.api.operations.subscriptions import subscribers
+from rowcast.api.operations.subscriptions import public_limits, subscribers
 from rowcast.api.operations.subscriptions.batch_shapes import Batch
 from rowcast.api.operations.subscriptions.request_settings import (
     JSON_COLUMNS,
@@ -48,6 +48,7 @@ from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
 from rowcast.core.webhooks.request_rules import RequestRule
 from rowcast.core.webhooks.signing import new_secret, standard_secret
+from rowcast.core.webhooks.urls import parse_url
 
 QUERIES = load_queries("subscriptions")
 HIDDEN = "[redacted]"
@@ -55,21 +56,21 @@ HIDDEN = "[redacted]"
 ROUTING_COLUMNS = frozenset({"url", "topics", "filter", "bus_topic", "requests"})
 
 
-@operation("settings:read")
+@operation("settings:read", portal=True)
 async def list_subscriptions(context: Context) -> SubscriptionList:
     """List the store's subscriptions, oldest first."""
     async with context.connection() as connection:
         return SubscriptionList(await read_subscriptions(context, connection))
 
 
-@operation("settings:read")
+@operation("settings:read", portal=True)
 async def get_subscription(context: Context, subscription_id: str) -> Subscription:
     """Get a subscription."""
     async with context.connection() as connection:
         return _present(context, await find_subscription(context, connection, subscription_id))
 
 
-@operation("settings:write", "events:read")
+@operation("settings:write", "events:read", portal=True)
 async def create_subscription(
     context: Context,
     new: NewSubscription,
@@ -78,7 +79,8 @@ async def create_subscription(
     idempotency_key: IdempotencyKey | None = None,
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
-    columns: Columns = _columns_of(new) | {"public": bool(new.public), "from_portal": False}
+    columns = _columns_of(new)
+    columns["public"] = public_limits.is_public(context.caller, new.public)
     if new.keep_responses is None:
         columns["keep_responses"] = columns["public"]
     check_may_save(context.caller, subscription_kinds(context.runtime.settings), new.target.kind)
@@ -87,20 +89,21 @@ async def create_subscription(
     columns |= {
         "id": new_id(),
         "store_id": context.store_id,
-        "name": new.name or (columns["topic"] or context.runtime.policy.check_url(columns["url"]).host)[:80],
+        "name": new.name or (columns["topic"] or parse_url(columns["url"]).host)[:80],
         "secret": new.target.secret or new_secret(),
         "record_topics": record_topics,
+        "from_portal": context.caller.is_portal,
     }
     async with context.transaction() as connection:
         if earlier_id := await take_key(context, connection, idempotency_key, columns["id"]):
             with reading_earlier_object():
                 return _present(context, await find_subscription(context, connection, earlier_id))
-        await subscribers.reserve_place(context, connection, "subscription")
+        await subscribers.reserve_place(context, connection, "subscription", public=columns["public"])
         await connection.execute(QUERIES["insert"], _as_parameters(context, columns))
         return _present(context, await find_subscription(context, connection, columns["id"]))
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def update_subscription(
     context: Context,
     subscription_id: str,
@@ -145,14 +148,17 @@ async def update_subscription(
         # Resuming checks every column: one made in SQL may have been disabled for a bad URL or filter.
         _check(context, _without_kept_ciphertext(columns if resumes else changed, old), columns)
         columns["skips_missed"] = subscribers.skips_missed_events(old, changes.enabled, changes.catch_up)
-        if record_topics is not None:
+        # A customer who renames one takes it over. Its new name must not be mistaken for one of the team's.
+        if context.caller.is_portal and "name" in changed:
+            columns["from_portal"] = True
+        if record_topics is not None and not old["public"]:
             columns["record_topics"] = record_topics
         if changed or columns["record_topics"] != old["record_topics"]:
             await connection.execute(QUERIES["update"], _as_parameters(context, columns))
         return _present(context, await find_subscription(context, connection, subscription_id))
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def rotate_secret(
     context: Context, subscription_id: str, rotation: Rotation, *, if_match: str | None = None
 ) -> Subscription:
@@ -164,7 +170,7 @@ async def rotate_secret(
         return _present(context, await find_subscription(context, connection, subscription_id))
 
 
-@operation("settings:write")
+@operation("settings:write", portal=True)
 async def delete_subscription(context: Context, subscription_id: str, *, if_match: str | None = None) -> None:
     """Delete a subscription. Its pending deliveries fail as `missing`."""
     async with context.transaction() as connection:
@@ -173,13 +179,13 @@ async def delete_subscription(context: Context, subscription_id: str, *, if_matc
 
 async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
     rows: list[Columns] = await fetch_all(
-        connection, dict, QUERIES["select"], {"id": None, "store_id": context.store_id}
+        connection, dict, QUERIES["select"], {"id": None, **subscribers.reach_of(context)}
     )
     return [_present(context, decrypted(context, row)) for row in rows]
 
 
 async def find_subscription(context: Context, connection: Connection, subscription_id: str) -> Columns:
-    selection = {"id": subscription_id, "store_id": context.store_id}
+    selection = {"id": subscription_id, **subscribers.reach_of(context)}
     row: Columns | None = await fetch_one(connection, dict, QUERIES["select"], selection)
     if row is None:
         raise subscribers.not_found("subscription")
@@ -226,6 +232,8 @@ def _check(context: Context, new: Columns, columns: Columns) -> None:
     compile_filter(new.get("filter"))
     if new.get("bus_topic") is not None:
         check_bus_topic(new["bus_topic"], "busTopic")
+    if columns["public"]:
+        public_limits.check_public_limits(new)
     kinds = subscription_kinds(context.runtime.settings)
     check_kind_fits(kinds, columns, _default_columns())
     kinds[columns["target_kind"]].check_fields(new, columns)

@@ -33,7 +33,7 @@ class WebhookList(Output):
 async def list_webhooks(context: Context) -> WebhookList:
     """List the subscriptions with a webhook target, as `{url, events}`."""
     listed = (await subscriptions.list_subscriptions(context)).subscriptions
-    return WebhookList([_view(each) for each in listed if each.target.kind == "webhook"])
+    return WebhookList([_view(each) for each in listed if _is_shown(each)])
 
 
 @operation("settings:write", "events:read")
@@ -52,7 +52,7 @@ async def upsert_webhook(context: Context, webhook: WebhookSettings) -> WebhookV
         await subscribers.lock_store(context, connection)
         bound = context.bound_to(connection)
         existing = await subscriptions.read_subscriptions(context, connection)
-        match [each for each in existing if (each.target.kind, each.target.url) == ("webhook", url)]:
+        match [each for each in existing if _is_shown(each) and each.target.url == url]:
             case []:
                 new = NewSubscription(topics=topics, target=NewTarget(url))
                 return _view(await subscriptions.create_subscription(bound, new))
@@ -61,6 +61,11 @@ async def upsert_webhook(context: Context, webhook: WebhookSettings) -> WebhookV
                 return _view(await subscriptions.update_subscription(bound, only.id, changes))
             case _:
                 raise Conflict("Several subscriptions have this URL. Edit one by its id.", field="url")
+
+
+def _is_shown(subscription: Subscription) -> bool:
+    """A public subscription's URL is a customer's choice, so it must not select anything of the team's."""
+    return subscription.target.kind == "webhook" and not subscription.public
 
 
 def _with_creations(events: list[str]) -> list[str]:

@@ -33,9 +33,9 @@ V1_FIELDS = {"topics": "events", "target.url": "url", "target.secret": "secret"}
 
 @operation("settings:read")
 async def list_v1_webhooks(context: Context) -> V1WebhookList:
-    """List the store's subscriptions, oldest first."""
+    """List the store's subscriptions, oldest first, without the public ones."""
     listed = await subscriptions.list_subscriptions(context)
-    return V1WebhookList([_webhook(each) for each in listed.subscriptions])
+    return V1WebhookList([_webhook(each) for each in listed.subscriptions if not each.public])
 
 
 @operation("settings:read")
