@@ -1,0 +1,1 @@
+"""The portal, where a team's own customers manage their webhooks."""
