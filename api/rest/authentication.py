@@ -16,7 +16,13 @@ async def authenticate(request: HttpRequest) -> Caller:
     ):
         raise NotAuthenticated("Send a portal token as `Authorization: Bearer <token>`.")
     if "authorization" not in request.headers and (session := session_of(request)):
-        return await logins.authenticate(runtime_of(request), session)
+        caller = await logins.authenticate(runtime_of(request), session)
+        # A browser's tabs share the cookie, so each names the token that its page was drawn for.
+        if request.headers.get("x-rowcast-login", caller.token_id) != caller.token_id:
+            raise NotAuthenticated(
+                "Another tab has logged in with a different token, so this one has stopped."
+            )
+        return caller
     if scheme.lower() != "bearer" or not token.strip():
         raise NotAuthenticated(
             "Send a token as `Authorization: Bearer <token>`. `rowcast token create` makes one."

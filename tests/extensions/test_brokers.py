@@ -86,7 +86,9 @@ def test_an_outage_under_load_loses_nothing_keeps_order_and_holds_nobody_else(
     feed = Feed(make_server(settings), broker.kind, ordered=True, retries=100, timeoutMs=1000)
     db.execute("select rowcast.subscribe('other', '{order.*}', %s)", [receiver.url])
     make_worker(settings)
-    count = "select count(*) from rowcast.deliveries where subscription_id = %s and status = %s and attempt > 0"
+    count = (
+        "select count(*) from rowcast.deliveries where subscription_id = %s and status = %s and attempt > 0"
+    )
 
     def write(first):
         db.execute(

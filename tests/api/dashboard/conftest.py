@@ -46,7 +46,14 @@ class Dashboard:
         # Violations of the content security policy arrive as console errors.
         page.on("console", self._note)
         page.on("pageerror", lambda error: self.problems.append(error.stack))
+        # What the browser has asked, such as whether to leave a filled form, and the answer that it gets.
+        self.questions, self.agrees = [], True
+        page.on("dialog", self._answer)
         page.on("request", lambda request: self.requested.append(request.url))
+
+    def _answer(self, dialog):
+        self.questions.append(dialog.message)
+        dialog.accept() if self.agrees else dialog.dismiss()
 
     def _note(self, message):
         is_expected = any(f"responded with a status of {status}" in message.text for status in self.refusals)

@@ -5,6 +5,7 @@ import { api, expected } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { can, logOut, session } from "./lib/session.js";
 import { poll } from "./lib/timing.js";
+import { mayLeave } from "./lib/unsaved.js";
 import { button, iconButton } from "./ui/buttons.js";
 import { select } from "./ui/forms.js";
 import { icon } from "./ui/icons.js";
@@ -35,7 +36,8 @@ export function createShell(signal, onLoggedOut) {
   const main = h("main", { tabindex: -1 });
   const menuButton = iconButton("menu", "Menu", () => setMenu(menuButton.ariaExpanded !== "true"));
   const setMenu = (isOpen) => menuButton.setAttribute("aria-expanded", String(isOpen));
-  const leave = () => logOut().then(onLoggedOut, (error) => fill(warnings, errorNotice(expected(error))));
+  const leave = () =>
+    mayLeave(main) && logOut().then(onLoggedOut, (error) => fill(warnings, errorNotice(expected(error))));
   let drawnStore;
 
   async function updateStatus() {
@@ -52,7 +54,11 @@ export function createShell(signal, onLoggedOut) {
     const current = stores.find((store) => store.id === storeId);
     const choices = stores.map((store) => [store.id, store.name]);
     // An id from one store means nothing in another, so a switch lands on the section's first page.
-    const onchange = ({ target }) => go(sectionOf(currentAddress().path), { store: target.value });
+    const onchange = ({ target }) => {
+      go(sectionOf(currentAddress().path), { store: target.value });
+      // The user may yet refuse to leave, so the picker changes only when the page does.
+      target.value = storeId;
+    };
     fill(
       storePlace,
       h(".store-label", "Store", current?.mode === "test" && badge("warn", "Test mode")),

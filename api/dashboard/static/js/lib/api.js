@@ -43,11 +43,19 @@ export async function request(method, url, fields = {}, headers = {}) {
   return answer;
 }
 
+let loginHeader = {};
+
+/** From now on, calls are refused if the cookie is no longer this token's. */
+export function actAs(tokenId) {
+  loginHeader = { "X-Rowcast-Login": tokenId };
+}
+
 const inStore = (method) => async (route, fields, headers) => {
   try {
-    return await request(method, `api${route}`, { storeId: currentAddress().query.store, ...fields }, headers);
+    const sent = { storeId: currentAddress().query.store, ...fields };
+    return await request(method, `api${route}`, sent, { ...loginHeader, ...headers });
   } catch (error) {
-    if (error.status === 401) dispatchEvent(new Event("loginended"));
+    if (error.status === 401) dispatchEvent(new CustomEvent("loginended", { detail: error }));
     throw error;
   }
 };

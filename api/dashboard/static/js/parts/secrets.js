@@ -5,7 +5,7 @@ import { relativeTime } from "../lib/format.js";
 import { can } from "../lib/session.js";
 import { button } from "../ui/buttons.js";
 import { ask } from "../ui/dialog.js";
-import { field, input } from "../ui/forms.js";
+import { checkbox, field, input } from "../ui/forms.js";
 import { card, emptyState, lacking, table } from "../ui/page.js";
 
 export async function secretsPanel() {
@@ -47,13 +47,25 @@ function row({ name, updatedAt }) {
   ];
 }
 
+async function exists(name) {
+  return (await api.get("/secrets")).secrets.some((secret) => secret.name === name);
+}
+
 function edit(savedName) {
   const name = input(savedName, { class: "mono", placeholder: "CRM_API_KEY" });
   const value = input("", { type: "password", autocomplete: "new-password" });
+  const replace = checkbox("Replace the existing secret", false, "Its old value can't be brought back.");
+  const withdrawConsent = () => ([replace.element.hidden, replace.control.checked] = [true, false]);
+  withdrawConsent();
+  name.addEventListener("input", withdrawConsent);
   const onsubmit = async () => {
     // The name becomes part of the URL's path, where these values would select another route.
     if (/^\.*$|\//.test(name.value.trim()))
       throw new ApiError({ error: "Use letters, digits, _ and -.", field: "name" });
+    if (!savedName && !replace.control.checked && (await exists(name.value.trim()))) {
+      replace.element.hidden = false;
+      throw new ApiError({ error: "A secret has this name. Choose another, or replace it.", field: "name" });
+    }
     await api.put(path`/secrets/${name.value.trim()}`, { value: value.value });
     refresh();
   };
@@ -61,5 +73,6 @@ function edit(savedName) {
     { title: savedName ? `Replace ${savedName}` : "New secret", submit: "Save secret", onsubmit },
     !savedName && field("name", "Name", name),
     field("value", "Value", value),
+    replace.element,
   );
 }

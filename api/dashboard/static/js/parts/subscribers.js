@@ -34,6 +34,23 @@ export function secretFact(secret) {
   return secret ? revealable(secret) : h("span.muted", "This server lacks the key that it is encrypted with.");
 }
 
+function catchUpChoice(disabledReason) {
+  return checkbox("Catch up", Boolean(disabledReason), "Also deliver, from the log, the events that it missed.");
+}
+
+/** A form's Enabled box. Enabling what was off offers the choice that Resume does. */
+export function enabledFields(saved, hint) {
+  const enabled = checkbox("Enabled", saved.enabled, hint);
+  const catchUp = catchUpChoice(saved.disabledReason);
+  const resumes = () => enabled.control.checked && !saved.enabled;
+  catchUp.element.hidden = true;
+  enabled.control.addEventListener("change", () => (catchUp.element.hidden = !resumes()));
+  return {
+    element: [enabled.element, catchUp.element],
+    value: () => ({ enabled: enabled.control.checked, ...(resumes() && { catchUp: catchUp.control.checked }) }),
+  };
+}
+
 export function pauseButton(route, { name, enabled, disabledReason }, outcome) {
   const change = async (changes) => {
     await api.patch(route, changes);
@@ -41,11 +58,7 @@ export function pauseButton(route, { name, enabled, disabledReason }, outcome) {
   };
   if (enabled) return actionButton("Pause", outcome, () => change({ enabled: false }), { icon: "pause" });
   const resume = () => {
-    const catchUp = checkbox(
-      "Catch up",
-      Boolean(disabledReason),
-      "Also deliver, from the log, the events that it missed.",
-    );
+    const catchUp = catchUpChoice(disabledReason);
     const onsubmit = () => change({ enabled: true, catchUp: catchUp.control.checked });
     ask(
       { title: `Resume ${name}?`, text: "It will get new events again.", submit: "Resume", onsubmit },

@@ -1,5 +1,5 @@
 import { path, refresh } from "../lib/address.js";
-import { api } from "../lib/api.js";
+import { api, expected } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
 import { creator } from "../lib/saving.js";
@@ -17,8 +17,22 @@ const SCOPES = {
   "settings:write": "Change them, see signing secrets, and make tokens.",
 };
 
+// New tokens stay shown until they are dismissed, also when the panel is drawn again, but only to this login.
+const issuedTo = new WeakMap();
+
+function issuedNotice({ name, token }) {
+  const text = [h("strong", "Copy this token now. "), `${name} is not shown again.`, codeBlock(token)];
+  const element = notice(
+    "good",
+    text,
+    button("Dismiss", () => element.remove(), { look: "small" }),
+  );
+  return element;
+}
+
 export async function tokensPanel() {
-  const [issued, list] = [h(".outcome"), h("div")];
+  if (!issuedTo.has(session)) issuedTo.set(session, h(".outcome"));
+  const [issued, list] = [issuedTo.get(session), h("div")];
 
   async function drawList() {
     const { tokens } = await api.get("/tokens");
@@ -35,16 +49,14 @@ export async function tokensPanel() {
     const save = creator("/tokens");
     const onsubmit = async () => {
       const chosen = scopes.filter(([, box]) => box.control.checked).map(([scope]) => scope);
-      const { token } = await save({
+      const made = await save({
         name: name.value.trim() || undefined,
         scopes: chosen,
         operator: operator.control.checked,
       });
-      fill(
-        issued,
-        notice("good", [h("strong", "Copy this token now. "), "It is not shown again.", codeBlock(token)]),
-      );
-      await drawList();
+      issued.append(issuedNotice(made));
+      // The token exists, so the dialog must close even if the list can't be loaded.
+      await drawList().catch(expected);
     };
     ask(
       { title: "New token", submit: "Create token", onsubmit },

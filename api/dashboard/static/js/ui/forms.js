@@ -4,6 +4,7 @@ import { ApiError, expected } from "../lib/api.js";
 import { fill, h, uniqueId } from "../lib/dom.js";
 import { parse, stringify } from "../lib/json.js";
 import { underField } from "../lib/refusals.js";
+import { protect } from "../lib/unsaved.js";
 import { whileBusy } from "./buttons.js";
 import { errorNotice } from "./page.js";
 
@@ -80,11 +81,12 @@ export function jsonIn(control, fieldName) {
 /** Only what was edited, so that saving doesn't undo what happened elsewhere while the form was open. */
 export function changesFrom(initial, values) {
   return Object.fromEntries(
-    Object.entries(values).filter(([name, value]) => stringify(value) !== stringify(initial[name])),
+    Object.entries(values).filter(([name, value]) => stringify([value]) !== stringify([initial[name]])),
   );
 }
 
-export function form({ submit, look = "primary", cancel, onsubmit }, ...content) {
+/** Without `submitsOnEnter` only the button submits, for a form that is valid long before it is finished. */
+export function form({ submit, look = "primary", cancel, submitsOnEnter = true, onsubmit }, ...content) {
   const outcome = h(".outcome");
   const submitButton = h("button.button", { type: "submit", class: look }, submit);
   const element = h(
@@ -95,6 +97,17 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
     h(".form-actions", submitButton, cancel),
   );
   const fields = () => [...element.querySelectorAll("[data-field]")];
+  // Chips are the values of a list that has been typed into a single input.
+  const entered = () =>
+    JSON.stringify(
+      [...element.querySelectorAll("input, select, textarea, .input .chip")].map((each) => [
+        each.value ?? each.textContent,
+        each.checked,
+      ]),
+    );
+  const initial = entered();
+  let isSubmitted = false;
+  protect(element, () => !isSubmitted && entered() !== initial);
 
   function showError(error) {
     const owner = fields().findLast(({ dataset }) => isWithin(error.field ?? "", dataset.field));
@@ -111,6 +124,10 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
     const edited = target.closest("[data-field]");
     if (edited) setFieldError(edited, null);
   });
+  element.addEventListener("keydown", (event) => {
+    if (!submitsOnEnter && event.key === "Enter" && event.target.matches("input, select"))
+      event.preventDefault();
+  });
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     whileBusy(submitButton, async () => {
@@ -118,6 +135,7 @@ export function form({ submit, look = "primary", cancel, onsubmit }, ...content)
       for (const each of fields()) setFieldError(each, null);
       try {
         await onsubmit();
+        isSubmitted = true;
       } catch (error) {
         showError(expected(error));
       }

@@ -5,9 +5,10 @@ import { creator, editor } from "../lib/saving.js";
 import { actionEditor } from "../parts/action_editor.js";
 import { filterField } from "../parts/filter_input.js";
 import { matchPreview } from "../parts/match_preview.js";
+import { enabledFields } from "../parts/subscribers.js";
 import { topicInput } from "../parts/topic_input.js";
 import { linkButton } from "../ui/buttons.js";
-import { changesFrom, checkbox, field, form, input, select } from "../ui/forms.js";
+import { changesFrom, field, form, input, select } from "../ui/forms.js";
 import { card, page } from "../ui/page.js";
 
 const BLANK = { trigger: { type: "event" }, actions: [], enabled: true };
@@ -21,16 +22,12 @@ export default async function flowForm(_, id) {
   const name = input(saved.name, { placeholder: "Thank new customers", maxlength: 80 });
   const trigger = triggerFields(saved.trigger, vocabulary);
   const actions = actionEditor(saved.actions, vocabulary);
-  const enabled = checkbox(
-    "Enabled",
-    saved.enabled,
-    "It runs for matching events from the moment that you save.",
-  );
+  const enabled = enabledFields(saved, "It runs for matching events from the moment that you save.");
   const values = () => ({
     name: name.value,
     trigger: trigger.value(),
     actions: actions.value(),
-    enabled: enabled.control.checked,
+    ...enabled.value(),
   });
   const initial = values();
   const save = id ? editor(path`/flows/${id}`, saved) : creator("/flows");
@@ -43,7 +40,12 @@ export default async function flowForm(_, id) {
   const parent = id ? [saved.name, path`/flows/${id}`] : ["Flows", "/flows"];
   const when = card({}, field("name", "Name", name), trigger.element);
   const fields = form(
-    { submit: id ? "Save changes" : "Create flow", cancel: linkButton("Cancel", href(parent[1])), onsubmit },
+    {
+      submit: id ? "Save changes" : "Create flow",
+      cancel: linkButton("Cancel", href(parent[1])),
+      submitsOnEnter: false,
+      onsubmit,
+    },
     when,
     card(
       {

@@ -2,6 +2,7 @@ import { ApiError, expected } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { logIn, session } from "../lib/session.js";
 import { logo } from "../shell.js";
+import { button } from "../ui/buttons.js";
 import { field, form, input } from "../ui/forms.js";
 import { card, notice } from "../ui/page.js";
 
@@ -31,6 +32,8 @@ export default function login(message, onLoggedIn) {
       h("div", h("h1", "Log in"), h("p.muted", "You can see and do what your token can.")),
       message && notice("warn", message),
       form({ submit: "Log in", onsubmit }, account, field("token", "Token", token)),
+      // Another tab's login is there to be used.
+      session && button(`Continue as ${session.identity.name}`, onLoggedIn),
     ),
     h("p.muted", "No token yet? Run ", h("code.chip", "rowcast token create")),
   );

@@ -7,9 +7,10 @@ import { bearerField } from "../parts/bearer_input.js";
 import { deliveryOptions } from "../parts/delivery_options.js";
 import { filterField } from "../parts/filter_input.js";
 import { matchPreview } from "../parts/match_preview.js";
+import { enabledFields } from "../parts/subscribers.js";
 import { topicInput } from "../parts/topic_input.js";
 import { button, linkButton } from "../ui/buttons.js";
-import { changesFrom, checkbox, field, form, input, select } from "../ui/forms.js";
+import { changesFrom, field, form, input, select } from "../ui/forms.js";
 import { card, page } from "../ui/page.js";
 
 const KINDS = { webhook: "A webhook", agent: "An agent" };
@@ -30,17 +31,13 @@ export default async function webhookForm({ query }, id) {
   const filter = filterField("filter", saved.filter, { examples: vocabulary.filters.examples });
   const target = targetFields(saved.target);
   const options = deliveryOptions(saved);
-  const enabled = checkbox(
-    "Enabled",
-    saved.enabled,
-    "It gets matching events from the moment that you save.",
-  );
+  const enabled = enabledFields(saved, "It gets matching events from the moment that you save.");
   const values = () => ({
     name: name.value,
     topics: topics.value(),
     filter: filter.value(),
     target: target.value(),
-    enabled: enabled.control.checked,
+    ...enabled.value(),
     ...options.value(),
   });
   const initial = values();
