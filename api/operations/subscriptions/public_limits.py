@@ -28,6 +28,9 @@ def check_public_limits(new: Columns) -> None:
         raise InvalidInput("A public subscription's format is cloudevents.", field="format")
     if new.get("bus_topic") is not None:
         raise InvalidInput("A public subscription takes no busTopic.", field="busTopic")
+    if new.get("delete_old_keys"):
+        message = "A public subscription takes no deleteOldKeys, as a table's key is private."
+        raise InvalidInput(message, field="deleteOldKeys")
     if new.get("max_concurrency", 0) > MOST_IN_FLIGHT:
         message = f"A public subscription can have at most {MOST_IN_FLIGHT} requests in flight."
         raise InvalidInput(message, field="maxConcurrency")
