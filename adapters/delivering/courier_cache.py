@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
-from rowcast.adapters.delivering.target_kinds import Courier, TargetKind
+from rowcast.adapters.delivering.target_kinds import BatchCourier, Courier, TargetKind
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
 from rowcast.core.delivery.subscribers import Subscriber
@@ -28,6 +28,8 @@ class Setup:
     policy: RetryPolicy
     has_endpoint: bool
     source_hash: int
+    # The same courier, if the subscriber takes batches.
+    batch_courier: BatchCourier | None = None
     expires_at: float = 0.0
 
 
@@ -59,6 +61,7 @@ class CourierCache:
                 RetryPolicy.of(subscriber, self._services.settings.retry_schedule),
                 kind.has_endpoint,
                 hash(subscriber_json),
+                courier if subscriber.batch and isinstance(courier, BatchCourier) else None,
             )
         setup.expires_at = time.monotonic() + _LIFE_SECONDS
         self._setups[subscriber_id] = setup

@@ -14,12 +14,12 @@ from rowcast.adapters.delivering.lease import LEASE_SECONDS, Lease, is_revocatio
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.delivering.target_kinds import TargetKinds, can_serve
 from rowcast.adapters.delivering.waking import DueSubscriber
+from rowcast.adapters.lingering import LINGER_SECONDS
 from rowcast.adapters.postgres.database import Connection
 from rowcast.core.delivery.attempts import DueDelivery
 from rowcast.core.routing.batch_plan import NewDelivery
 
 logger = logging.getLogger(__name__)
-LINGER_SECONDS = 30
 _RECONNECT_SECONDS = 0.25
 _ENOUGH_QUEUED = 1500
 
@@ -44,10 +44,14 @@ class Handover:
             by_route[delivery.route].append(delivery)
         for route, new in by_route.items():
             room = 0
-            # Two cases are left to be claimed from the table: an ordered subscriber, as only the claim query
-            # enforces order, and a period that has ended, as its subscriber may be paused.
-            if dispatcher and not (route.ordered or route.end) and can_serve(kinds, route.kind, route.id):
-                room = max(0, dispatcher.windows.room_for(route.id))
+            # Only the claim query enforces order and merges updates. And after a period has ended, its
+            # subscriber may be paused.
+            must_be_claimed = route.ordered or route.coalesce_ms or route.end
+            if dispatcher and not must_be_claimed and can_serve(kinds, route.kind, route.id):
+                room = min(max(0, dispatcher.windows.room_for(route.id)), len(new))
+                if route.batch and route.batch.max_wait_ms:
+                    # What doesn't fill a batch waits in the table.
+                    room -= room % route.batch.max_events
                 for delivery in new[:room]:
                     delivery.claimed_by = dispatcher.lease.id
             if room:

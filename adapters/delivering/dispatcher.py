@@ -176,17 +176,26 @@ class Dispatcher:
             return
         has_room = self.windows.queued_count < MOST_QUEUED
         most = _DELIVERIES_IN_A_CLAIM // len(claiming) if has_room else SHORT_QUEUE // 2
-        requests = [window.claim_request(most, now) for window in claiming]
+        requests, total = [], 0
+        for window in claiming:
+            # A batch is claimed whole, even beyond its share, so some may have to wait their turn.
+            if total < 2 * _DELIVERIES_IN_A_CLAIM:
+                requests.append(window.claim_request(most, now))
+                total += requests[-1].size
+            else:
+                self.windows.to_claim[window] = None
         try:
             claims = await self.lease.claim(requests)
         except _LOCK_ERRORS:
             # What was not claimed is found again by the workers' regular search.
             return
         now = monotonic()
-        for window, request in zip(claiming, requests, strict=True):
+        for window, request in zip(claiming, requests, strict=False):
             claimed = claims.get(request.subscriber_id) or Claimed()
             window.take_claim(request, claimed)
             self.windows.count_taken(len(claimed.deliveries))
+            if claimed.next_in is not None and not window.has_backlog:
+                self.windows.wake_at(window, now + claimed.next_in, now)
             self.windows.review(window, now)
         if without_event := [id for claimed in claims.values() for id in claimed.without_event]:
             # They are given back as well, so any that are left will be found again.

@@ -16,6 +16,7 @@ from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.sessions import open_session
 from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.delivery.coalescing import Diff, with_earlier_diffs
 from rowcast.core.delivery.slots import ClaimRequest, SlotGrant, SlotRequest
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.settings import Settings
@@ -24,6 +25,7 @@ QUERIES = load_queries("delivering")
 # Other workers revoke a lease that has not been renewed for this long.
 LEASE_SECONDS = 15
 _decode_grants = msgspec.json.Decoder(list[SlotGrant]).decode
+_decode_diffs = msgspec.json.Decoder(list[Diff]).decode
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ class Claimed:
     # This also counts the deliveries that were set aside or given up.
     row_count: int = 0
     last: tuple[datetime, str] | None = None
+    # The seconds until more will have waited long enough for a batch, or for updates to merge with.
+    next_in: float | None = None
 
 
 def is_revocation(error: psycopg.Error) -> bool:
@@ -80,7 +84,18 @@ class Lease:
         parameters = {"dispatcher_id": self.id, "requests": msgspec.json.encode(requests).decode()}
         rows = await fetch_rows(self.connection, QUERIES["claim"], parameters)
         claims: dict[str, Claimed] = defaultdict(Claimed)
-        for subscriber_id, due_at, delivery_id, event_type, attempt, progress, *event in rows:
+        for (
+            subscriber_id,
+            due_at,
+            delivery_id,
+            event_type,
+            attempt,
+            progress,
+            key,
+            limit,
+            diffs,
+            *event,
+        ) in rows:
             claimed = claims[subscriber_id]
             claimed.row_count += 1
             if due_at is None:
@@ -89,9 +104,16 @@ class Lease:
             if event[0] is None:
                 claimed.without_event.append(delivery_id)
             else:
-                claimed.deliveries.append(
-                    DueDelivery(delivery_id, event_type, attempt, progress, event_from(event))
-                )
+                due = DueDelivery(delivery_id, event_type, attempt, progress, event_from(event), key, limit)
+                if diffs:
+                    due.event = with_earlier_diffs(due.event, _decode_diffs(diffs))
+                claimed.deliveries.append(due)
+        if waiting := [request for request in requests if request.max_wait_ms or request.coalesce_ms]:
+            parameters = {"requests": msgspec.json.encode(waiting).decode()}
+            for subscriber_id, seconds in await fetch_rows(
+                self.connection, QUERIES["next_claims"], parameters
+            ):
+                claims[subscriber_id].next_in = seconds
         return claims
 
     async def abandon(self, delivery_ids: list[str]) -> None:

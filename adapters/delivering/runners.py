@@ -31,7 +31,7 @@ class _Store:
     in_flight: int = 0
 
 
-_Start = tuple[_Store, Window, Setup, DueDelivery]
+_Start = tuple[_Store, Window, Setup, DueDelivery | list[DueDelivery]]
 
 
 def socket_budget() -> int:
@@ -107,8 +107,8 @@ class Runners:
 
     async def _run(self, start: _Start | None) -> None:
         while start:
-            store, window, setup, delivery = start
-            await window.attempt(delivery, setup, self._disable_after)
+            store, window, setup, load = start
+            await window.attempt(load, setup, self._disable_after)
             self.in_flight -= 1
             store.in_flight -= 1
             # The freed socket goes first to a window that has been waiting for one.
@@ -127,14 +127,16 @@ class Runners:
             if store.windows:
                 self._turns.append(store)
             if (setup := window.setup) and self._may_start(store, window, now):
-                delivery = window.start(now)
+                queued = len(window.queue)
+                load = window.start(now)
                 self.in_flight += 1
-                self.started_count += 1
+                self.started_count += queued - len(window.queue)
                 store.in_flight += 1
                 window.is_offered = False
-                self._enqueue(window, keeps_turn=window.started_count % _STARTS_IN_A_TURN > 0)
+                keeps_turn = not setup.batch_courier and window.started_count % _STARTS_IN_A_TURN > 0
+                self._enqueue(window, keeps_turn=keeps_turn)
                 self._grow_soon()
-                return store, window, setup, delivery
+                return store, window, setup, load
             if not setup:
                 window.is_offered = False
             self._forget_if_idle(store)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.postgres.database import Connection
@@ -16,6 +16,17 @@ class Courier(Protocol):
 
     async def attempt(self, delivery: DueDelivery) -> Outcome:
         """Must end in bounded time. An exception counts as a failed attempt."""
+
+
+@runtime_checkable
+class BatchCourier(Courier, Protocol):
+    """The courier of a kind that takes `batch`. The engine forms batches, and splits refused ones."""
+
+    def size_in_batch(self, delivery: DueDelivery) -> int:
+        """The bytes that it adds to a batch's body."""
+
+    async def attempt_batch(self, deliveries: Sequence[DueDelivery]) -> Outcome:
+        """As `attempt`, with one outcome for them all."""
 
 
 @dataclass(frozen=True, kw_only=True)

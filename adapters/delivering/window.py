@@ -5,11 +5,14 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from rowcast.adapters.delivering.courier_cache import Setup
 from rowcast.adapters.delivering.lease import Claimed
+from rowcast.adapters.delivering.target_kinds import BatchCourier
 from rowcast.adapters.delivering.waking import DueSubscriber
 from rowcast.core.delivery.attempts import AttemptRecord, DueDelivery, Outcome, record_attempt
+from rowcast.core.delivery.batches import in_lines, must_split, record_batch, record_split, take_batch
 from rowcast.core.delivery.endpoint_health import EndpointHealth
 from rowcast.core.delivery.slots import ClaimRequest, SlotGrant
 
@@ -36,9 +39,13 @@ class Window:
     health: EndpointHealth = field(default_factory=EndpointHealth)
     reset_count: int = -1
     reason_to_disable: str | None = None
-    # The end of the hold for which a wake-up has been set.
+    # The time for which a wake-up has been set.
     alarm_at: float = 0.0
 
+    # The most deliveries in one request.
+    max_events: int = 1
+
+    is_exclusive: bool = False
     slots: int = 0
     slots_wanted: int = 0
     # The slots that the database records as this dispatcher's. It exceeds `slots` after a grant shrinks.
@@ -51,7 +58,7 @@ class Window:
     is_offered: bool = False
     # Whether an attempt has ended in this window, and the last did so without a timeout.
     is_answering: bool = False
-    # Since the dispatcher's last sweep.
+    # The deliveries started since the dispatcher's last sweep.
     started_count: int = 0
     queued_at_last_sweep: int = 0
     idle_sweeps: int = 0
@@ -79,14 +86,9 @@ class Window:
 
     @property
     def is_ordered(self) -> bool:
-        return self.setup is not None and self.setup.subscriber.ordered
-
-    @property
-    def is_exclusive(self) -> bool:
-        """Whether only one dispatcher at a time can have slots for it."""
-        subscriber = self.setup and self.setup.subscriber
-        return self.health.probing or bool(
-            subscriber and (subscriber.ordered or subscriber.rate_limit or subscriber.max_concurrency == 1)
+        """Whether a delivery may have to wait for an earlier one of its resource."""
+        return self.setup is not None and bool(
+            self.setup.subscriber.ordered or self.setup.subscriber.coalesce_ms
         )
 
     @property
@@ -129,6 +131,14 @@ class Window:
         elif grant.health and grant.health.held_reason == "retry_after":
             self.health.hold(now + grant.health.resume_in, "retry_after")
         self.setup, self.slots, self.slots_held = setup, grant.granted, grant.held
+        self.is_exclusive = grant.is_exclusive
+        max_events = setup.subscriber.batch.max_events if setup.subscriber.batch else 1
+        if max_events < self.max_events and self.queue:
+            # A resource's deliveries that were claimed for one batch must not go side by side.
+            self.give_back()
+            self.has_backlog = True
+        self.max_events = max_events
+        self.claim_size = max(self.claim_size, 2 * max_events)
 
     def give_back(self, keep: int = 0) -> None:
         """Leaves all but the first few queued deliveries to be claimed again."""
@@ -150,10 +160,17 @@ class Window:
         self.has_backlog = self.is_claim_overdue = False
         after_due_at, after_id = self.cursor or (None, "")
         size = min(self.claim_size, most)
-        return ClaimRequest(self.owner.id, after_due_at, after_id, size, self.health.probing)
+        request = ClaimRequest(self.owner.id, after_due_at, after_id, size, self.health.probing)
+        assert self.setup
+        subscriber = self.setup.subscriber
+        if subscriber.batch or subscriber.coalesce_ms:
+            request.size = max(size - size % self.max_events, self.max_events)
+            request.max_events, request.coalesce_ms = self.max_events, subscriber.coalesce_ms
+            request.max_wait_ms = subscriber.batch.max_wait_ms if subscriber.batch else 0
+        return request
 
     def take_claim(self, request: ClaimRequest, claimed: Claimed) -> None:
-        self.queue += claimed.deliveries
+        self.queue += in_lines(claimed.deliveries) if self.max_events > 1 else claimed.deliveries
         self.returned_ids += claimed.without_event
         is_full = claimed.row_count >= (1 if request.is_probe else request.size)
         self.has_backlog |= is_full or request.after_due_at is not None
@@ -162,37 +179,61 @@ class Window:
         if is_full and not self.is_slow:
             self.claim_size = min(2 * self.claim_size, LARGEST_CLAIM)
 
-    def start(self, now: float) -> DueDelivery:
+    def start(self, now: float) -> DueDelivery | list[DueDelivery]:
+        """Takes what the next request carries off the queue: a delivery, or a batch."""
         assert self.setup
         if rate_limit := self.setup.subscriber.rate_limit:
             self.health.next_start_at = max(self.health.next_start_at, now - _TIMER_SLACK) + 1 / rate_limit
             self.has_new_health = True
         self.in_flight += 1
-        self.started_count += 1
-        return self.queue.popleft()
+        if not (courier := self.setup.batch_courier):
+            self.started_count += 1
+            return self.queue.popleft()
+        max_events = 1 if self.health.probing else self.max_events
+        batch, must_wait = take_batch(self.queue, max_events, partial(_size_in_batch, courier))
+        self.returned_ids += [delivery.id for delivery in must_wait]
+        self.started_count += len(batch)
+        return batch
 
-    async def attempt(self, delivery: DueDelivery, setup: Setup, disable_after: float) -> None:
+    async def attempt(
+        self, load: DueDelivery | list[DueDelivery], setup: Setup, disable_after: float
+    ) -> None:
         began, was_probe = time.monotonic(), self.health.probing
+        batch, first = (load, load[0]) if isinstance(load, list) else (None, load)
         try:
-            outcome = await setup.courier.attempt(delivery)
+            if batch and setup.batch_courier:
+                outcome = await setup.batch_courier.attempt_batch(batch)
+            else:
+                outcome = await setup.courier.attempt(first)
         except Exception as error:
-            logger.exception(
-                "An attempt crashed", extra={"subscriber": self.owner.id, "delivery": delivery.id}
-            )
+            logger.exception("An attempt crashed", extra={"subscriber": self.owner.id, "delivery": first.id})
             outcome = Outcome("internal", error_detail=type(error).__name__)
         now, ended_at = time.monotonic(), time.time()
+        started_at = ended_at - (now - began)
         self.in_flight -= 1
         self.is_answering = outcome.error != "timeout"
-        self.records.append(
-            record_attempt(delivery, outcome, setup.policy, ended_at - (now - began), ended_at)
-        )
+        if not batch:
+            self.records.append(record_attempt(first, outcome, setup.policy, started_at, ended_at))
+        elif must_split(batch, outcome):
+            self.records += record_split(batch, started_at)
+            return
+        else:
+            self.records += record_batch(batch, outcome, setup.policy, started_at, ended_at)
 
         health = self.health
         if (outcome.error or health.failure_count) and setup.has_endpoint and outcome.wait_seconds is None:
-            health.note(delivery.event.id, outcome, now, was_probe=was_probe)
+            health.note(first.event.id, outcome, now, was_probe=was_probe)
             self.has_new_health = True
             self.reason_to_disable = self.reason_to_disable or health.reason_to_disable(
                 outcome, now, disable_after
             )
             if health.probing or self.is_held(now):
                 self.give_back()
+
+
+def _size_in_batch(courier: BatchCourier, delivery: DueDelivery) -> int:
+    try:
+        return courier.size_in_batch(delivery)
+    except Exception:
+        # The attempt meets the same fault, and reports it.
+        return 0

@@ -59,6 +59,13 @@ class Windows:
         for step in steps:
             asyncio.get_running_loop().call_later(step * _ALARM_STEP_SECONDS, self.wake, [subscriber])
 
+    def wake_at(self, window: Window, moment: float, now: float) -> None:
+        moment = max(moment, now + _ALARM_STEP_SECONDS / 2)
+        # A time that is read from the database again shifts slightly. That must not set a second timer.
+        if window.alarm_at <= now or abs(moment - window.alarm_at) > _ALARM_STEP_SECONDS:
+            window.alarm_at = moment
+            self.wake_later(window.owner, [moment - now])
+
     def room_for(self, subscriber_id: str) -> int:
         """How many new deliveries the matcher may hand over for this subscriber."""
         most = MOST_QUEUED_FOR_ONE if self.queued_count < MOST_QUEUED else SHORT_QUEUE
@@ -87,7 +94,7 @@ class Windows:
         """Puts a window on the lists that its state calls for. Call it after any change to the window."""
         if window.is_held(now) or self.is_closing:
             if (window.queue or window.has_backlog or window.returned_ids) and window.health.resume_at > now:
-                self._wake_after_hold(window, now)
+                self.wake_at(window, window.health.resume_at, now)
             window.give_back()
             window.has_backlog = False
             if not window.in_flight:
@@ -134,50 +141,45 @@ class Windows:
         del self.by_id[window.owner.id]
 
     def sweep(self, now: float) -> None:
-        """Closes idle windows, and frees the memory of queues that are not moving."""
+        """Does for every window what no event prompts. The dispatcher calls it every SWEEP_SECONDS."""
         queued_count = 0
         for window in self.by_id.values():
             started, window.started_count = window.started_count, 0
             window.idle_sweeps = 0 if started or window.in_flight else window.idle_sweeps + 1
-            # A queue keeps what it would start in about two seconds.
-            keep = max(SHORT_QUEUE, 4 * started)
             if window.queue or window.has_backlog:
                 # This also notices a hold that began or ended with no attempt ending.
                 self.review(window, now)
-            if not window.slots and window.refusal_count > 3:
-                window.give_back()
-                window.has_backlog = False
-            elif window.queued_at_last_sweep > keep < len(window.queue):
-                self.put_back(window, keep)
-                window.is_slow, window.claim_size = True, min(keep // 2, LARGEST_CLAIM)
-            elif started > window.claim_size:
-                window.is_slow = False
-            if (
-                window.returned_ids
-                or window.records
-                or window.has_new_health
-                or self.should_leave(window, now)
-            ):
-                self.report_soon(window)
-            # New deliveries from the matcher must not keep older ones waiting in the database.
-            window.is_claim_overdue = window.has_backlog and not window.is_slow and started > 0
-            if window.is_claim_overdue:
-                self.to_claim[window] = None
-            # A subscriber that is never idle would otherwise keep its courier for ever.
-            if window.setup and window.setup.expires_at < now and started:
-                self.to_ask[window] = None
-            window.queued_at_last_sweep = len(window.queue)
+            self._trim_queue(window, started)
+            self._list_overdue_work(window, started, now)
             queued_count += len(window.queue)
         self._taken_count = queued_count + self.runners.started_count
 
+    def _trim_queue(self, window: Window, started: int) -> None:
+        """Frees the memory of a queue that is not moving, but for what it would start in two seconds."""
+        keep = max(SHORT_QUEUE, 2 * window.max_events, 4 * started)
+        if not window.slots and window.refusal_count > 3:
+            window.give_back()
+            window.has_backlog = False
+        elif window.queued_at_last_sweep > keep < len(window.queue):
+            self.put_back(window, keep)
+            window.is_slow, window.claim_size = True, min(keep // 2, LARGEST_CLAIM)
+        elif started > window.claim_size:
+            window.is_slow = False
+        window.queued_at_last_sweep = len(window.queue)
+
+    def _list_overdue_work(self, window: Window, started: int, now: float) -> None:
+        if window.returned_ids or window.records or window.has_new_health or self.should_leave(window, now):
+            self.report_soon(window)
+        # New deliveries from the matcher must not keep older ones waiting in the database.
+        window.is_claim_overdue = window.has_backlog and not window.is_slow and started > 0
+        if window.is_claim_overdue:
+            self.to_claim[window] = None
+        # A subscriber that is never idle would otherwise keep its courier for ever.
+        if window.setup and window.setup.expires_at < now and started:
+            self.to_ask[window] = None
+
     def _open(self, subscriber: DueSubscriber) -> Window:
         return self.by_id.get(subscriber.id) or self.by_id.setdefault(subscriber.id, Window(subscriber))
-
-    def _wake_after_hold(self, window: Window, now: float) -> None:
-        # Saving a hold and reading it back shifts its end slightly. That must not set a second timer.
-        if abs(window.health.resume_at - window.alarm_at) > _ALARM_STEP_SECONDS:
-            window.alarm_at = window.health.resume_at
-            self.wake_later(window.owner, [window.alarm_at - now])
 
     def _ask_again(self, window: Window) -> None:
         window.is_waiting_to_ask = False

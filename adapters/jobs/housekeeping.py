@@ -16,6 +16,7 @@ async def tidy(database: Database) -> None:
         await connection.execute(QUERIES["create_missing_stores"])
         async with indexed_transaction(connection):
             await connection.execute(QUERIES["release_stranded_deliveries"])
+            await connection.execute(QUERIES["unmerge_stranded_deliveries"])
             oldest = await fetch_value(connection, QUERIES["oldest_unmatched_transaction"])
         await connection.execute(QUERIES["refresh_captures"])
         await connection.execute(QUERIES["trim_change_feed"], {"seconds": KEPT_SECONDS})

@@ -5,6 +5,7 @@ from time import monotonic
 
 from rowcast.adapters.delivering.deliver_job import DeliverJob
 from rowcast.adapters.delivering.target_kinds import TargetKinds
+from rowcast.adapters.lingering import LINGER_SECONDS
 from rowcast.adapters.matching.doorbell import TICK_SECONDS, Doorbell
 from rowcast.adapters.matching.inbox_index import InboxIndex
 from rowcast.adapters.matching.matcher import match_batch
@@ -16,7 +17,6 @@ from rowcast.adapters.postgres.sessions import open_session
 from rowcast.core.routing.backlog import EVENTS_IN_A_BATCH
 from rowcast.core.settings import Settings
 
-LINGER_SECONDS = 30
 # The listener polls for this long after the last row. Writers then don't notify, which spares them a
 # server-wide lock.
 POLLING_SECONDS = 0.1

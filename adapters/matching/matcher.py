@@ -92,6 +92,7 @@ async def add_deliveries(connection: Connection, deliveries: Sequence[NewDeliver
         "event_ids": ",".join([new.event.id for new in deliveries]),
         "event_types": msgspec.json.encode([new.event_type for new in deliveries]).decode(),
         "ordering_keys": ",".join([new.ordering_key or "" for new in deliveries]),
+        "merge_waits": ",".join([str(new.merge_wait_ms or "") for new in deliveries]),
         "claimed_by": ",".join([str(new.claimed_by or "") for new in deliveries]),
     }
     await connection.execute(QUERIES["add_deliveries"], parameters)

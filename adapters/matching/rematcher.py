@@ -64,8 +64,8 @@ async def _replay(connection: Connection, route: Route | None, todo: _LogRange) 
     added: list[NewDelivery] = []
     after_id = None
     if route:
-        # A replay reaches back before the subscriber began, and stands outside its order.
-        route.start, route.ordered = None, False
+        # A replay reaches back before the subscriber began, and stands outside its order and its merging.
+        route.start, route.ordered, route.coalesce_ms = None, False, None
         skip = ["pending", "delivered"] if todo.only_missing else []
         added, after_id = await _add_deliveries(connection, route, todo, skip)
     if added and todo.only_missing:

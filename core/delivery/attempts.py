@@ -18,6 +18,10 @@ class DueDelivery(msgspec.Struct, gc=False):
     # JSON that a run has saved in `pending_deliveries.progress`.
     progress: str | None
     event: LoggedEvent
+    # Deliveries with the same key may share a request, but must not be in two at once.
+    ordering_key: str | None = None
+    # The largest batch that it may join.
+    batch_limit: int | None = None
 
 
 class Outcome(msgspec.Struct, gc=False):
@@ -48,6 +52,7 @@ class AttemptRecord(msgspec.Struct, gc=False, omit_defaults=True):
     error: str | None = None
     error_detail: str | None = None
     response_body: str | None = None
+    batch_limit: int | None = None
 
 
 def record_attempt(

@@ -33,6 +33,9 @@ class EndpointHealth(msgspec.Struct):
         return len(self.outage_events) >= EVENTS_IN_AN_OUTAGE
 
     def note(self, event_id: str, outcome: Outcome, now: float, *, was_probe: bool) -> None:
+        if outcome.error == "template":
+            # Nothing was sent, so nothing was learnt of the endpoint.
+            return
         if outcome.error is None:
             self.failure_count, self.failing_since = 0, None
         else:
@@ -40,7 +43,7 @@ class EndpointHealth(msgspec.Struct):
             self.failing_since = self.failing_since or now
 
         status = outcome.response_status
-        if outcome.error in ("timeout", "network") or (status is not None and status >= 500):
+        if outcome.error in ("timeout", "network", "oauth") or (status is not None and status >= 500):
             self._note_outage(event_id, now, was_probe)
         else:
             if self.held_reason == "probing":

@@ -23,6 +23,8 @@ class SlotGrant(msgspec.Struct, array_like=True, gc=False):
     granted: int
     # More than `granted` while attempts that were begun under an earlier grant are in flight.
     held: int
+    # Whether only one dispatcher at a time can have slots for it.
+    is_exclusive: bool
     # It rises whenever a person clears the subscriber's health.
     reset_count: int
     subscriber_json: str | None
@@ -30,12 +32,16 @@ class SlotGrant(msgspec.Struct, array_like=True, gc=False):
     health: SavedHealth | None
 
 
-class ClaimRequest(msgspec.Struct, gc=False):
+class ClaimRequest(msgspec.Struct, gc=False, omit_defaults=True):
     subscriber_id: str
     after_due_at: datetime | None
     after_id: str
     size: int
     is_probe: bool
+    # None unless the subscriber batches or coalesces.
+    max_events: int | None = None
+    max_wait_ms: int = 0
+    coalesce_ms: int | None = None
 
 
 class SubscriberReport(msgspec.Struct, gc=False, omit_defaults=True):

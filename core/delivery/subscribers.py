@@ -9,6 +9,11 @@ from rowcast.core.events.event import Store
 RetryStrategy = Literal["schedule", "exponential"]
 
 
+class Batching(msgspec.Struct, frozen=True, rename="camel"):
+    max_events: int
+    max_wait_ms: int = 0
+
+
 class Subscriber(msgspec.Struct, frozen=True):
     """The fields of `rowcast.subscriber_json` that all share. Each kind of target has a subclass."""
 
@@ -29,6 +34,8 @@ class Subscriber(msgspec.Struct, frozen=True):
     retry_strategy: RetryStrategy
     retry_max_delay_ms: int | None
     timeout_ms: int
+    batch: Batching | None
+    coalesce_ms: int | None
 
     def __repr__(self) -> str:
         # The subclasses hold secrets, which must not reach a log.

@@ -5,6 +5,7 @@ from hashlib import blake2b
 
 import msgspec
 
+from rowcast.core.delivery.coalescing import is_update
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.filters import Subject, subject_of
 from rowcast.core.routing.routes import Aliases, Route, StoreRoutes
@@ -33,6 +34,8 @@ class NewDelivery(msgspec.Struct, gc=False):
     ordering_key: str | None
     # The dispatcher that takes it straight from the matcher, if any.
     claimed_by: int | None = None
+    # How long it waits for later updates to merge with, if it can merge.
+    merge_wait_ms: int | None = None
 
 
 def deliveries_for(
@@ -49,9 +52,21 @@ def deliveries_for(
             route.end and route.end.precedes(event)
         ):
             continue
-        key = ordering_key(event.store_id, event.resource, event.resource_id) if route.ordered else None
-        deliveries.append(NewDelivery(next(ids), route, event, delivered_type, key))
+        delivery = NewDelivery(next(ids), route, event, delivered_type, None)
+        if route.ordered or route.coalesce_ms:
+            put_in_line(delivery, event.resource, event.resource_id)
+        deliveries.append(delivery)
     return deliveries
+
+
+def put_in_line(delivery: NewDelivery, resource: str, resource_id: str | None) -> None:
+    """Puts it behind that resource's earlier deliveries, if its subscriber orders or merges them."""
+    route = delivery.route
+    coalesces = route.coalesce_ms and resource_id is not None
+    if route.ordered or coalesces:
+        delivery.ordering_key = ordering_key(delivery.event.store_id, resource, resource_id)
+    if coalesces and is_update(delivery.event_type):
+        delivery.merge_wait_ms = route.coalesce_ms
 
 
 def ordering_key(store_id: str, resource: str, resource_id: str | None) -> str:

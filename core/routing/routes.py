@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from rowcast.core.delivery.subscribers import Batching
 from rowcast.core.events.event import ROW_VERBS, LoggedEvent
 from rowcast.core.events.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 from rowcast.core.filters import FilterSource, Predicate, compile_filter, compile_stages
@@ -61,6 +62,8 @@ class RouteSource(msgspec.Struct):
     start_transaction_id: str | None
     end_snapshot: str | None
     end_transaction_id: str | None
+    batch: dict[str, int] | None = None
+    coalesce_ms: int | None = None
 
 
 class AliasSource(msgspec.Struct):
@@ -75,7 +78,9 @@ class Route:
     """A subscriber's selection for one period. Raises InvalidInput for a bad topic or filter."""
 
     __slots__ = (
+        "batch",
         "bus_topic",
+        "coalesce_ms",
         "end",
         "filter",
         "id",
@@ -96,6 +101,8 @@ class Route:
         self.bus_topic = source.bus_topic
         self.record_topics = source.record_topics
         self.ordered = source.ordered
+        self.batch = msgspec.convert(source.batch, Batching) if source.batch else None
+        self.coalesce_ms = source.coalesce_ms
         self.filter = compile_stages(source.filter) if source.filter else None
         self.start = Boundary.parse(source.start_snapshot, source.start_transaction_id)
         self.end = Boundary.parse(source.end_snapshot, source.end_transaction_id)

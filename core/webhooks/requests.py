@@ -1,9 +1,12 @@
 """Turns an event into the signed body and headers of one attempt."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import msgspec
 
+from rowcast.core.delivery.attempts import DueDelivery
+from rowcast.core.delivery.batches import batch_id
 from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.events.tracing import traceparent_of
 from rowcast.core.webhooks.envelopes import changes_envelope, cloud_event
@@ -11,6 +14,8 @@ from rowcast.core.webhooks.request_headers import is_reserved
 from rowcast.core.webhooks.request_rules import ContentType
 from rowcast.core.webhooks.signing import body_signature, signing_key, webhook_signature
 from rowcast.core.webhooks.subscribers import EnvelopeFormat, WebhookKind
+
+_BATCH_TYPE = "application/cloudevents-batch+json"
 
 
 def user_agent(brand: str) -> str:
@@ -40,9 +45,9 @@ class RequestBuilder:
         self._delivery_header = f"X-{brand}-Delivery"
         self._event_header = f"X-{brand}-Event"
         self._signature_header = f"X-{brand}-Signature" + ("" if is_cloud_event else "-256")
-        is_batch = self._as_batch and is_cloud_event
+        self._batch_type = _BATCH_TYPE if is_cloud_event else "application/json"
         self._content_type = content_type
-        self._envelope_type = "application/cloudevents-batch+json" if is_batch else content_type
+        self._envelope_type = _BATCH_TYPE if self._as_batch and is_cloud_event else content_type
         self._shared_headers = {
             name: value
             for name, value in (headers or {}).items()
@@ -57,13 +62,20 @@ class RequestBuilder:
         """A given `body` is sent in place of the envelope."""
         content_type = self._envelope_type if body is None else self._content_type
         if body is None:
-            envelope = self._wrap(event, self._store, event_type)
+            envelope = self.envelope(event, event_type)
             body = msgspec.json.encode([envelope] if self._as_batch else envelope)
         headers = self.sign(delivery_id, event_type, timestamp, body, content_type)
         # A subscription's own header of that name is kept.
         if (traceparent := traceparent_of(event)) and "traceparent" not in map(str.lower, headers):
             headers["traceparent"] = traceparent
         return headers, body
+
+    def envelope(self, event: LoggedEvent, event_type: str) -> dict[str, Any]:
+        return self._wrap(event, self._store, event_type)
+
+    def build_batch(self, deliveries: Sequence[DueDelivery], timestamp: int) -> tuple[dict[str, str], bytes]:
+        body = msgspec.json.encode([self.envelope(each.event, each.event_type) for each in deliveries])
+        return self.sign(batch_id(deliveries), "batch", timestamp, body, self._batch_type), body
 
     def sign(
         self, webhook_id: str, event_type: str, timestamp: int, body: bytes, content_type: str

@@ -12,15 +12,15 @@ alter table rowcast.pending_deliveries
     add column can_merge boolean not null default false,
     -- The delivery that is sent in this one's place. This one is never due, and ends when that one does.
     add column merged_into text collate "C",
-    -- For the delivery that is sent: those merged into it, and {changed, previous, truncated} for them all.
+    -- For the delivery that is sent: those merged into it.
     add column merged_ids text[],
-    add column merged_changes text;
+    -- Those of their events that add to its diff: the first to change each field, and the first that was cut.
+    add column merged_event_ids text[];
 
 alter table rowcast.finished_deliveries
     add column merged_into text collate "C",
-    -- Kept for a dead letter, so that a retry sends the same.
     add column merged_ids text[],
-    add column merged_changes text;
+    add column merged_event_ids text[];
 
 -- A batch's other events, by which `erase` finds its echo.
 alter table rowcast.echoes add column other_event_ids text[] not null default '{}';

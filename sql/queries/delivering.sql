@@ -22,10 +22,16 @@ select c.snapshot, c.changes, rowcast.share_slots(%(dispatcher_id)s, %(requests)
 from rowcast.renew_lease(%(dispatcher_id)s), rowcast.changes_since(%(since)s::pg_snapshot) c
 
 -- name: claim
-select d.subscriber_id, d.next_attempt_at, d.id, d.event_type, d.attempt, d.progress::text, e.*
+select d.subscriber_id, d.next_attempt_at, d.id, d.event_type, d.attempt, d.progress::text,
+       case when not d.out_of_order then d.ordering_key end, d.batch_limit, rowcast.earlier_diffs(d.merged_event_ids),
+       e.*
 from rowcast.claim_deliveries(%(dispatcher_id)s, %(requests)s::json) d
 left join lateral (select * from rowcast.event_rows where id = d.event_id and d.next_attempt_at is not null offset 0) e on true
 order by d.next_attempt_at, d.id
+
+-- name: next_claims
+select r.subscriber_id, rowcast.seconds_to_next_claim(r.subscriber_id, coalesce(r.max_wait_ms, 0))
+from json_to_recordset(%(requests)s::json) r (subscriber_id text, max_wait_ms integer)
 
 -- name: abandon
 -- This looks for the events again, because `claim` reads the log in an older snapshot than the deliveries,

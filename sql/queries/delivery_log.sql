@@ -54,16 +54,16 @@ select d.id,
        rowcast.format_time(d.next_attempt_at) as next_attempt_at,
        rowcast.format_time(d.last_attempt_at) as last_attempt_at,
        d.response_status, d.error, rowcast.format_time(d.created_at) as created_at,
-       d.error_detail, d.duration_ms, d.response_body, d.replaced_by, d.earlier_attempts, d.progress::text
+       d.error_detail, d.duration_ms, d.response_body, d.replaced_by, d.merged_into, d.earlier_attempts, d.progress::text
 from (
     select id, subscriber_id, store_id, event_id, event_type, attempt, 'pending' as status, next_attempt_at,
            last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts,
-           progress, created_at, null as replaced_by
+           progress, created_at, null as replaced_by, merged_into
     from rowcast.pending_deliveries
     union all
     select id, subscriber_id, store_id, event_id, event_type, attempt, status, null,
            last_attempt_at, response_status, error, error_detail, duration_ms, response_body, earlier_attempts,
-           progress, created_at, replaced_by
+           progress, created_at, replaced_by, merged_into
     from rowcast.finished_deliveries
 ) d
 join rowcast.subscribers s on s.id = d.subscriber_id

@@ -61,3 +61,12 @@ select rowcast.release_next_in_order(owed.id, array(
     select distinct ordering_key from rowcast.pending_deliveries
     where subscriber_id = owed.id and next_attempt_at is null))
 from rowcast.owed_subscribers() owed (id)
+
+-- name: unmerge_stranded_deliveries
+-- A merged delivery ends with the one that it was merged into. If that one alone was erased, it is sent by itself.
+update rowcast.pending_deliveries set merged_into = null, next_attempt_at = created_at
+where id = any (array(
+    select p.id from rowcast.owed_subscribers() owed (id),
+    lateral (select id, merged_into from rowcast.pending_deliveries
+             where subscriber_id = owed.id and next_attempt_at is null offset 0) p
+    where p.merged_into is not null and (select id from rowcast.pending_deliveries where id = p.merged_into) is null))

@@ -32,7 +32,7 @@ from rowcast.inbox where position = any (%(positions)s::bigint[])
 
 -- name: live_routes
 select id, store_id, kind, topics, filter, bus_topic, record_topics, ordered, revision, unchecked_url,
-       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id
+       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms
 from rowcast.routes
 where (store_id = any (%(store_ids)s) or store_id is null) and is_on and missed_after is null
 
@@ -52,15 +52,15 @@ select rowcast.append_to_log(%(positions)s::bigint[], string_to_array(%(event_id
 
 -- name: add_deliveries
 insert into rowcast.pending_deliveries (
-    id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by, next_attempt_at)
+    id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by, can_merge, next_attempt_at)
 select d.id, d.subscriber_id, d.store_id, d.event_id, d.event_type, d.ordering_key, d.claimed_by::bigint,
-       statement_timestamp()
+       d.merge_wait_ms is not null, statement_timestamp() + coalesce(d.merge_wait_ms::integer, 0) * interval '1 ms'
 from rows from (
     string_to_table(%(ids)s, ','), string_to_table(%(subscriber_ids)s, ','),
     json_array_elements_text(%(store_ids)s::json), string_to_table(%(event_ids)s, ','),
     json_array_elements_text(%(event_types)s::json), string_to_table(%(ordering_keys)s, ',', ''),
-    string_to_table(%(claimed_by)s, ',', '')
-) d (id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by)
+    string_to_table(%(claimed_by)s, ',', ''), string_to_table(%(merge_waits)s, ',', '')
+) d (id, subscriber_id, store_id, event_id, event_type, ordering_key, claimed_by, merge_wait_ms)
 
 -- name: reject_subscriber
 select rowcast.reject_subscriber(%(id)s, %(revision)s, %(reason)s, %(missed_after)s)

@@ -26,6 +26,9 @@ def check_webhook(
         check_bearer(new["bearer"], "target.bearer")
     if columns["bearer"] and {"bearer", "headers", "target_kind"} & new.keys():
         _check_bearer_fits(columns)
+    if columns["batch"] and columns["requests"]:
+        message = "A batch is one array of envelopes, which `requests` can't shape. Give only one of the two."
+        raise InvalidInput(message, field="batch" if "batch" in new else "requests")
     check_requests(new, columns)
     check_credentials(policy, new, columns)
 

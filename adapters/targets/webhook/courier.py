@@ -1,13 +1,16 @@
 """Sends a subscription's deliveries as signed requests."""
 
 import time
+from collections.abc import Sequence
+
+import msgspec
 
 from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.targets.credentials import open_credentials
 from rowcast.adapters.targets.webhook.endpoint import Endpoint
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.errors import InvalidInput
-from rowcast.core.shaping.requests import RequestShaper
+from rowcast.core.shaping.requests import PreparedRequest, RequestShaper
 from rowcast.core.webhooks.credentials import wait_for_key
 from rowcast.core.webhooks.request_headers import fill_secrets
 from rowcast.core.webhooks.request_rules import TEMPLATE_ERROR
@@ -19,6 +22,7 @@ class WebhookCourier:
     def __init__(self, subscriber: WebhookSubscriber, services: Services) -> None:
         self._shaper: RequestShaper | None = None
         self._fault: str | None = None
+        self._takes_batches = subscriber.batch is not None
         assert subscriber.store, "every subscription has a store"
         credentials = open_credentials(subscriber, services.settings)
         self._lacks_key = credentials.fault is not None
@@ -43,12 +47,28 @@ class WebhookCourier:
             self._fault = error.message
 
     async def attempt(self, delivery: DueDelivery) -> Outcome:
-        if self._lacks_key:
-            return wait_for_key(delivery.event)
+        if self._takes_batches:
+            return await self.attempt_batch([delivery])
         if self._shaper is None:
-            return Outcome("missing", error_detail=self._fault)
+            return self._without_sending(delivery)
         try:
             request = self._shaper.prepare(delivery.id, delivery.event, delivery.event_type, int(time.time()))
         except InvalidInput as error:
             return Outcome(TEMPLATE_ERROR, error_detail=error.message, final=True)
         return await self._endpoint.send(request)
+
+    def size_in_batch(self, delivery: DueDelivery) -> int:
+        if self._shaper is None:
+            return 0
+        return len(msgspec.json.encode(self._builder.envelope(delivery.event, delivery.event_type)))
+
+    async def attempt_batch(self, deliveries: Sequence[DueDelivery]) -> Outcome:
+        if self._shaper is None:
+            return self._without_sending(deliveries[0])
+        headers, body = self._builder.build_batch(deliveries, int(time.time()))
+        return await self._endpoint.send(PreparedRequest("POST", "", headers, body))
+
+    def _without_sending(self, delivery: DueDelivery) -> Outcome:
+        return (
+            wait_for_key(delivery.event) if self._lacks_key else Outcome("missing", error_detail=self._fault)
+        )

@@ -12,6 +12,7 @@ COLUMNS = {
     "bearer": "target.bearer",
     "headers": "headers",
     "requests": "requests",
+    "batch": "batch",
     "delete_old_keys": "deleteOldKeys",
     "content_type": "contentType",
     "oauth2": "target.oauth2",

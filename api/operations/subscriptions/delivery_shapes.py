@@ -31,6 +31,9 @@ class Delivery(Output):
     replaced_by: Annotated[
         str | None, Meta(description="For a dead letter, the delivery that a replay made in its place.")
     ]
+    merged_into: Annotated[
+        str | None, Meta(description="With `coalesceMs`, the delivery that is sent in this one's place.")
+    ]
 
 
 class Attempt(Output):

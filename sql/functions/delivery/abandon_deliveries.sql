@@ -17,9 +17,9 @@ begin
             -- Its attempts all count as earlier ones, as `error` now says why it was given up.
             insert into rowcast.finished_deliveries (
                 id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt, error,
-                earlier_attempts, progress)
+                earlier_attempts, progress, merged_into, merged_ids, merged_event_ids)
             select id, subscriber_id, store_id, event_id, event_type, created_at, 'failed', attempt, $2,
-                   attempts, progress
+                   attempts, progress, merged_into, merged_ids, merged_event_ids
             from ended
         )
         select subscriber_id, array_agg(id) as ids, array_remove(array_agg(distinct ordering_key), null) as keys
@@ -27,6 +27,7 @@ begin
     loop
         update rowcast.subscriber_states set dead_letter_count = dead_letter_count + cardinality(batch.ids)
         where subscriber_id = batch.subscriber_id;
+        perform rowcast.end_merged_deliveries(batch.ids);
         perform rowcast.release_next_in_order(batch.subscriber_id, batch.keys);
         perform rowcast.announce_dead_letters(batch.ids);
         total := total + cardinality(batch.ids);

@@ -11,7 +11,7 @@ begin
         select d.*, s.kind, (select depth from rowcast.event_log where id = d.event_id) as depth
         from rowcast.finished_deliveries d,
         lateral (select kind from rowcast.subscribers where id = d.subscriber_id and deleted_at is null offset 0) s
-        where d.id = any (ids) and d.event_type <> 'delivery.failed'
+        where d.id = any (ids) and d.event_type <> 'delivery.failed' and d.merged_into is null
           and rowcast.listens_for(d.store_id, 'delivery.failed')
         order by d.id
     loop

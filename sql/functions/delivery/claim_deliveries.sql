@@ -11,6 +11,7 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cach
 declare
     ready text[];
     blocked text[];
+    together record;
 begin
     perform rowcast.renew_lease(dispatcher_id);
     -- A claim that a crash undoes causes a repeat, as the crash would anyway.
@@ -18,14 +19,28 @@ begin
     select array_agg(due.id) filter (where not due.is_blocked), array_agg(due.id) filter (where due.is_blocked)
     into ready, blocked
     from json_to_recordset(requests)
-        r (subscriber_id text, after_due_at timestamptz, after_id text, size integer, is_probe boolean),
+        r (subscriber_id text, after_due_at timestamptz, after_id text, size integer, is_probe boolean,
+           max_events integer),
     lateral (
         select * from rowcast.due_deliveries(r.subscriber_id, coalesce(r.after_due_at, '-infinity'), r.after_id, r.size)
         where not r.is_probe
         union all
-        select * from rowcast.due_probe(r.subscriber_id) where r.is_probe) due;
+        select * from rowcast.due_probe(r.subscriber_id) where r.is_probe) due
+    where r.max_events is null;
 
-    return query update rowcast.pending_deliveries set claimed_by = dispatcher_id where id = any (ready) returning *;
-    return query update rowcast.pending_deliveries set next_attempt_at = null where id = any (blocked) returning *;
+    for together in
+        select due.* from json_array_elements(requests) request, rowcast.due_together(request) due
+        where request ->> 'max_events' is not null
+    loop
+        ready := ready || together.ready;
+        blocked := blocked || together.blocked;
+    end loop;
+
+    -- One that joins an earlier delivery may have been set aside, or may not be due yet.
+    return query update rowcast.pending_deliveries
+    set claimed_by = dispatcher_id, can_merge = false, next_attempt_at = least(coalesce(next_attempt_at, created_at), now())
+    where id = any (ready) returning *;
+    return query update rowcast.pending_deliveries set next_attempt_at = null
+    where id = any (blocked) and claimed_by is distinct from dispatcher_id returning *;
 end
 $$;

@@ -15,6 +15,8 @@ set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     subscriber_ids text[] := array(select subscriber_id from json_to_recordset(reports) r (subscriber_id text));
     dead_letters text[];
+    retried_in_line text[];
+    with_merged text[];
     freed json;
     given record;
 begin
@@ -29,7 +31,7 @@ begin
     with outcome as (
         select o.id, 'delivered' as status, o.attempt::integer, to_timestamp(o.started_at::float8) as at,
                o.duration_ms::integer, o.response_status::integer, null as error, null as error_detail,
-               null as response_body, null::float8 as due_in, o.lag_ms::float8
+               null as response_body, null::float8 as due_in, o.lag_ms::float8, null::integer as batch_limit
         from rows from (
             string_to_table(given.ids, ','), string_to_table(given.attempt, ','),
             string_to_table(given.started_at, ','), string_to_table(given.duration_ms, ','),
@@ -37,15 +39,16 @@ begin
         ) o (id, attempt, started_at, duration_ms, response_status, lag_ms)
         union all
         select id, status, attempt, to_timestamp(started_at), duration_ms, response_status, error, error_detail,
-               response_body, due_in, null
+               response_body, due_in, null, batch_limit
         from json_to_recordset(given.others) o (
             id text, status text, attempt integer, started_at float8, duration_ms integer, response_status integer,
-            error text, error_detail text, response_body text, due_in float8)
+            error text, error_detail text, response_body text, due_in float8, batch_limit integer)
     ), waiting as (
         -- A delivery that waits has not failed, and spends no attempt. A run that was woken meanwhile goes on at once.
         update rowcast.pending_deliveries p
         set next_attempt_at = clock_timestamp()
-                + make_interval(secs => case when p.progress ? 'woken' then 0 else o.due_in end)
+                + make_interval(secs => case when p.progress ? 'woken' then 0 else o.due_in end),
+            batch_limit = coalesce(o.batch_limit, p.batch_limit)
         from outcome o where p.id = any (array(select id from outcome where status = 'waiting')) and p.id = o.id
     ), retried as (
         update rowcast.pending_deliveries p
@@ -56,19 +59,22 @@ begin
         from outcome o
         where p.id = any (array(select id from outcome where status = 'pending'))
           and p.id = o.id and p.attempt = o.attempt - 1
-        returning p.subscriber_id, p.store_id
+        returning p.id, p.subscriber_id, p.store_id, p.ordering_key
     ), ended as (
         delete from rowcast.pending_deliveries p using outcome o
         where p.id = any (array(select id from outcome where status in ('delivered', 'failed')))
           and p.id = o.id and (o.status = 'delivered' or p.attempt = o.attempt - 1)
         returning o.*, p.subscriber_id, p.store_id, p.event_id, p.event_type, p.created_at, p.progress, p.ordering_key,
+                  p.merged_ids, p.merged_event_ids,
                   case when p.last_attempt_at is not null then rowcast.attempts_so_far(p) end as earlier_attempts
     ), finished as (
         insert into rowcast.finished_deliveries (
             id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt, last_attempt_at,
-            response_status, error, error_detail, duration_ms, response_body, earlier_attempts, progress)
+            response_status, error, error_detail, duration_ms, response_body, earlier_attempts, progress,
+            merged_ids, merged_event_ids)
         select id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt, at,
-               response_status, error, error_detail, duration_ms, response_body, earlier_attempts, progress
+               response_status, error, error_detail, duration_ms, response_body, earlier_attempts, progress,
+               merged_ids, merged_event_ids
         from ended
     ), tally as (
         select subscriber_id, store_id, count(*) filter (where status = 'delivered') as delivered,
@@ -107,15 +113,23 @@ begin
         where s.subscriber_id = any (subscriber_ids) and s.subscriber_id = r.subscriber_id
     )
     select array(select id from ended where status = 'failed'),
+           array(select id from retried where ordering_key is not null),
+           array(select id from ended where merged_ids is not null),
            (select json_agg(keys) from (
                 select subscriber_id, array_agg(ordering_key) as ordering_keys from ended
                 where ordering_key is not null group by subscriber_id) keys)
-    into dead_letters, freed;
+    into dead_letters, retried_in_line, with_merged, freed;
 
     -- Whatever is still pending after its attempt is free for any dispatcher to claim again.
     returned_ids := returned_ids || array(select id from json_to_recordset(given.others) o (id text));
     if returned_ids <> '{}' then
         update rowcast.pending_deliveries set claimed_by = null where id = any (returned_ids) and claimed_by = dispatcher_id;
+    end if;
+    if with_merged <> '{}' then
+        perform rowcast.end_merged_deliveries(with_merged);
+    end if;
+    if retried_in_line <> '{}' then
+        perform rowcast.leave_line(retried_in_line);
     end if;
     if freed is not null then
         perform rowcast.release_next_in_order(f.subscriber_id, f.ordering_keys)

@@ -25,6 +25,7 @@ begin
         from jsonb_array_elements(requests::jsonb) r
     ), weighed as (
         select asked.id, asked.in_use, asked.load, state, others.entries, s.store_id,
+               rowcast.is_exclusive(s, state, false) as is_exclusive_for_all,
                case when s.enabled and not restored and not (is_exclusive and others.count > 0)
                     then least(asked.wanted, s.max_concurrency) else 0 end as wanted,
                s.max_concurrency - others.reserved as available,
@@ -53,7 +54,7 @@ begin
         where granted < least(wanted, even_share) and wanted > coalesce(((state).slots -> me ->> 1)::integer, 0)
     )
     select coalesce(json_agg(json_build_array(
-        id, granted, greatest(granted, in_use), (state).reset_count,
+        id, granted, greatest(granted, in_use), is_exclusive_for_all, (state).reset_count,
         case when load then rowcast.as_unicode(rowcast.subscriber_json(id)) end,
         case when (state).failure_count > 0 or greatest((state).resume_at, (state).next_start_at) > now() then
             json_build_object(

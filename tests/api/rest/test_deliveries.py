@@ -71,6 +71,7 @@ def test_a_delivery_shows_its_last_attempt_and_its_next(api, subscribe, emit, dr
         "errorDetail": None,
         "responseBody": None,
         "replacedBy": None,
+        "mergedInto": None,
     }
 
 

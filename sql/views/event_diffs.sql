@@ -1,0 +1,3 @@
+-- What coalescing reads of an event.
+create or replace view rowcast.event_diffs as
+select id, changed, previous, truncated from rowcast.event_log;
