@@ -12,7 +12,7 @@ import psycopg
 from rowcast.adapters.delivering.recording import Report, save_report
 from rowcast.adapters.postgres.change_feed import Change, decode_changes
 from rowcast.adapters.postgres.database import Connection
-from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
+from rowcast.adapters.postgres.event_rows import event_from, fetch_rows, public_event_from
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.sessions import open_session
 from rowcast.core.delivery.attempts import DueDelivery
@@ -94,6 +94,7 @@ class Lease:
             key,
             limit,
             diffs,
+            public_event,
             *event,
         ) in rows:
             claimed = claims[subscriber_id]
@@ -101,10 +102,11 @@ class Lease:
             if due_at is None:
                 continue
             claimed.last = (due_at, delivery_id)
-            if event[0] is None:
+            if event[0] is None and public_event is None:
                 claimed.without_event.append(delivery_id)
             else:
-                due = DueDelivery(delivery_id, event_type, attempt, progress, event_from(event), key, limit)
+                logged = public_event_from(public_event) if public_event else event_from(event)
+                due = DueDelivery(delivery_id, event_type, attempt, progress, logged, key, limit)
                 if diffs:
                     due.event = with_earlier_diffs(due.event, _decode_diffs(diffs))
                 claimed.deliveries.append(due)

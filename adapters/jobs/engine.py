@@ -18,6 +18,7 @@ from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.jobs.job_queue import JobQueue, open_job_queue
 from rowcast.adapters.jobs.retention import run_retention
 from rowcast.adapters.jobs.upkeep import Upkeep, open_upkeep_session
+from rowcast.adapters.matching.lookup_job import LookupJob
 from rowcast.adapters.matching.match_job import MatchJob, open_matcher_session
 from rowcast.adapters.postgres.database import Connection
 
@@ -49,7 +50,10 @@ class Engine:
         self._services, self._queue, self._ending = services, queue, ending
         self._matcher_connection, dispatcher_connection, self._upkeep_connection = connections
         self.delivering = DeliverJob(services, kinds, dispatcher_connection, on_lost=self._lose_database)
-        self._matching = MatchJob(self._matcher_connection, kinds, self.delivering, lingers=not is_draining)
+        self._lookups = LookupJob(services.database, kinds, self.delivering)
+        self._matching = MatchJob(
+            self._matcher_connection, kinds, self.delivering, self._lookups, lingers=not is_draining
+        )
         self._upkeep = Upkeep(self._upkeep_connection, self.delivering)
         self._run_match_job = queue.add("match", self._match)
         self._matcher_is_in_use = asyncio.Lock()
@@ -71,16 +75,23 @@ class Engine:
             # and after delivering.
             if await self._matching.look():
                 await self._run_match_job()
+            was_looking_up = self._lookups.is_busy
             had_orphans = await self._upkeep.free_deliveries()
             due = await find_due_subscribers(self._upkeep_connection, count_claimed=True)
-            if self.delivering.wake(due) or self.delivering.is_busy or had_orphans:
+            if self.delivering.wake(due) or self.delivering.is_busy or had_orphans or was_looking_up:
                 await self._upkeep.hear_wake_ups(_DRAIN_POLL_SECONDS)
-            elif not await self._matching.look():
+            elif not await self._matching.look() and not self._lookups.is_busy:
                 return
 
     async def run_beside(self, *companions: Work) -> None:
         """Runs the job queue until any part ends, and then winds down the rest."""
-        parts = (self._queue.work(), self._keep_delivering(), self._ending.wait(), *companions)
+        parts = (
+            self._queue.work(),
+            self._keep_delivering(),
+            self._lookups.run(),
+            self._ending.wait(),
+            *companions,
+        )
         tasks = [asyncio.create_task(part) for part in parts]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

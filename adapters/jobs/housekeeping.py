@@ -24,3 +24,4 @@ async def tidy(database: Database) -> None:
             await connection.execute(QUERIES["drop_passed_periods"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_subscriber_snapshots"], {"oldest": oldest})
             await connection.execute(QUERIES["drop_passed_alias_snapshots"], {"oldest": oldest})
+            await connection.execute(QUERIES["drop_passed_exposure_snapshots"], {"oldest": oldest})

@@ -27,6 +27,7 @@ class InboxIndex:
     def __init__(self) -> None:
         self.backlog = Backlog()
         self.has_log_work = False
+        self.has_due_lookups = False
         # When the last scan began, provided that it reached the end of the inbox.
         self.complete_at: datetime | None = None
         self._gaps = Gaps()
@@ -56,12 +57,12 @@ class InboxIndex:
         firsts, lasts = zip(*self._gaps.ranges, strict=True)
         ranges = {"firsts": array_literal(list(firsts)), "lasts": array_literal(list(lasts))}
         rows = await fetch_rows(connection, QUERIES["scan"], {**ranges, "limit": ROWS_IN_A_SCAN})
-        began_at, last_position, self.has_log_work, *_ = rows[0]
+        began_at, last_position, self.has_log_work, self.has_due_lookups, *_ = rows[0]
         if last_position < self._gaps.cursor:
             self._start_again()
             return False
 
-        stores = [row[3:] for row in rows if row[3] is not None]
+        stores = [row[4:] for row in rows if row[4] is not None]
         for store_id, positions, row_keys, earlier_keys in stores:
             self.backlog.add(store_id, positions, row_keys, dict(earlier_keys or ()))
         found = sorted(chain.from_iterable(positions for _, positions, _, _ in stores))

@@ -8,6 +8,7 @@ from rowcast.adapters.delivering.target_kinds import TargetKinds
 from rowcast.adapters.lingering import LINGER_SECONDS
 from rowcast.adapters.matching.doorbell import TICK_SECONDS, Doorbell
 from rowcast.adapters.matching.inbox_index import InboxIndex
+from rowcast.adapters.matching.lookup_job import LookupJob
 from rowcast.adapters.matching.matcher import match_batch
 from rowcast.adapters.matching.rematcher import rematch_batch
 from rowcast.adapters.matching.route_cache import RouteCache
@@ -37,10 +38,17 @@ class MatchJob:
     """Matches batches. Without `lingers`, as in `drain`, each run ends as soon as the inbox is empty."""
 
     def __init__(
-        self, connection: Connection, kinds: TargetKinds, delivering: DeliverJob, *, lingers: bool
+        self,
+        connection: Connection,
+        kinds: TargetKinds,
+        delivering: DeliverJob,
+        lookups: LookupJob,
+        *,
+        lingers: bool,
     ) -> None:
         self._connection = connection
         self._delivering = delivering
+        self._lookups = lookups
         self._lingers = lingers
         self._doorbell = Doorbell(connection)
         self._index = InboxIndex()
@@ -50,10 +58,13 @@ class MatchJob:
     async def look(self) -> bool:
         """Scans the inbox for new rows, and says whether there is work."""
         await self._index.refresh(self._connection)
+        if self._index.has_due_lookups:
+            self._lookups.wake()
         if not self._index.has_work and monotonic() - self._routes.read_at > TICK_SECONDS:
-            # Nothing else would report a new alias's bad filter before the next event.
+            # Nothing else would report a new alias's or exposure's bad filter before the next event.
             await self._routes.read_changes(self._connection)
             await self._routes.aliases(self._connection)
+            await self._routes.exposures(self._connection)
             await self._routes.disable_rejected(self._connection)
         return self._index.has_work
 
@@ -110,6 +121,8 @@ class MatchJob:
         events = (
             await match_batch(connection, index, self._routes, self._delivering) if index.backlog.size else []
         )
+        if index.has_due_lookups:
+            self._lookups.wake()
         # This lets what was handed over be sent before anything else is done.
         await asyncio.sleep(0)
         await self._doorbell.stay_awake()

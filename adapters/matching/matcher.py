@@ -8,6 +8,7 @@ import msgspec
 from rowcast.adapters.delivering.deliver_job import DeliverJob
 from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.matching.inbox_index import InboxIndex, array_literal
+from rowcast.adapters.matching.public_log import append_public_events, find_waiting_stores, queue_for_lookup
 from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, speaks_unicode
 from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
@@ -16,6 +17,7 @@ from rowcast.core.events.event import LoggedEvent
 from rowcast.core.events.ids import fresh_ids, rising_ids
 from rowcast.core.routing.batch_plan import BatchPlan, NewDelivery
 from rowcast.core.routing.fair_batch import FairBatch
+from rowcast.core.routing.public_plan import PublicPlan
 
 QUERIES = load_queries("matching")
 # The log's head lists the stores that still have rows in the inbox, unless there are more than this.
@@ -38,10 +40,15 @@ async def match_batch(
     if batch is None:
         await connection.commit()
         return []
-    await routes.load(connection, {event.store_id for event, _ in rows.values()}, head.last_id)
+    store_ids = {event.store_id for event, _ in rows.values()}
+    await routes.load(connection, store_ids, head.last_id)
     aliases = await routes.aliases(connection)
+    exposures = await routes.exposures(connection)
+    waiting = await find_waiting_stores(connection, store_ids) if exposures else None
 
-    plan = BatchPlan(rising_ids(head.last_id, head.now), fresh_ids(head.now), aliases, routes.stores)
+    event_ids, delivery_ids = rising_ids(head.last_id, head.now), fresh_ids(head.now)
+    public = PublicPlan(event_ids, delivery_ids, routes.stores, exposures, waiting)
+    plan = BatchPlan(event_ids, delivery_ids, aliases, routes.stores, public.add if exposures else None)
     batch.fill(plan, rows, time.thread_time)
     handover = delivering.plan_handover(plan.deliveries)
     if plan.events:
@@ -57,12 +64,15 @@ async def match_batch(
             "lagging_stores": lagging if is_listed else None,
         }
         await connection.execute(QUERIES["append_to_log"], parameters)
+        await append_public_events(connection, public.published)
+        await queue_for_lookup(connection, public.queued)
         await add_deliveries(connection, plan.deliveries)
         await wake_subscribers(connection, handover.left_over)
     await routes.disable_rejected(connection)
     await connection.commit()
     handover.complete()
     batch.finish()
+    index.has_due_lookups |= bool(public.queued)
     return plan.events
 
 

@@ -9,14 +9,16 @@ from rowcast.adapters.delivering.waking import wake_subscribers
 from rowcast.adapters.matching.matcher import add_deliveries
 from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value, indexed_transaction
-from rowcast.adapters.postgres.event_rows import event_from, fetch_rows
+from rowcast.adapters.postgres.event_rows import event_from, fetch_rows, public_event_from
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.ids import AFTER_ALL_IDS, fresh_ids
+from rowcast.core.events.public import Origin
 from rowcast.core.routing.batch_plan import NewDelivery, deliveries_for
 from rowcast.core.routing.fair_batch import STORE_SECONDS
 from rowcast.core.routing.routes import Route, RouteSource, StoreRoutes
 
 QUERIES = load_queries("rematching")
+PUBLIC_QUERIES = load_queries("public_rematching")
 # More than the matcher appends in a batch, so that catching up gains on a busy log.
 EVENTS_IN_A_BATCH = 3000
 
@@ -82,20 +84,24 @@ async def _add_deliveries(
 ) -> tuple[list[NewDelivery], str | None]:
     """Gives what it added, and the id to go on after, which is None at the end of the range."""
     parameters = {**msgspec.structs.asdict(todo), "store_id": route.store_id, "limit": EVENTS_IN_A_BATCH}
-    seen = await fetch_rows(connection, QUERIES["seen_types"], parameters)
+    queries = PUBLIC_QUERIES if route.is_public else QUERIES
+    seen = await fetch_rows(connection, queries["seen_types"], parameters)
     wanted = [(store, type_) for store, type_ in seen if route.delivered_type(type_, is_row_change=True)]
     parameters |= {"store_ids": [store for store, _ in wanted], "types": [type_ for _, type_ in wanted]}
     event_ids = [
-        event_id for (event_id,) in await fetch_rows(connection, QUERIES["next_event_ids"], parameters)
+        event_id for (event_id,) in await fetch_rows(connection, queries["next_event_ids"], parameters)
     ]
     after_id = event_ids[-1] if len(event_ids) == EVENTS_IN_A_BATCH else None
 
-    rows = await fetch_rows(connection, QUERIES["candidates"], {**parameters, "ids": event_ids, "skip": skip})
+    rows = await fetch_rows(connection, queries["candidates"], {**parameters, "ids": event_ids, "skip": skip})
     ids, routes = fresh_ids(await fetch_value(connection, QUERIES["clock"])), StoreRoutes([route])
     added: list[NewDelivery] = []
     deadline = thread_time() + STORE_SECONDS
-    for event in map(event_from, rows):
-        added += deliveries_for(event, routes, ids)
+    for row in rows:
+        event, origin = (
+            (public_event_from(row[0]), Origin(*row[1:])) if route.is_public else (event_from(row), None)
+        )
+        added += deliveries_for(event, routes, ids, origin=origin)
         # A costly filter must not keep the matcher from other stores.
         if thread_time() > deadline:
             after_id = event.id

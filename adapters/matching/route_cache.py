@@ -7,6 +7,7 @@ from datetime import datetime
 from time import monotonic
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from psycopg.types.json import Jsonb
 
 from rowcast.adapters.delivering.target_kinds import TargetKinds
@@ -15,13 +16,19 @@ from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.event_rows import fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.errors import InvalidInput
+from rowcast.core.exposures.rules import ExposureRules
+from rowcast.core.routing.exposures import Exposure, Exposures
 from rowcast.core.routing.routes import Alias, Aliases, AliasSource, Route, RouteSource, StoreRoutes
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("matching")
+PUBLIC_QUERIES = load_queries("public_matching")
 # The cache's size, where each store also counts as one route. Past it, the stores that have gone longest
 # without an event are dropped.
 MOST_ROUTES = 150_000
+# A migration can change what an exposure shows, and leaves no row in the change feed.
+_EXPOSURES_KEPT_SECONDS = 60
+_EXPOSURES_FRESH_SECONDS = 1
 
 
 class LogHead(NamedTuple):
@@ -30,7 +37,10 @@ class LogHead(NamedTuple):
 
 
 class RouteCache:
-    def __init__(self, kinds: TargetKinds) -> None:
+    def __init__(self, kinds: TargetKinds, *, only_public: bool = False) -> None:
+        self._only_public = only_public
+        self._exposures: Exposures | None = None
+        self._exposures_read_at = 0.0
         self._kinds = kinds
         self._feed_snapshot: str | None = None
         self._aliases: Aliases | None = None
@@ -47,7 +57,7 @@ class RouteCache:
         edited = {change.store_id for change in decode_changes(changes) if change.kind == "routes"}
         # After a long time, housekeeping may have removed changes that this cache never saw.
         if None in edited or monotonic() - self.read_at > KEPT_SECONDS / 2:
-            self._aliases, self._route_count = None, 0
+            self._aliases, self._exposures, self._route_count = None, None, 0
             self.stores.clear()
         for store_id in filter(None, edited):
             self._drop(store_id)
@@ -60,6 +70,18 @@ class RouteCache:
             self._aliases = Aliases(filter(None, map(self._compile_alias, sources)))
         return self._aliases
 
+    async def exposures(self, connection: Connection, *, afresh: bool = False) -> Exposures:
+        kept_seconds = _EXPOSURES_FRESH_SECONDS if afresh else _EXPOSURES_KEPT_SECONDS
+        if self._exposures is None or (
+            self._exposures and monotonic() - self._exposures_read_at > kept_seconds
+        ):
+            rules = await fetch_all(connection, ExposureRules, PUBLIC_QUERIES["live_exposures"])
+            self._exposures, self._exposures_read_at = (
+                Exposures(map(self._compile_exposure, rules)),
+                monotonic(),
+            )
+        return self._exposures
+
     async def load(self, connection: Connection, store_ids: Collection[str], last_id: str) -> None:
         """Afterwards `stores` has all of these. A store that has no row yet is given one."""
         while self._route_count > MOST_ROUTES:
@@ -69,7 +91,8 @@ class RouteCache:
             await connection.execute(QUERIES["create_stores"], {"store_ids": missing})
             routes: dict[str | None, list[Route]] = {store_id: [] for store_id in (None, *missing)}
             for row in await fetch_rows(connection, QUERIES["live_routes"], {"store_ids": missing}):
-                if route := self.compile(RouteSource(*row), last_id):
+                source = RouteSource(*row)
+                if (source.is_public or not self._only_public) and (route := self.compile(source, last_id)):
                     routes[route.store_id].append(route)
             for store_id in missing:
                 self.stores[store_id] = StoreRoutes(routes[store_id] + routes[None])
@@ -110,6 +133,15 @@ class RouteCache:
             parameters = {"type": source.type, "topic": source.topic, "filter": Jsonb(source.filter)}
             self._rejections.append((QUERIES["reject_alias"], {**parameters, "reason": _reason(error)}))
             return None
+
+    def _compile_exposure(self, rules: ExposureRules) -> Exposure:
+        try:
+            return Exposure(rules)
+        except InvalidInput as error:
+            logger.warning("Disabling an exposure", extra={"exposure": rules.type, "field": error.field})
+            parameters = {"type": rules.type, "filter": Jsonb(rules.filter), "reason": _reason(error)}
+            self._rejections.append((PUBLIC_QUERIES["reject_exposure"], parameters))
+            return Exposure(replace(rules, is_on=False))
 
 
 def _reason(error: InvalidInput) -> str:

@@ -8,6 +8,10 @@ from psycopg.rows import TupleRow
 
 from rowcast.adapters.postgres.database import Connection
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.public import LoggedPublicEvent
+
+# Takes what `rowcast.public_event_json` gives.
+public_event_from = msgspec.json.Decoder(LoggedPublicEvent).decode
 
 _CONTEXT = 20
 

@@ -1,7 +1,7 @@
 """An event as the log holds it, and the store it belongs to."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -47,6 +47,9 @@ class RawEvent(_OptionalFields, rename="camel"):
 
 class LoggedEvent(RawEvent):
     """An event as `rowcast.event_json` gives it, with the extra fields that routing and envelopes need."""
+
+    # Which of the two logs it is in. See `public.py`.
+    is_public: ClassVar[bool] = False
 
     store_id: str
     actor_name: str | None = None

@@ -1,12 +1,13 @@
 """Plans what a batch of inbox rows becomes: log entries with ids, aliases, and deliveries."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import blake2b
 
 import msgspec
 
 from rowcast.core.delivery.coalescing import is_update
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.public import Origin
 from rowcast.core.filters import Subject, subject_of
 from rowcast.core.routing.routes import Aliases, Route, StoreRoutes
 
@@ -39,22 +40,29 @@ class NewDelivery(msgspec.Struct, gc=False):
 
 
 def deliveries_for(
-    event: LoggedEvent, routes: StoreRoutes, ids: Iterator[str], subject: Subject | None = None
+    event: LoggedEvent,
+    routes: StoreRoutes,
+    ids: Iterator[str],
+    subject: Subject | None = None,
+    *,
+    origin: Origin | None = None,
 ) -> list[NewDelivery]:
+    """A public event comes with its `origin`, by which starts, pauses and order are judged."""
     deliveries = []
+    source = origin or event
     subject = subject or subject_of(event)
     for first_clause, route, delivered_type in routes.candidates(event):
         if first_clause and not first_clause(subject):
             continue
         if route.filter and not route.filter.whole(subject):
             continue
-        if (route.start and not route.start.admits(event, route.id)) or (
-            route.end and route.end.precedes(event)
+        if (route.start and not route.start.admits(source, route.id)) or (
+            route.end and route.end.precedes(source)
         ):
             continue
         delivery = NewDelivery(next(ids), route, event, delivered_type, None)
         if route.ordered or route.coalesce_ms:
-            put_in_line(delivery, event.resource, event.resource_id)
+            put_in_line(delivery, source.resource, source.resource_id)
         deliveries.append(delivery)
     return deliveries
 
@@ -81,7 +89,10 @@ class BatchPlan:
         delivery_ids: Iterator[str],
         aliases: Aliases,
         routes: Mapping[str, StoreRoutes],
+        expose: Callable[[LoggedEvent], list[NewDelivery]] | None = None,
     ) -> None:
+        """`expose` plans an event's public events, and gives their deliveries."""
+        self._expose = expose
         self._ids = event_ids
         self._delivery_ids = delivery_ids
         self._aliases = aliases
@@ -114,6 +125,8 @@ class BatchPlan:
     def _append(self, event: LoggedEvent, subject: Subject | None) -> Tally:
         self.events.append(event)
         self.deliveries += deliveries_for(event, self._routes[event.store_id], self._delivery_ids, subject)
+        if self._expose:
+            self.deliveries += self._expose(event)
         key = (event.store_id, event.type)
         tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally(*key))
         tally.event_count += 1

@@ -7,6 +7,7 @@ import msgspec
 
 from rowcast.core.delivery.subscribers import Batching
 from rowcast.core.events.event import ROW_VERBS, LoggedEvent
+from rowcast.core.events.public import Origin
 from rowcast.core.events.topics import any_topic_matches, check_pattern, check_topics, topic_matches
 from rowcast.core.filters import FilterSource, Predicate, compile_filter, compile_stages
 
@@ -32,7 +33,7 @@ class Boundary:
             int(first_unfinished), frozenset(map(int, filter(None, running.split(",")))), int(transaction_id)
         )
 
-    def precedes(self, event: LoggedEvent) -> bool:
+    def precedes(self, event: LoggedEvent | Origin) -> bool:
         """Whether the event committed after the boundary, or in the boundary's own transaction."""
         transaction_id = int(event.transaction_id)
         return (
@@ -41,7 +42,7 @@ class Boundary:
             or transaction_id in self.running
         )
 
-    def admits(self, event: LoggedEvent, owner_id: str) -> bool:
+    def admits(self, event: LoggedEvent | Origin, owner_id: str) -> bool:
         """Whether a subscriber that started here gets the event. It never gets that of its own creation."""
         is_own_start = event.resource_id == owner_id and int(event.transaction_id) == self.transaction_id
         return self.precedes(event) and not is_own_start
@@ -64,6 +65,7 @@ class RouteSource(msgspec.Struct):
     end_transaction_id: str | None
     batch: dict[str, int] | None = None
     coalesce_ms: int | None = None
+    is_public: bool = False
 
 
 class AliasSource(msgspec.Struct):
@@ -84,6 +86,7 @@ class Route:
         "end",
         "filter",
         "id",
+        "is_public",
         "kind",
         "ordered",
         "record_topics",
@@ -97,6 +100,7 @@ class Route:
         self.id = source.id
         self.store_id = source.store_id
         self.kind = source.kind
+        self.is_public = source.is_public
         self.topics = source.topics
         self.bus_topic = source.bus_topic
         self.record_topics = source.record_topics
@@ -138,7 +142,7 @@ class StoreRoutes:
 
     def __init__(self, routes: Iterable[Route]) -> None:
         self._routes = list(routes)
-        self._by_kind: dict[tuple[str, str | None, bool], list[Candidate]] = {}
+        self._by_kind: dict[tuple[str, str | None, bool, bool], list[Candidate]] = {}
 
     def __len__(self) -> int:
         return len(self._routes)
@@ -146,7 +150,7 @@ class StoreRoutes:
     def candidates(self, event: LoggedEvent) -> list[Candidate]:
         """The routes whose topics take the event, each with the type to deliver it under."""
         is_row_change = event.table is not None and event.alias_of is None
-        kind = (event.type, event.bus_topic, is_row_change)
+        kind = (event.type, event.bus_topic, is_row_change, event.is_public)
         if (found := self._by_kind.get(kind)) is None:
             if len(self._by_kind) >= _MOST_KINDS_CACHED:
                 self._by_kind.clear()
@@ -154,6 +158,7 @@ class StoreRoutes:
                 (route.filter.first_clause if route.filter else None, route, delivered_type)
                 for route in self._routes
                 if route.bus_topic == event.bus_topic
+                and route.is_public == event.is_public
                 and (delivered_type := route.delivered_type(event.type, is_row_change=is_row_change))
             ]
         return found

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from rowcast.core.events.event import LoggedEvent, Store
+from rowcast.core.events.public import LoggedPublicEvent
 
 _ACTOR_TYPES = {"user": "user", "shopper": "user", "token": "api_token", "flow": "workflow"}
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -29,6 +30,10 @@ def cloud_event(event: LoggedEvent, store: Store, event_type: str) -> dict[str, 
         data["truncated"] = True
     if event.context is not msgspec.UNSET:
         data["context"] = event.context
+    if isinstance(event, LoggedPublicEvent):
+        del data["actor"]
+        if event.is_test:
+            data["test"] = True
     return {
         "specversion": "1.0",
         "id": event.id,

@@ -24,7 +24,8 @@ from rowcast.renew_lease(%(dispatcher_id)s), rowcast.changes_since(%(since)s::pg
 -- name: claim
 select d.subscriber_id, d.next_attempt_at, d.id, d.event_type, d.attempt, d.progress::text,
        case when not d.out_of_order then d.ordering_key end, d.batch_limit, rowcast.earlier_diffs(d.merged_event_ids),
-       e.*
+       case when e.id is null and d.next_attempt_at is not null
+            then (select rowcast.public_event_json(p) from rowcast.public_events p where id = d.event_id) end, e.*
 from rowcast.claim_deliveries(%(dispatcher_id)s, %(requests)s::json) d
 left join lateral (select * from rowcast.event_rows where id = d.event_id and d.next_attempt_at is not null offset 0) e on true
 order by d.next_attempt_at, d.id
@@ -38,7 +39,8 @@ from json_to_recordset(%(requests)s::json) r (subscriber_id text, max_wait_ms in
 -- so an event that seemed to be missing may just be new.
 select rowcast.abandon_deliveries(array(
     select id from rowcast.pending_deliveries p
-    where id = any (%(ids)s) and (select id from rowcast.event_log where id = p.event_id) is null), 'missing')
+    where id = any (%(ids)s) and (select id from rowcast.event_log where id = p.event_id) is null
+      and (select id from rowcast.public_events where id = p.event_id) is null), 'missing')
 
 -- name: record
 select rowcast.record_outcomes(

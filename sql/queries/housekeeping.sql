@@ -16,6 +16,13 @@ where type in (
     where greatest(pg_snapshot_xmax(start_snapshot), start_transaction_id) < %(oldest)s::xid8
     for update skip locked)
 
+-- name: drop_passed_exposure_snapshots
+update rowcast.exposures set start_snapshot = null, start_transaction_id = null
+where type in (
+    select type from rowcast.exposures
+    where greatest(pg_snapshot_xmax(start_snapshot), start_transaction_id) < %(oldest)s::xid8
+    for update skip locked)
+
 -- name: drop_passed_periods
 delete from rowcast.ended_periods
 where id in (
@@ -31,10 +38,13 @@ with removed as (
 update rowcast.change_feed set noticed_at = now() where noticed_at is null
 
 -- name: oldest_unmatched_transaction
--- Every committed transaction below this has left the inbox. With a backlog there is no cheap answer, so none.
+-- Every committed transaction below this has left the inbox and the lookup queue. With a backlog there is no cheap
+-- answer, so none.
 select case when count(*) < 1000
        then least(min(transaction_id::text::numeric), pg_snapshot_xmax(pg_current_snapshot())::text::numeric)::text end
-from (select transaction_id from rowcast.inbox order by position limit 1000) waiting
+from ((select transaction_id from rowcast.inbox order by position limit 1000)
+      union all
+      (select transaction_id from rowcast.lookup_queue order by store_id, position limit 1000)) waiting
 
 -- name: refresh_captures
 -- Each table has its own transaction, so that `track` never waits for a pass over all of them.

@@ -1,6 +1,7 @@
 -- name: scan
--- It gives a row even if the inbox is empty, for the sake of the first three columns.
-select statement_timestamp(), rowcast.last_inbox_position(), (select rowcast.has_log_work()), found.*
+-- It gives a row even if the inbox is empty, for the sake of the first four columns.
+select statement_timestamp(), rowcast.last_inbox_position(), (select rowcast.has_log_work()),
+       (select rowcast.has_due_lookups()), found.*
 from (select) always left join rowcast.scan_inbox(%(firsts)s::bigint[], %(lasts)s::bigint[], %(limit)s) found on true
 
 -- name: open_writers

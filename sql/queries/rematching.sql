@@ -17,11 +17,12 @@ select id as replay_id, subscriber_id, after_id, before_id, occurred_from, occur
 from rowcast.replays r
 where finished_at is null and rowcast.store_is_matched(
     (select store_id from rowcast.subscribers where id = r.subscriber_id), inbox_through, requested_at)
+  and not rowcast.awaits_lookups(r)
 order by random() limit 1 for update skip locked
 
 -- name: route
 select id, store_id, kind, topics, filter, bus_topic, record_topics, ordered, revision, unchecked_url,
-       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms
+       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms, is_public
 from rowcast.routes where id = %(subscriber_id)s and period_id is not distinct from %(period_id)s::bigint
 
 -- name: seen_types

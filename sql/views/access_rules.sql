@@ -8,8 +8,8 @@ union all
 select 'emit', unnest(array['emit', 'publish'])
 union all
 select 'admin', unnest(array[
-    'track', 'track_schema', 'untrack', 'mute', 'alias', 'unalias', 'subscribe', 'grant_access', 'revoke_access',
+    'track', 'track_schema', 'untrack', 'mute', 'alias', 'unalias', 'expose', 'unexpose', 'subscribe', 'grant_access', 'revoke_access',
     'backfill_batch',
     -- Called by those above that run as their caller.
     'check_owner', 'refuse', 'save_tracking', 'save_tracked_schema', 'remove_tracking', 'stray_trigger_statements',
-    'plan_backfill', 'snapshot_row']);
+    'plan_backfill', 'snapshot_row', 'save_exposure']);

@@ -13,6 +13,8 @@ begin
     where start_snapshot is not null;
     update rowcast.aliases set start_snapshot = null, start_transaction_id = null
     where start_snapshot is not null;
+    update rowcast.exposures set start_snapshot = null, start_transaction_id = null
+    where start_snapshot is not null;
     -- A period's start and end are snapshots too, so it can't be matched here. Whatever a subscriber was still to
     -- catch up on in those periods is added to its present catch-up.
     update rowcast.subscribers s set missed_after = least(s.missed_after, owed.missed_after)

@@ -6,7 +6,8 @@ language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
     insert into rowcast.stores (id, name) select 'default', 'default'
     where not exists (select from rowcast.stores where id = 'default');
-    insert into rowcast.log_head (last_id) select coalesce((select max(id) from rowcast.event_log), '0')
+    insert into rowcast.log_head (last_id)
+    select coalesce(greatest((select max(id) from rowcast.event_log), (select max(id) from rowcast.public_events)), '0')
     where not exists (select from rowcast.log_head);
     insert into rowcast.mute_key select gen_random_uuid() where not exists (select from rowcast.mute_key);
     insert into rowcast.clock select where not exists (select from rowcast.clock);

@@ -1,5 +1,5 @@
 -- start_alias() -> trigger
--- Marks the moment from which a new or mended alias applies.
+-- Marks the moment from which a new or mended alias or exposure applies.
 create or replace function rowcast.start_alias() returns trigger
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin

@@ -1,0 +1,1 @@
+"""What a team gives its customers: exposures, the catalog, and public events."""

@@ -1,0 +1,41 @@
+"""How many of a store's queued events the next lookup takes, and when."""
+
+import msgspec
+
+# A store's step should take about this long, so that stores take turns often.
+STEP_SECONDS = 0.05
+LARGEST_BATCH = 200
+_GROWTH = 4
+_LONGEST_WAIT_SECONDS = 15
+
+
+class Step(msgspec.Struct):
+    """One store's turn at its queue, as `rowcast.finish_lookups` takes it."""
+
+    store_id: str
+    batch_size: int
+    failure_count: int
+    error: str | None
+    wait_seconds: float = 0
+    # The range of positions that is done, and how many events it holds.
+    first: int = 0
+    last: int = 0
+    count: int = 0
+
+    def succeed(self, positions: list[int], seconds: float) -> None:
+        self.failure_count, self.error = 0, None
+        if not positions:
+            return
+        self.first, self.last, self.count = positions[0], positions[-1], len(positions)
+        if seconds > 2 * STEP_SECONDS:
+            self.batch_size = max(1, int(self.count * STEP_SECONDS / seconds))
+        elif seconds < STEP_SECONDS or self.batch_size == 1:
+            self.batch_size = min(self.batch_size * _GROWTH, LARGEST_BATCH)
+
+    def fail(self, error: str) -> None:
+        """A failed batch is tried again at once, an event at a time, to free those before the bad one."""
+        if self.batch_size == 1:
+            self.wait_seconds = min(2 ** min(self.failure_count, 10), _LONGEST_WAIT_SECONDS)
+            self.failure_count += 1
+            self.error = error
+        self.batch_size = 1
