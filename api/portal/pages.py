@@ -17,18 +17,9 @@ from rowcast.core.settings import Settings
 
 FOLDER = Path(__file__).parent / "static"
 DEFAULT_COLOR = "#5548e8"
-# The dashboard's files that the portal uses, and serves under `shared/`. The others stay off the internet.
-SHARED = (
-    *(
-        f"css/{name}.css"
-        for name in ("theme", "base", "page", "controls", "forms", "tables", "feeds", "code")
-    ),
-    *(
-        f"js/lib/{name}.js"
-        for name in ("address", "api", "dom", "format", "json", "refusals", "saving", "timing")
-    ),
-    *(f"js/ui/{name}.js" for name in ("buttons", "code", "dialog", "feed", "forms", "icons", "live", "page")),
-)
+# What the portal uses of the dashboard's files, and serves under `shared/`. Styles apply in this order.
+SHARED_STYLES = ("theme", "base", "page", "controls", "forms", "tables", "feeds", "code")
+SHARED_SCRIPTS = ("js/lib/", "js/ui/")
 
 
 @get("/portal")
@@ -49,7 +40,9 @@ async def show_asset(request: Request[Any, Any, Any]) -> Response[bytes]:
 
 @functools.cache
 def _assets(color: str) -> dict[str, Asset]:
-    shared = {f"shared/{name.removeprefix('js/')}": dashboard.assets()[name] for name in SHARED}
+    names = [f"css/{name}.css" for name in SHARED_STYLES]
+    names += sorted(name for name in dashboard.assets() if name.startswith(SHARED_SCRIPTS))
+    shared = {f"shared/{name.removeprefix('js/')}": dashboard.assets()[name] for name in names}
     own = {name: asset for name, asset in dashboard.assets(FOLDER).items() if name != "index.html"}
     return shared | own | {"brand.css": Asset(stylesheet(color).encode(), "text/css")}
 
