@@ -25,6 +25,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     ReplayProgress,
     Retried,
 )
+from rowcast.api.operations.subscriptions.preview_shapes import RequestPreview
 from rowcast.api.operations.subscriptions.shapes import Subscription, SubscriptionList
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
@@ -32,6 +33,7 @@ from rowcast.core.events.event import RawEvent
 from rowcast.core.filters import FilterSource
 from rowcast.core.flows import Action
 from rowcast.core.handlers.events import Event, decode_event
+from rowcast.core.shaping.presets import FilledPreset
 
 Shape = TypeVar("Shape")
 
@@ -149,6 +151,17 @@ class Methods:
     @Answers
     def delete_subscription(self, id: str, *, if_match: str | None = None) -> Call[None]:
         return Call("DELETE", _path("subscriptions", id), {"if_match": if_match}, lambda body: None)
+
+    @Answers
+    def preview_request(self, subscription: str | dict[str, Any], event_id: str) -> Call[RequestPreview]:
+        """`subscription` is a saved one's id, or settings as the REST API takes them."""
+        body = {"subscription": subscription, "event_id": event_id}
+        return Call("POST", "api/subscriptions/preview", body, _reader(RequestPreview))
+
+    @Answers
+    def fill_preset(self, name: str, /, **values: str) -> Call[FilledPreset]:
+        """Its `subscription` holds the arguments of `create_subscription`."""
+        return Call("POST", "api/presets/fill", {"preset": name, "values": values}, _reader(FilledPreset))
 
     @Answers
     def test_subscription(self, id: str) -> Call[DeliveryWithAttempts]:

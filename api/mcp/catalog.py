@@ -3,7 +3,14 @@
 from rowcast.api.mcp.tools import Tool
 from rowcast.api.operations.automation import flows
 from rowcast.api.operations.log import events, filter_checks, vocabulary
-from rowcast.api.operations.subscriptions import deliveries, replays, subscriptions, webhooks
+from rowcast.api.operations.subscriptions import (
+    deliveries,
+    presets,
+    previews,
+    replays,
+    subscriptions,
+    webhooks,
+)
 
 INSTRUCTIONS = (
     "Rowcast records every write to tracked Postgres tables as an event, and delivers events as signed "
@@ -27,6 +34,9 @@ _TOOLS = (
         _ABOUT_ETAG,
         ids_from="list_subscriptions",
     ),
+    Tool("list_presets", presets.list_presets, "reads"),
+    Tool("fill_preset", presets.fill_preset, "reads"),
+    Tool("preview_request", previews.preview_request, "reads", "Use it to check `requests` on a real event."),
     Tool("list_deliveries", deliveries.list_deliveries, "reads", "The failed ones are dead letters."),
     Tool(
         "create_subscription",

@@ -18,6 +18,7 @@ class Received:
     headers: dict  # with lower-case names
     body: bytes
     at: float  # time.time()
+    method: str = "POST"
 
     def json(self):
         return json.loads(self.body, parse_float=Decimal)
@@ -31,7 +32,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
         length = int(headers["content-length"])
-        request = Received(self.path, headers, self.rfile.read(length), time.time())
+        request = Received(self.path, headers, self.rfile.read(length), time.time(), self.command)
         if len(request.body) < length:
             return
         self.server.requests.append(request)
@@ -42,6 +43,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+
+    do_PUT = do_PATCH = do_DELETE = do_POST
 
     def log_message(self, *_):
         pass

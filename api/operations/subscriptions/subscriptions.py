@@ -79,13 +79,7 @@ async def create_subscription(
     idempotency_key: IdempotencyKey | None = None,
 ) -> Subscription:
     """Create a subscription. It gets every matching event committed from now on."""
-    columns = _columns_of(new)
-    columns["public"] = public_limits.is_public(context.caller, new.public)
-    if new.keep_responses is None:
-        columns["keep_responses"] = columns["public"]
-    check_may_save(context.caller, subscription_kinds(context.runtime.settings), new.target.kind)
-    check_url_has_no_paths(columns["url"])
-    _check(context, columns, columns)
+    columns = checked_draft(context, new)
     columns |= {
         "id": new_id(),
         "store_id": context.store_id,
@@ -190,6 +184,18 @@ async def find_subscription(context: Context, connection: Connection, subscripti
     if row is None:
         raise subscribers.not_found("subscription")
     return decrypted(context, row)
+
+
+def checked_draft(context: Context, new: NewSubscription) -> Columns:
+    """The columns of a subscription that is not saved yet."""
+    columns = _columns_of(new)
+    columns["public"] = public_limits.is_public(context.caller, new.public)
+    if new.keep_responses is None:
+        columns["keep_responses"] = columns["public"]
+    check_may_save(context.caller, subscription_kinds(context.runtime.settings), new.target.kind)
+    check_url_has_no_paths(columns["url"])
+    _check(context, columns, columns)
+    return columns
 
 
 def _given_fields(given: Input) -> Columns:

@@ -9,7 +9,8 @@ from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
 READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries
-    describe_flows list_flows list_webhooks get_subscription get_flow get_replay"""
+    describe_flows list_flows list_webhooks get_subscription get_flow get_replay
+    list_presets fill_preset preview_request"""
 ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
 DESTRUCTIVE = """update_subscription delete_subscription update_flow delete_flow upsert_webhook
     rotate_secret rotate_flow_secret"""

@@ -1,0 +1,75 @@
+"""Shows the request that a subscription would send for an event."""
+
+import time
+
+import msgspec
+
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
+from rowcast.adapters.postgres.log_reader import read_event
+from rowcast.adapters.postgres.queries import load_queries
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.subscriptions.preview_shapes import PreviewQuery, RequestPreview
+from rowcast.api.operations.subscriptions.stored_secrets import Columns
+from rowcast.api.operations.subscriptions.subscriptions import checked_draft, find_subscription
+from rowcast.core.errors import InvalidInput, NotFound
+from rowcast.core.events.event import LoggedEvent, Store
+from rowcast.core.events.ids import new_id
+from rowcast.core.shaping.requests import RequestShaper
+from rowcast.core.webhooks.kept_answers import HIDDEN
+from rowcast.core.webhooks.request_rules import RequestRule
+from rowcast.core.webhooks.requests import RequestBuilder
+from rowcast.core.webhooks.urls import parse_url
+
+QUERIES = load_queries("previews")
+
+
+@operation("settings:read", "events:read")
+async def preview_request(context: Context, query: PreviewQuery) -> RequestPreview:
+    """Show the request that a subscription would send for an event, without secrets. Nothing is sent.
+
+    The event need not match the subscription's topics or filter.
+    """
+    async with context.connection() as connection:
+        if isinstance(query.subscription, str):
+            columns = await find_subscription(context, connection, query.subscription)
+        else:
+            columns = checked_draft(context, query.subscription)
+        if not columns["url"]:
+            raise InvalidInput("A broker gets the envelope as a message, not a request.", field="target.kind")
+        event = await read_event(connection, context.store_id, query.event_id)
+        if event is None:
+            raise NotFound("There is no such event.", field="eventId")
+        return await show_request(context, connection, columns, event, new_id(), event.type)
+
+
+async def show_request(
+    context: Context,
+    connection: Connection,
+    columns: Columns,
+    event: LoggedEvent,
+    delivery_id: str,
+    event_type: str,
+) -> RequestPreview:
+    """It is made by the code that sends, but no secret is ever given to that."""
+    (store,) = await fetch_all(connection, Store, QUERIES["store"], {"id": event.store_id})
+    brand = context.runtime.settings.brand
+    builder = RequestBuilder(
+        store=store,
+        brand=brand,
+        secrets=[HIDDEN],
+        target_kind=columns["target_kind"],
+        envelope_format=columns["format"],
+        bearer=HIDDEN if columns["bearer"] or columns["oauth2"] else None,
+        headers=dict.fromkeys(columns["headers"], HIDDEN),
+        content_type=columns["content_type"],
+    )
+    rules = msgspec.convert(columns["requests"], list[RequestRule] | None)
+    keys = await fetch_value(connection, QUERIES["key_columns"], {}) if columns["delete_old_keys"] else None
+    shaper = RequestShaper(builder, rules, keys, secrets=None)
+    request = shaper.prepare(delivery_id, event, event_type, int(time.time()))
+    signatures = ("webhook-signature", f"X-{brand}-Signature")
+    headers = {
+        name: HIDDEN if name.startswith(signatures) else text for name, text in request.headers.items()
+    }
+    url = parse_url(columns["url"]).extended(request.path)
+    return RequestPreview(request.method, url.text, headers, request.body.decode())
