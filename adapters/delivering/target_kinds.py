@@ -43,8 +43,9 @@ class TargetKind:
     needs_operator: bool = False
     # Raises InvalidInput for a subscription that can't be saved. It gets the new values, and all the columns.
     check_fields: Callable[[Mapping[str, Any], Mapping[str, Any]], None] = lambda new, columns: None
-    # Raises InvalidInput for an address that was stored through SQL, which can't check it.
-    check_address: Callable[[str], object] | None = None
+    # Raises InvalidInput for an address that was stored through SQL, which can't check it. It also gets
+    # whether the subscription is public.
+    check_address: Callable[[str, bool], object] | None = None
     # Called with each batch of events, once they are in the log.
     after_matching: Callable[[Connection, Sequence[LoggedEvent]], Awaitable[None]] | None = None
     # The only subscribers of this kind that this worker can serve. None stands for all.

@@ -105,7 +105,7 @@ class RouteCache:
         try:
             kind = self._kinds.get(source.kind)
             if source.unchecked_url is not None and kind and kind.check_address:
-                kind.check_address(source.unchecked_url)
+                kind.check_address(source.unchecked_url, source.is_public)
             return Route(source)
         except InvalidInput as error:
             logger.warning("Disabling a subscriber", extra={"subscriber": source.id, "field": error.field})

@@ -31,5 +31,5 @@ def webhook_kind(settings: Settings) -> TargetKind:
         check_fields=lambda new, columns: check_webhook(
             policies[columns["public"]], settings.brand, new, columns
         ),
-        check_address=lambda url: policies[False].check_url(url, field="url"),
+        check_address=lambda url, is_public: policies[is_public].check_url(url, field="url"),
     )

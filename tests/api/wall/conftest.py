@@ -1,0 +1,3 @@
+from tests.api.rest.conftest import subscribe
+
+__all__ = ["subscribe"]
