@@ -76,6 +76,7 @@ def test_its_work_waits_and_goes_on_with_the_new_worker(
     # The attempt that was in flight couldn't be recorded, so it is repeated under its id.
     assert sorted(map(step_of, slow.requests)) == [1, 1, 2, 3]
     assert len({request.headers["webhook-id"] for request in slow.requests}) == 3
+    check_it_keeps_out_of_the_portal(shop, cli)
     assert shop.server.stop() == 0
 
     check_the_old_client(shop, make_server(settings))
@@ -102,6 +103,24 @@ def let_the_old_worker_try(shop):
             break
     assert rounds == 2
     shop.db.execute("unlisten rowcast_due")
+
+
+def check_it_keeps_out_of_the_portal(shop, cli):
+    """It knows neither a portal token's limits nor a public subscription's."""
+    own_token = shop.token
+    shop.token = cli("portal-link", "--store", "acme").stdout.strip().partition("#token=")[2]
+    assert shop.request("GET", "/api/me").status_code == 401
+    shop.token = own_token
+
+    url = shop.target("public")
+    subscribe = "select id from rowcast.subscribe('public', '{*}', %s, store => 'acme', public => true)"
+    ((id,),) = shop.db.execute(subscribe, [url])
+    for answer in (
+        shop.request("PATCH", f"/api/subscriptions/{id}", {"format": "changes"}),
+        shop.request("PUT", "/api/webhooks", {"url": url, "events": ["order.*"]}),
+    ):
+        assert (answer.status_code, answer.json()["field"]) == (400, "public")
+    shop.call("DELETE", f"/api/subscriptions/{id}")
 
 
 def check_the_old_client(shop, server):
