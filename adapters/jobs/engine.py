@@ -15,6 +15,7 @@ from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.delivering.target_kinds import TargetKinds
 from rowcast.adapters.delivering.waking import find_due_subscribers
 from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.jobs.index_builder import keep_indexes_built
 from rowcast.adapters.jobs.job_queue import JobQueue, open_job_queue
 from rowcast.adapters.jobs.retention import run_retention
 from rowcast.adapters.jobs.upkeep import Upkeep, open_upkeep_session
@@ -66,7 +67,9 @@ class Engine:
         self._queue.add_periodic(
             "retention", "*/10 * * * *", lambda: self._unless_ending(run_retention(database, settings))
         )
-        await self.run_beside(self._keep_matching(), self._upkeep.run(), *companions)
+        await self.run_beside(
+            self._keep_matching(), self._upkeep.run(), keep_indexes_built(database), *companions
+        )
 
     async def do_what_is_due(self) -> None:
         """Returns when nothing is left that this worker could do. Pass it to `run_beside`."""

@@ -9,6 +9,7 @@ from rowcast.adapters.delivering.services import Services
 from rowcast.adapters.http import Resolver, open_sender
 from rowcast.adapters.jobs.engine import CONNECTION_ERRORS, OWN_CONNECTIONS, Engine, open_engine
 from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.jobs.index_builder import build_indexes
 from rowcast.adapters.jobs.retention import run_retention
 from rowcast.adapters.postgres.database import connect, fetch_value, open_database
 from rowcast.adapters.postgres.queries import load_queries
@@ -92,6 +93,7 @@ async def drain(
                 raise Unavailable("The database went away before everything was done. Run this again.")
         await tidy(services.database)
         await run_retention(services.database, settings)
+        await build_indexes(services.database)
 
 
 async def _drain_engine(

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 
 import msgspec
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_documents, fetch_value
+from rowcast.adapters.postgres.log_search import Search, Searcher, begin_search
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.event import MAX_EVENT_BYTES, LoggedEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
@@ -32,6 +33,7 @@ class Selection:
     without_bus: bool = False
     without_aliases: bool = False
     predicate: Predicate | None = None
+    search: Search = field(default_factory=Search)
     # A page ends before the event that would take it past this size, but always holds at least one.
     max_page_bytes: int = MAX_PAGE_BYTES
 
@@ -46,6 +48,7 @@ class Selection:
             and self.bus_topic in (None, event.bus_topic)
             and not (self.without_bus and event.bus_topic is not None)
             and not (self.without_aliases and event.alias_of is not None)
+            and self.search.admits(event)
             and (self.predicate is None or self.predicate(subject_of(event)))
         )
 
@@ -104,7 +107,9 @@ async def read_page(
         and selection.admits_type(each.type)
         and each.may_belong_to(selection.resource)
     ]
-    source = {
+    searcher = await begin_search(connection, selection.search)
+    query = _query_for(selection, searcher)
+    source = searcher.parameters | {
         "store_id": selection.store_id,
         "types": types,
         "resources": [selection.resource] if selection.resource else list({each.resource for each in seen}),
@@ -121,13 +126,14 @@ async def read_page(
         size = min(wanted, selection.max_page_bytes // event_bytes + 1)
         bounds = {"after": after, "before": before, "limit": size}
         async with in_index_order(connection):
-            fetched = await fetch_documents(connection, LoggedEvent, _query_for(selection), source | bounds)
+            fetched = await fetch_documents(connection, LoggedEvent, query, source | bounds)
         batch = [event for event in fetched if after < event.id < before]
         batch.sort(key=attrgetter("id"), reverse=not oldest_first)
         scanned += len(batch)
         sizes = [len(msgspec.json.encode(event)) for event in batch]
+        outside_period = await searcher.outside_period(batch)
         for event, its_bytes in zip(batch, sizes, strict=True):
-            if selection.admits(event):
+            if event.id not in outside_period and selection.admits(event):
                 page_bytes += its_bytes
                 if events and (len(events) == limit or page_bytes > selection.max_page_bytes):
                     return Page(events, events[-1].id, head, scanned)
@@ -137,6 +143,11 @@ async def read_page(
         if scanned >= MOST_SCANNED:
             return Page(events, batch[-1].id, head, scanned)
         after, before = (batch[-1].id, before) if oldest_first else (after, batch[-1].id)
+        if batch[-1].id in outside_period:
+            rest = await searcher.skip_to_period(selection.store_id, after, before, oldest_first=oldest_first)
+            if rest is None:
+                break
+            after, before = rest
         event_bytes = sum(sizes) // len(sizes)
     return Page(events, None, head, scanned)
 
@@ -167,7 +178,7 @@ def _head(seen: list[_SeenType]) -> str:
     return max((each.last_event_id for each in seen), default=BEFORE_ALL_IDS)
 
 
-def _query_for(selection: Selection) -> bytes:
+def _query_for(selection: Selection, searcher: Searcher) -> bytes:
     if selection.resource_id is not None:
         return QUERIES["by_resource"]
-    return QUERIES["by_type" if selection.bus_topic is None else "by_bus_topic"]
+    return searcher.query or QUERIES["by_type" if selection.bus_topic is None else "by_bus_topic"]

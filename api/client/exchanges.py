@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 import httpx
@@ -124,6 +125,8 @@ def _header_value(name: str, value: object) -> str:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
     return value if isinstance(value, str) else exact_json.encode(value).decode()
 
 

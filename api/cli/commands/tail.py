@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime
 
 import click
+from click.core import ParameterSource
+from msgspec import UNSET
 from rich.text import Text
 
 from rowcast.api.cli.event_lines import diff_lines, json_line, type_label
 from rowcast.api.cli.output import console, plain, remark
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.cli.stopping import stop_by_cancelling
+from rowcast.api.cli.times import TIME
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.log.events import (
@@ -19,6 +22,7 @@ from rowcast.api.operations.log.overview import get_status
 from rowcast.api.operations.log.tailing import tail_events
 from rowcast.core import exact_json
 from rowcast.core.events.event import RawEvent
+from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 
 @click.command()
@@ -27,13 +31,17 @@ from rowcast.core.events.event import RawEvent
 @click.option("--store", metavar="ID", help="Default: default.")
 @click.option("--resource-id", metavar="KEY", help="Only the events of the row with this key.")
 @click.option("--bus-topic", metavar="NAME", help="Follow this bus topic instead.")
+@click.option("--actor", metavar="ACTOR", help="Only what this actor wrote, such as user:42.")
+@click.option("--transaction", "--transaction-id", metavar="ID", help="Only this transaction's events.")
+@click.option("--from", "start", type=TIME, help="Only events from this time on, such as 2025-06-01 or 2h.")
+@click.option("--to", "end", type=TIME, help="Only events before this time.")
 @click.option(
     "--last",
     "-n",
     type=click.IntRange(0, 1000),
     default=10,
     metavar="N",
-    help="Begin with the last N events. Default: 10.",
+    help="Begin with the last N events. Default: 10, or all with --from or --transaction.",
 )
 @click.option("--since", metavar="ID", help="Begin after this event instead. 0 is the start of the log.")
 @click.option("--no-follow", is_flag=True, help="Exit at the end of the log.")
@@ -46,6 +54,10 @@ async def command(
     store: str | None,
     resource_id: str | None,
     bus_topic: str | None,
+    actor: str | None,
+    transaction: str | None,
+    start: str | None,
+    end: str | None,
     last: int,
     since: str | None,
     no_follow: bool,
@@ -62,7 +74,14 @@ async def command(
         "filter": filter,
         "resourceId": resource_id,
         "busTopic": bus_topic,
+        "actor": actor,
+        "transactionId": transaction,
+        "from": start,
+        "to": end,
     }
+    has_last = click.get_current_context().get_parameter_source("last") is not ParameterSource.DEFAULT
+    if since is None and not has_last and (start or transaction):
+        since = BEFORE_ALL_IDS
     query = parse(EventQuery, {**given, "since": since})
     if not (await get_status(context)).worker_running:
         remark("No worker is running, so new writes won't show. Start `rowcast serve`.", "yellow")
@@ -86,7 +105,10 @@ def _describe(event: RawEvent) -> Iterator[Text]:
         plain(event.resource_id),
         plain(f"by {event.actor}"),
         plain(event.id, "dim"),
+        plain(f"transaction {event.transaction_id}", "dim"),
         plain("(cut)" if event.truncated else None, "yellow"),
     ]
     yield Text("  ").join(part for part in parts if part)
+    if event.context is not UNSET:
+        yield plain(f"    ({exact_json.encode(event.context).decode()})", "dim")
     yield from diff_lines(exact_json.decode(event.data), event.changed, exact_json.decode(event.previous))

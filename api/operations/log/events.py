@@ -14,9 +14,9 @@ from rowcast.adapters.postgres.log_reader import (
 )
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
-from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Cursor, check_cursor, check_not_expired
 from rowcast.api.operations.log.event_shapes import EventPage
+from rowcast.api.operations.log.searching import SearchSelectors, search_of
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import NotFound
 from rowcast.core.events.event import LoggedEvent, RawEvent
@@ -30,7 +30,7 @@ FOLLOW_BATCH = 200
 EventLimit = Annotated[int, Meta(ge=1, le=1000)]
 
 
-class EventSelectors(Input):
+class EventSelectors(SearchSelectors):
     since: Annotated[str, Meta(description="Events after this id, oldest first. 0 is the start.")] | None = (
         None
     )
@@ -90,6 +90,7 @@ async def select_events(context: Context, selectors: EventSelectors) -> Selectio
         await _recorded_id(context, selectors),
         selectors.bus_topic,
         predicate=predicate,
+        search=search_of(selectors),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from msgspec.structs import replace
 
 from rowcast.adapters.postgres.log_reader import read_head
+from rowcast.adapters.postgres.log_search import Search
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.log.events import (
     FOLLOW_BATCH,
@@ -15,6 +16,7 @@ from rowcast.api.operations.log.events import (
     select_events,
     wait_after,
 )
+from rowcast.api.operations.log.searching import search_of
 from rowcast.core.errors import Unavailable
 from rowcast.core.events.event import RawEvent
 
@@ -36,8 +38,7 @@ async def tail_events(
         if cursor is None:
             async with context.connection() as connection:
                 cursor = await read_head(connection, context.store_id)
-            newest = (await list_events(context, replace(query, limit=last))).events if last else []
-            for event in reversed(newest):
+            for event in reversed(await _newest(context, query, last)):
                 cursor = max(cursor, event.id)
                 yield event
         is_connected = True
@@ -61,3 +62,15 @@ async def tail_events(
                 return
 
     return events()
+
+
+async def _newest(context: Context, query: EventQuery, count: int) -> list[RawEvent]:
+    """A search that matches little gives short pages, so this reads on until it has enough."""
+    found: list[RawEvent] = []
+    while len(found) < count:
+        page = await list_events(context, replace(query, limit=count - len(found)))
+        found += page.events
+        if page.next_cursor is None or search_of(query) == Search():
+            break
+        query = replace(query, before=page.next_cursor)
+    return found

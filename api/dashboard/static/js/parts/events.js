@@ -55,9 +55,9 @@ export async function eventDetail(event, signal) {
                 ? resource
                 : [`${resource} ${resourceId} · `, h("a", { href: timeline }, "Timeline")],
             Occurred: exactTime(event.occurredAt),
-            Actor: h("code", event.actor),
+            Actor: searchLink("actor", event.actor),
             Table: event.table && h("code", event.table),
-            Transaction: h("code", event.transactionId),
+            Transaction: searchLink("transactionId", event.transactionId),
           }),
         ),
         event.context && section("Context", jsonBlock(event.context)),
@@ -66,6 +66,10 @@ export async function eventDetail(event, signal) {
       section("JSON", jsonBlock(event)),
     ),
   );
+}
+
+function searchLink(name, value) {
+  return h("a", { href: href("/events", { [name]: value }) }, h("code", value));
 }
 
 function deliveriesOf(eventId, signal) {

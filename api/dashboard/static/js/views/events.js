@@ -17,6 +17,8 @@ const SELECTORS = {
   type: ["Type", "order.*"],
   resource: ["Resource", "order"],
   resourceId: ["Resource ID", "42"],
+  actor: ["Actor", "user:42"],
+  transactionId: ["Transaction", "88213"],
   filter: ["Filter", "data.total > 100"],
 };
 
