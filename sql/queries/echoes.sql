@@ -6,8 +6,8 @@ join rowcast.subscribers s on s.id = coalesce(d.subscription_id, d.flow_id)
 where d.id = %(id)s and s.deleted_at is null;
 
 -- name: insert
-insert into rowcast.echoes (store_id, delivery_id, event_id, headers, body)
-values (%(store_id)s, %(delivery_id)s, %(event_id)s, %(headers)s, %(body)s);
+insert into rowcast.echoes (store_id, delivery_id, event_id, other_event_ids, headers, body)
+values (%(store_id)s, %(delivery_id)s, %(event_id)s, %(other_event_ids)s, %(headers)s, %(body)s);
 
 -- name: trim
 delete from rowcast.echoes

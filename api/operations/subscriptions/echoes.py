@@ -40,6 +40,10 @@ class EchoReceipt(Output):
     signature_valid: bool = True
 
 
+class _Envelope(msgspec.Struct):
+    id: str
+
+
 @dataclass(frozen=True)
 class _Origin:
     store_id: str
@@ -62,7 +66,7 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
     """Keeps a request that one of Rowcast's own deliveries signed. `headers` has lower-case names."""
     # Every refusal reads the same, so that a caller can't learn which deliveries exist.
     refusal = NotAuthenticated("The echo sink takes only Rowcast's own deliveries, with a valid signature.")
-    # A run of a flow numbers its later requests: <delivery id>_2.
+    # A run of a flow numbers its later requests, as <delivery id>_2, and a batch is <delivery id>_<hash>.
     delivery_id = headers.get("webhook-id", "").partition("_")[0]
     if not is_id(delivery_id):
         raise refusal
@@ -74,6 +78,7 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
             "store_id": origin.store_id,
             "delivery_id": delivery_id,
             "event_id": origin.event_id,
+            "other_event_ids": [id for id in _batched_event_ids(body) if id != origin.event_id],
             "headers": Jsonb(_own_headers(headers, runtime.settings.brand)),
             "body": _json_text(body),
             "kept": KEPT,
@@ -102,6 +107,14 @@ def _own_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
         for name, value in headers.items()
         if name in ("content-type", "user-agent") or (name.startswith(prefixes) and is_reserved(name, brand))
     }
+
+
+def _batched_event_ids(body: bytes) -> list[str]:
+    try:
+        envelopes = msgspec.json.decode(body, type=list[_Envelope])
+    except (ValueError, RecursionError):
+        return []
+    return list(filter(is_id, (envelope.id.removeprefix("evt_") for envelope in envelopes)))
 
 
 def _json_text(body: bytes) -> str:

@@ -49,9 +49,10 @@ function waitOf({ nextAttemptAt }) {
   return new Date(nextAttemptAt) > Date.now() && ["Continues ", relativeTime(nextAttemptAt)];
 }
 
-function nextAttemptOf({ status, nextAttemptAt }, owner) {
+function nextAttemptOf({ status, nextAttemptAt, mergedInto }, owner) {
   if (status !== "pending") return null;
   if (owner?.enabled === false) return "When it is resumed";
+  if (mergedInto) return "With the delivery that it was merged into";
   if (!nextAttemptAt) return "After this resource's earlier event";
   return new Date(nextAttemptAt) > Date.now() ? exactTime(nextAttemptAt) : "When its turn comes";
 }
@@ -107,7 +108,8 @@ export async function deliveriesCard(signal, title, selection, emptyHint) {
 }
 
 export function deliveryDetail(delivery, owners, onRetried) {
-  const { id, eventId, attempts, replacedBy } = delivery;
+  const { id, eventId, attempts, replacedBy, mergedInto } = delivery;
+  const linkTo = (other) => other && h("a", { href: href(path`/deliveries/${other}`) }, h("code", other));
   const owner = ownerOf(delivery, owners);
   const isWaiting = delivery.actions?.some(({ status }) => status === "waiting");
   const mayRetry = delivery.status !== "delivered" && !replacedBy && !isWaiting && !owner?.deleted;
@@ -126,8 +128,8 @@ export function deliveryDetail(delivery, owners, onRetried) {
       ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
       : h("code", eventId),
     Created: exactTime(delivery.createdAt),
-    "Replaced by":
-      replacedBy && h("a", { href: href(path`/deliveries/${replacedBy}`) }, h("code", replacedBy)),
+    "Replaced by": linkTo(replacedBy),
+    "Merged into": linkTo(mergedInto),
     "Next attempt": nextAttemptOf(delivery, owner),
     Error: delivery.errorDetail && h("span.verbatim", delivery.errorDetail),
   });
