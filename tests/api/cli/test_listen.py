@@ -19,6 +19,12 @@ def test_deliveries_are_verified_and_shown_as_diffs(cli, db, subscribe, drain):
     assert "    total: 1.10 → 12345678901234567890.123456789\n" in listen.output
     assert '    note: "[red]\\x9b2J"\n' in listen.output
 
+    db.execute("""update rowcast.subscribers set batch = '{"maxEvents": 10}'""")
+    db.execute("insert into orders (id) values (1), (2)")
+    drain()
+    assert "order.created  order/1  verified\n" in listen.output
+    assert "order.created  order/2  verified\n" in listen.output
+
     def post(body, key):
         now = int(time.time())
         signature = webhook_signature([signing_key(key)], "1", now, body)

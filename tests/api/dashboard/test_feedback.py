@@ -98,3 +98,15 @@ def test_a_hold_and_a_replaced_dead_letter_are_explained(
     expect(dashboard.page.locator(".page-header .badge")).to_have_text("Replaced")
     expect(dashboard.link(new["id"])).to_be_visible()
     expect(dashboard.button("Retry now")).to_have_count(0)
+
+
+def test_a_merged_delivery_links_to_the_one_that_was_sent(
+    dashboard, api, db, subscribe, receiver, worker, wait_for_deliveries
+):
+    subscribe(receiver.url, coalesceMs=100)
+    db.execute("select rowcast.emit('order.updated', resource_id => '1') from generate_series(1, 2)")
+    wait_for_deliveries(2, "delivered")
+    sent, merged = api.get("/api/deliveries").json()["deliveries"]
+    dashboard.log_in(f"/deliveries/{merged['id']}")
+    dashboard.expect_text("Merged into")
+    expect(dashboard.link(sent["id"])).to_be_visible()

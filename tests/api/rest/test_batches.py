@@ -58,11 +58,30 @@ def test_the_fields_are_saved_shown_and_checked(api, subscribe):
     assert (cleared["batch"], cleared["coalesceMs"]) == (None, None)
 
 
+def test_a_file_sets_them_once(api, cli, tmp_path):
+    file = tmp_path / "rowcast.toml"
+    file.write_text("""
+        [[subscriptions]]
+        name = "index"
+        topics = ["order.*"]
+        target.url = "https://search.example.com/"
+        batch = { max_events = 100, max_wait_ms = 50 }
+        coalesce_ms = 500""")
+    assert "coalesce_ms = 500" in cli("apply", file).stdout
+    (saved,) = api.get("/api/subscriptions").json()["subscriptions"]
+    assert (saved["batch"], saved["coalesceMs"]) == ({"maxEvents": 100, "maxWaitMs": 50}, 500)
+    assert "index" not in cli("apply", file).stdout
+
+
 def test_a_batch_is_a_signed_array_within_both_limits(api, db, subscribe, drain, receiver):
     subscription = subscribe(batch={"maxEvents": 100})
     emit_many(db, 1, 250)
     drain()
-    assert sorted(map(numbers, receiver.requests)) == [[*range(1, 101)], [*range(101, 201)], [*range(201, 251)]]
+    assert sorted(map(numbers, receiver.requests)) == [
+        [*range(1, 101)],
+        [*range(101, 201)],
+        [*range(201, 251)],
+    ]
 
     emit_many(db, 251, 350, padding=15_000)
     drain()
@@ -71,7 +90,9 @@ def test_a_batch_is_a_signed_array_within_both_limits(api, db, subscribe, drain,
     assert 960_000 < sizes[1] <= sizes[-1] <= 1_000_000
     assert outcomes(db) == dict.fromkeys(range(1, 351), ("delivered", 1, None))
 
-    assert api.post(f"/api/subscriptions/{subscription['id']}/test").json()["delivery"]["status"] == "delivered"
+    assert (
+        api.post(f"/api/subscriptions/{subscription['id']}/test").json()["delivery"]["status"] == "delivered"
+    )
     assert [event["type"] for event in receiver.requests[-1].json()] == ["test.ping"]
     for request in receiver.requests:
         assert request.headers["content-type"] == "application/cloudevents-batch+json"
@@ -84,7 +105,9 @@ def test_a_retry_keeps_the_id_unless_the_batch_is_regrouped(api, db, subscribe, 
     path = f"/api/subscriptions/{subscribe(batch={'maxEvents': 10}, retries=2)['id']}"
     emit_many(db, 1, 10)
     drain()
-    (spread,) = db.execute("select max(next_attempt_at) - min(next_attempt_at) from rowcast.deliveries").fetchone()
+    (spread,) = db.execute(
+        "select max(next_attempt_at) - min(next_attempt_at) from rowcast.deliveries"
+    ).fetchone()
     assert spread.total_seconds() < 0.1
     db.execute("update rowcast.pending_deliveries set next_attempt_at = now()")
     drain()
@@ -101,8 +124,10 @@ def test_a_retry_keeps_the_id_unless_the_batch_is_regrouped(api, db, subscribe, 
     assert sorted(len(request.json()) for request in receiver.requests[2:]) == [4, 4, 6, 6]
 
 
-@pytest.mark.parametrize(("status", "ordered"), [(400, False), (413, True), (422, True)])
-def test_a_refused_batch_is_split_until_the_fault_stands_alone(db, subscribe, drain, receiver, status, ordered):
+@pytest.mark.parametrize(("status", "ordered"), [(400, False), (413, False), (422, True)])
+def test_a_refused_batch_is_split_until_the_fault_stands_alone(
+    db, subscribe, drain, receiver, status, ordered
+):
     receiver.respond = lambda request: status if {13, 30} & {*numbers(request)} else 200
     subscribe(batch={"maxEvents": 40}, retries=1, ordered=ordered)
     emit_many(db, 1, 40, resources=2)
@@ -130,7 +155,9 @@ def test_splitting_goes_on_through_holds_and_restarts(api, db, subscribe, drain,
 
 @pytest.mark.parametrize("ordered", [False, True])
 def test_only_what_does_not_fill_a_batch_waits(api, db, subscribe, worker, receiver, ordered):
-    path = f"/api/subscriptions/{subscribe(batch={'maxEvents': 5, 'maxWaitMs': 60_000}, ordered=ordered)['id']}"
+    path = (
+        f"/api/subscriptions/{subscribe(batch={'maxEvents': 5, 'maxWaitMs': 60_000}, ordered=ordered)['id']}"
+    )
     for n in range(1, 6):
         emit_many(db, n, n, resources=1)
         wait_for(lambda n=n: n in outcomes(db))

@@ -15,7 +15,7 @@ HOUR = 3_600_000
 @pytest.fixture
 def settings(settings):
     """A retry comes only when a test lets time pass."""
-    return replace(settings, retry_schedule=(600,))
+    return replace(settings, retry_schedule=(600,), portal_allow_targets=settings.allow_targets)
 
 
 @pytest.fixture(autouse=True)
@@ -177,3 +177,17 @@ def test_no_merged_delivery_is_left_behind(api, db, subscribe, drain, receiver):
 
     db.execute("select rowcast.abandon_deliveries(%s, 'missing')", ([listed(api)[-1]["id"]],))
     assert [each["error"] for each in listed(api)] == [None, "missing", "missing"]
+
+
+def test_public_events_merge_by_their_rows_and_keep_to_their_fields(db, subscribe, drain, receiver):
+    db.execute("select rowcast.expose('order.updated', topic => 'order.updated', fields => '{total}')")
+    subscribe(public=True, coalesceMs=HOUR, batch={"maxEvents": 10})
+    db.execute("update orders set status = 'private', total = 1 where id = 1")
+    set_totals(db, 8, 9, order=2)
+    set_totals(db, 2)
+    drain()
+    let_time_pass(db)
+    drain()
+    (request,) = receiver.requests
+    assert list(map(step_of, request.json())) == [("updated", 0, 9), ("updated", 0, 2)]
+    assert b"status" not in request.body

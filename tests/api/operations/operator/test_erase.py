@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 from msgspec.structs import replace
+from psycopg.types.json import Jsonb
 
 from rowcast.api import App, Harness
 from rowcast.api.operations.operator.erase import erase
@@ -196,3 +197,17 @@ def test_projections_are_told_in_order_or_named(db, settings, operate, cli):
     db.execute("insert into orders (id) values (4)")
     harness.drain()
     assert seen == [["1"], ["2", "3"], "order.erased 1", ["4"]]
+
+
+def test_a_batchs_echo_and_merged_deliveries_go_with_any_of_their_events(db, server, settings, drain, cli):
+    batch = Jsonb({"maxEvents": 10})
+    subscribe(db, f"{server.url}/api/events/echo", batch=batch, coalesce_ms=3_600_000)
+    db.execute("insert into orders values (11, 'bystander'), (1, 'private')")
+    for note in ("private 2", "private 3"):
+        db.execute("update orders set note = %s where id = 1", (note,))
+    db.execute("delete from orders where id = 1")
+    drain(replace(settings, public_url=server.url))
+    assert column(db, "select json_array_length(body::json) from rowcast.echoes") == [4]
+
+    assert "finished deliveries: 4, echoes: 1" in cli("erase", "order", "1").stdout
+    assert tables_holding(db, "private") == []
