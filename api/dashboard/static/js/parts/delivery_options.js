@@ -3,8 +3,7 @@
 import { ApiError } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { button, iconButton } from "../ui/buttons.js";
-import { checkbox, field, input, numberIn, select } from "../ui/forms.js";
-import { icon } from "../ui/icons.js";
+import { checkbox, disclosure, field, input, numberIn, select } from "../ui/forms.js";
 
 export const FORMATS = { cloudevents: "CloudEvents 1.0", changes: "Changes" };
 const STRATEGIES = { schedule: "The server's schedule", exponential: "Exponential" };
@@ -15,9 +14,10 @@ const NUMBERS = {
   timeoutMs: ["Timeout (ms)", 10000],
   retries: ["Attempts in all", null],
   retryMaxDelayMs: ["Longest retry delay (ms)", null],
+  coalesceMs: ["Merge a row's updates within (ms)", null],
 };
 
-/** Gives `element`, and `value()` with the API's names. */
+/** Gives `element`, `value()` with the API's names, and as `forUrls` the parts that a broker doesn't use. */
 export function deliveryOptions(saved) {
   const format = select(saved.format ?? "cloudevents", Object.entries(FORMATS));
   const strategy = select(saved.retryStrategy ?? "schedule", Object.entries(STRATEGIES));
@@ -37,25 +37,22 @@ export function deliveryOptions(saved) {
     const control = input(saved[name], { inputmode: "decimal", placeholder: blank ?? "Default" });
     return { element: field(name, label, control), entry: () => [name, numberIn(control) ?? blank] };
   });
-  const element = h(
-    "details.disclosure",
-    h("summary", icon("chevron"), "Format, headers, limits and retries"),
+  const element = disclosure(
+    "Format, headers, limits and retries",
+    false,
     h(
-      ".form",
-      h(
-        ".field-row",
-        field("format", "Format", format),
-        field("busTopic", "Bus topic", busTopic, "Only that topic's events."),
-      ),
-      headers.element,
-      h(
-        ".field-row",
-        numbers.map((each) => each.element),
-        field("retryStrategy", "Retry delays", strategy),
-      ),
-      ordered.element,
-      keepResponses.element,
+      ".field-row",
+      field("format", "Format", format),
+      field("busTopic", "Bus topic", busTopic, "Only that topic's events."),
     ),
+    headers.element,
+    h(
+      ".field-row",
+      numbers.map((each) => each.element),
+      field("retryStrategy", "Retry delays", strategy),
+    ),
+    ordered.element,
+    keepResponses.element,
   );
   const value = () => ({
     format: format.value,
@@ -66,7 +63,7 @@ export function deliveryOptions(saved) {
     headers: headers.value(),
     ...Object.fromEntries(numbers.map((each) => each.entry())),
   });
-  return { element, value, busTopic };
+  return { element, value, busTopic, forUrls: [headers.element, keepResponses.element] };
 }
 
 function headerEditor(saved) {

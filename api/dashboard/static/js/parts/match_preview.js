@@ -10,16 +10,23 @@ import { eventType, resourceLabel } from "./events.js";
 
 const SHOWN = 8;
 
-/** Watches the element `inputs`. `selection()` gives `{topics, busTopic}`, and `filter` is a `filterField`. */
-export function matchPreview(inputs, selection, filter) {
+/**
+ * Watches the element `inputs`. `selection()` gives `{topics, busTopic}`, and `filter` is a `filterField`.
+ * `onMatch` gets the newest match after each check, or nothing. While `isPublic()`, the log says nothing of use.
+ */
+export function matchPreview(inputs, selection, filter, { onMatch, isPublic } = {}) {
   const [body, tally] = [h("div"), h("span.muted", { role: "status" })];
+  const element = h("aside", card({ title: "Recent matches", actions: tally, flush: true }, body));
 
   async function check(isLatest = () => true) {
+    element.hidden = Boolean(isPublic?.());
+    if (element.hidden) return;
     try {
       const { topics, busTopic } = selection();
       const asked = { topics: topics.length ? topics : null, busTopic, filter: filter.value(), limit: SHOWN };
       const { events, scanned } = await api.post("/filters/check", asked);
       if (!isLatest()) return;
+      onMatch?.(events[0]);
       fill(tally, events.length > 0 && `Newest ${events.length}`);
       const reason = scanned
         ? `None of the last ${count(scanned)} events with these topics passes the filter.`
@@ -32,6 +39,7 @@ export function matchPreview(inputs, selection, filter) {
       if (!isLatest()) return;
       const isOfFilter = /^(trigger\.)?filter/.test(expected(error).field);
       if (isOfFilter) filter.showError(error);
+      onMatch?.();
       fill(tally);
       fill(
         body,
@@ -46,7 +54,7 @@ export function matchPreview(inputs, selection, filter) {
 
   inputs.addEventListener("input", afterTyping(check));
   check();
-  return h("aside", card({ title: "Recent matches", actions: tally, flush: true }, body));
+  return element;
 }
 
 function match(event) {

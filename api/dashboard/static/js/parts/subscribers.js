@@ -31,11 +31,17 @@ export function filterFact(filter) {
 
 export function secretFact(secret) {
   if (!can("settings:write")) return lacking(["settings:write"], "Seeing it");
-  return secret ? revealable(secret) : h("span.muted", "This server lacks the key that it is encrypted with.");
+  return secret
+    ? revealable(secret)
+    : h("span.muted", "This server lacks the key that it is encrypted with.");
 }
 
 function catchUpChoice(disabledReason) {
-  return checkbox("Catch up", Boolean(disabledReason), "Also deliver, from the log, the events that it missed.");
+  return checkbox(
+    "Catch up",
+    Boolean(disabledReason),
+    "Also deliver, from the log, the events that it missed.",
+  );
 }
 
 /** A form's Enabled box. Enabling what was off offers the choice that Resume does. */
@@ -47,7 +53,10 @@ export function enabledFields(saved, hint) {
   enabled.control.addEventListener("change", () => (catchUp.element.hidden = !resumes()));
   return {
     element: [enabled.element, catchUp.element],
-    value: () => ({ enabled: enabled.control.checked, ...(resumes() && { catchUp: catchUp.control.checked }) }),
+    value: () => ({
+      enabled: enabled.control.checked,
+      ...(resumes() && { catchUp: catchUp.control.checked }),
+    }),
   };
 }
 

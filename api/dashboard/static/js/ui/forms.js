@@ -6,6 +6,7 @@ import { parse, stringify } from "../lib/json.js";
 import { underField } from "../lib/refusals.js";
 import { protect } from "../lib/unsaved.js";
 import { whileBusy } from "./buttons.js";
+import { icon } from "./icons.js";
 import { errorNotice } from "./page.js";
 
 /** `name` is the API's name for the value. `content` holds the control, or is it. */
@@ -60,6 +61,18 @@ export function checkbox(label, checked, hint) {
   const control = h("input", { type: "checkbox", checked });
   return { control, element: h("label.check", control, h("span", label, hint && h("span.hint", hint))) };
 }
+
+/** Fields that most people leave alone, folded under a summary unless `isOpen`. */
+export function disclosure(summary, isOpen, ...content) {
+  return h(
+    "details.disclosure",
+    { open: Boolean(isOpen) },
+    h("summary", icon("chevron"), summary),
+    h(".form", content),
+  );
+}
+
+export const textIn = (control) => control.value.trim() || null;
 
 /**
  * A blank field is null. Text that is not a number is sent as typed, so that the API's error names the field.

@@ -17,6 +17,7 @@ import {
   stateBadge,
   stateNotice,
 } from "../parts/subscribers.js";
+import { BROKERS } from "../parts/target_fields.js";
 import { verifyingCard } from "../parts/verifying.js";
 import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
@@ -29,7 +30,9 @@ const TABS = { deliveries: "Deliveries", activity: "Activity", verify: "How to v
 export default async function webhook({ signal, query }, id) {
   const [route, here] = [path`/subscriptions/${id}`, path`/webhooks/${id}`];
   const saved = await api.get(route);
-  const tab = Object.hasOwn(TABS, query.tab) ? query.tab : "deliveries";
+  const isBroker = saved.target.kind in BROKERS;
+  const tabs = Object.entries(TABS).filter(([each]) => each !== "verify" || !isBroker);
+  const tab = tabs.some(([each]) => each === query.tab) ? query.tab : "deliveries";
   const outcome = h(".outcome");
   const loadHealth = async () => {
     const { lastDeliveryAt, lastStatus, failureCount, disabledReason, heldUntil, heldReason } =
@@ -63,8 +66,8 @@ export default async function webhook({ signal, query }, id) {
       card({ title: "Events" }, h(".fact-groups", selectionFacts(saved), health)),
       card(
         {
-          title: saved.target.kind === "agent" ? "Agent" : "Endpoint",
-          actions: can("settings:write") && rotateButton(route),
+          title: { ...BROKERS, agent: "Agent" }[saved.target.kind] ?? "Endpoint",
+          actions: can("settings:write") && !isBroker && rotateButton(route),
         },
         targetFacts(saved),
       ),
@@ -72,7 +75,7 @@ export default async function webhook({ signal, query }, id) {
     linkGroup(
       "tabs",
       "Sections",
-      Object.entries(TABS).map(([each, label]) => [label, href(here, { tab: each }), each === tab]),
+      tabs.map(([each, label]) => [label, href(here, { tab: each }), each === tab]),
     ),
     panel,
   );
@@ -136,12 +139,21 @@ function targetFacts({
   retries,
   retryStrategy,
   keepResponses,
+  requests,
+  batch,
+  coalesceMs,
 }) {
   const listed = (...parts) => parts.filter(Boolean).join(", ");
   return facts({
-    URL: copyable(target.url),
+    URL: target.url && copyable(target.url),
+    Connection: target.connection && h("code", target.connection),
+    "Publishes to": target.topic && h("code", target.topic),
+    "Entries kept": target.maxLength && count(target.maxLength),
+    Requests: requests && chips(requests.map(({ method, path: added }) => `${method} ${added ?? ""}`.trim())),
+    OAuth: target.oauth2 && `${target.oauth2.clientId} at ${target.oauth2.tokenUrl}`,
+    TLS: listed(target.clientCertificate && "Client certificate", target.caCertificate && "Own authority"),
     Bearer: target.kind === "agent" && (target.bearerSet ? "Bearer set" : "None"),
-    "Signing secret": secretFact(target.secret),
+    "Signing secret": target.url && secretFact(target.secret),
     "Standard secret": target.standardSecret && secretFact(target.standardSecret),
     Format: FORMATS[format],
     Headers: Object.keys(headers).length > 0 && chips(Object.keys(headers)),
@@ -150,6 +162,8 @@ function targetFacts({
       rateLimit && `${Number(rateLimit)} a second`,
       `${duration(timeoutMs)} timeout`,
       ordered && "in order",
+      batch && `batches of ${count(batch.maxEvents)}`,
+      coalesceMs && `updates merged within ${duration(coalesceMs)}`,
     ),
     Retries: listed(
       retryStrategy === "exponential" ? "Exponential" : "The server's schedule",

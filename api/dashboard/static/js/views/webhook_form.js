@@ -1,54 +1,80 @@
 import { go, href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { creator, editor } from "../lib/saving.js";
 import { session } from "../lib/session.js";
-import { bearerField } from "../parts/bearer_input.js";
 import { deliveryOptions } from "../parts/delivery_options.js";
 import { filterField } from "../parts/filter_input.js";
 import { matchPreview } from "../parts/match_preview.js";
+import { neededSecrets, presetPicker } from "../parts/presets.js";
+import { requestOptions } from "../parts/request_options.js";
+import { requestPreview } from "../parts/request_preview.js";
 import { enabledFields } from "../parts/subscribers.js";
+import { targetFields } from "../parts/target_fields.js";
 import { topicInput } from "../parts/topic_input.js";
-import { button, linkButton } from "../ui/buttons.js";
-import { changesFrom, field, form, input, select } from "../ui/forms.js";
+import { linkButton } from "../ui/buttons.js";
+import { changesFrom, checkbox, field, form, input } from "../ui/forms.js";
 import { card, page } from "../ui/page.js";
-
-const KINDS = { webhook: "A webhook", agent: "An agent" };
 
 export default async function webhookForm({ query }, id) {
   const blank = {
     name: query.echo && "Echo",
     topics: [],
     enabled: true,
-    target: { kind: "webhook", url: query.echo && session.echoUrl },
+    target: { url: query.echo && session.echoUrl },
   };
-  const [saved, vocabulary] = await Promise.all([
+  const [saved, vocabulary, offered] = await Promise.all([
     id ? api.get(path`/subscriptions/${id}`) : blank,
     api.get("/events/vocabulary"),
+    !id && api.get("/presets"),
   ]);
+  const parent = id ? [saved.name, path`/webhooks/${id}`] : ["Webhooks", "/webhooks"];
+  const place = h(".with-aside", editorOf(saved, vocabulary, parent, []));
+  const usePreset = (filled, secrets) =>
+    fill(place, editorOf({ ...blank, ...filled }, vocabulary, parent, secrets));
+  return page(
+    { title: id ? "Edit webhook" : "New webhook", parent },
+    offered && presetPicker(offered.presets, usePreset),
+    place,
+  );
+}
+
+/** The form and its previews. `saved` has an id if it exists, and otherwise holds the values to start from. */
+function editorOf(saved, vocabulary, parent, unsetSecrets) {
+  const { id } = saved;
   const name = input(saved.name, { placeholder: "Orders to the CRM", maxlength: 80 });
   const topics = topicInput(saved.topics, vocabulary);
   const filter = filterField("filter", saved.filter, { examples: vocabulary.filters.examples });
-  const target = targetFields(saved.target);
-  const options = deliveryOptions(saved);
+  const reach = reachFields(saved);
+  const target = targetFields(saved.target, showOwnOptions);
+  const [requests, options] = [requestOptions(saved), deliveryOptions(saved)];
+  const secrets = neededSecrets(unsetSecrets);
   const enabled = enabledFields(saved, "It gets matching events from the moment that you save.");
   const values = () => ({
     name: name.value,
     topics: topics.value(),
     filter: filter.value(),
     target: target.value(),
+    ...reach.value(),
     ...enabled.value(),
     ...options.value(),
+    ...(target.isBroker() ? { headers: {} } : requests.value()),
   });
   const initial = values();
   const save = id ? editor(path`/subscriptions/${id}`, saved) : creator("/subscriptions");
 
+  function showOwnOptions() {
+    for (const element of [requests.element, ...options.forUrls]) element.hidden = target.isBroker();
+  }
+
   async function onsubmit() {
-    const result = await save(id ? changesFrom(initial, values()) : values());
+    const given = values();
+    await secrets.save(given.target.url);
+    const result = await save(id ? changesFrom(initial, given) : given);
     go(path`/webhooks/${result.id}`);
   }
 
-  const parent = id ? [saved.name, path`/webhooks/${id}`] : ["Webhooks", "/webhooks"];
+  showOwnOptions();
   const fields = form(
     {
       submit: id ? "Save changes" : "Create webhook",
@@ -65,48 +91,31 @@ export default async function webhookForm({ query }, id) {
         "Event types, in which * stands for any resource or any verb.",
       ),
       filter.element,
+      reach.element,
     ),
-    card({}, target.element, options.element, enabled.element),
+    card({}, target.element, requests.element, options.element, enabled.element),
+    secrets.element,
   );
+  const request = requestPreview(() => {
+    const { target: to, name: _, catchUp, allStores, ...rest } = values();
+    return to.url?.trim() ? { ...rest, target: to } : null;
+  });
   const selection = () => ({ topics: topics.value(), busTopic: options.busTopic.value.trim() || null });
-  return page(
-    { title: id ? "Edit webhook" : "New webhook", parent },
-    h(".with-aside", fields, matchPreview(fields, selection, filter)),
-  );
+  const aside = matchPreview(fields, selection, filter, { onMatch: request.show, isPublic: reach.isPublic });
+  aside.append(request.element);
+  return [fields, aside];
 }
 
-function targetFields(saved) {
-  const url = input(saved.url, {
-    class: "mono",
-    inputmode: "url",
-    placeholder: "https://example.com/hooks/rowcast",
-  });
-  const kind = select(saved.kind, Object.entries(KINDS), { onchange: showBearer });
-  const bearer = bearerField("target.bearer", saved.bearerSet);
-  const useEcho = () => {
-    url.value = session.echoUrl;
-    url.dispatchEvent(new Event("input", { bubbles: true }));
-  };
-
-  function showBearer() {
-    bearer.element.hidden = kind.value !== "agent";
-  }
-
-  showBearer();
-  const echoHint = session.echoUrl && [
-    "No endpoint yet?",
-    button("Use the echo sink", useEcho, { look: "small quiet" }),
-  ];
+/** Which events a new webhook can get. That is fixed once it exists. */
+function reachFields(saved) {
+  const isPublic = checkbox("Public events only", saved.public, "As a customer's endpoint gets them.");
+  const allStores = checkbox("All stores", false, "Later ones too. Only operators see this webhook.");
   return {
-    element: [
-      field("target.kind", "Send to", kind),
-      field("target.url", "URL", url, echoHint),
-      bearer.element,
-    ],
+    element: !saved.id && [isPublic.element, session.identity.operator && allStores.element],
+    isPublic: () => isPublic.control.checked,
     value: () => ({
-      kind: kind.value,
-      url: url.value,
-      bearer: kind.value === "agent" ? bearer.value() : undefined,
+      ...(isPublic.control.checked && { public: true }),
+      ...(allStores.control.checked && { allStores: true }),
     }),
   };
 }

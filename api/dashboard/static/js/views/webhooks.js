@@ -49,6 +49,10 @@ export function holdOf({ heldReason, heldUntil }) {
   return ["The endpoint is failing, and gets one probe at a time", next];
 }
 
+function targetText({ kind, url, connection, topic }) {
+  return url ? url.split("?")[0] : `${kind} · ${connection} · ${topic}`;
+}
+
 function newButton(label) {
   if (!can(...ROUTING_SCOPES)) return lacking(ROUTING_SCOPES, "Creating one");
   return linkButton(label, href("/webhooks/new"), { icon: "plus", look: "primary" });
@@ -58,7 +62,7 @@ function row(webhook) {
   return [
     [
       h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
-      h("span.subline", webhook.target.url.split("?")[0]),
+      h("span.subline", targetText(webhook.target)),
     ],
     webhook.heldReason ? [badge("warn", "Held"), h("span.subline", holdOf(webhook))] : stateBadge(webhook),
     [chips(webhook.topics), webhook.filter && h("span.subline", "Filtered")],
