@@ -65,7 +65,13 @@ def _cache_folder() -> Path:
 
 def from_conda_forge(version: int, *extensions: str) -> Path:
     """The folder with conda-forge's programs of that major version, installed beside those packages."""
-    prefix = _cache_folder() / "-".join(["postgresql", str(version), *extensions])
+    folder_name = "-".join(["postgresql", str(version), *extensions])
+    return install_programs(f"PostgreSQL {version}", folder_name, [f"postgresql {version}.*", *extensions])
+
+
+def install_programs(title: str, folder_name: str, specs: list[str]) -> Path:
+    """Installs packages from conda-forge into the cache, unless it has them. Gives their programs' folder."""
+    prefix = _cache_folder() / folder_name
     complete = prefix / ".complete"
     if not complete.exists():
         # The server's account must be able to read what root installs.
@@ -75,30 +81,30 @@ def from_conda_forge(version: int, *extensions: str) -> Path:
             with prefix.with_suffix(".lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not complete.exists():
-                    logger.info("Installing PostgreSQL %s from conda-forge into %s", version, prefix)
+                    logger.info("Installing %s from conda-forge into %s", title, prefix)
                     # A thread, because the caller may be inside an event loop of its own.
                     with ThreadPoolExecutor(1) as thread:
-                        thread.submit(asyncio.run, _install(version, extensions, prefix)).result()
+                        thread.submit(asyncio.run, _install(title, specs, prefix)).result()
                     complete.touch()
         finally:
             os.umask(umask)
     return prefix / "bin"
 
 
-async def _install(version: int, extensions: tuple[str, ...], prefix: Path) -> None:
+async def _install(title: str, specs: list[str], prefix: Path) -> None:
     import rattler
 
     packages = prefix.parent / "packages"
     try:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"postgresql {version}.*", *extensions],
+            specs,
             gateway=rattler.Gateway(cache_dir=packages),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
     except Exception as error:  # rattler's errors share no base class.
         raise Unavailable(
-            f"PostgreSQL {version} could not be installed from conda-forge: {error}\n"
-            "Install PostgreSQL with your system's package manager, and try again."
+            f"{title} could not be installed from conda-forge: {error}\n"
+            f"Install {title} with your system's package manager, and try again."
         ) from None

@@ -6,10 +6,22 @@ from typing import Any
 import msgspec
 
 from rowcast.core import exact_json
+from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import LoggedEvent
 
 # The key columns of each tracked resource.
 KeyColumns = Mapping[str, Sequence[str]]
+
+
+def is_for_old_key(event: LoggedEvent, delivered_type: str) -> bool:
+    """Whether this is the extra delivery that `deleteOldKeys` made of an update."""
+    return delivered_type != event.type and delivered_type == f"{event.resource}.deleted"
+
+
+def require_old_key_deletion(event: LoggedEvent, key_columns: KeyColumns) -> LoggedEvent:
+    if deletion := old_key_deletion(event, key_columns):
+        return deletion
+    raise InvalidInput("The old key can't be worked out, as the table is no longer tracked with that key.")
 
 
 def old_key_deletion(event: LoggedEvent, key_columns: KeyColumns) -> LoggedEvent | None:

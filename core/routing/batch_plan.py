@@ -7,6 +7,7 @@ import msgspec
 
 from rowcast.core.delivery.coalescing import is_update
 from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.old_keys import old_key_deletion
 from rowcast.core.events.public import Origin
 from rowcast.core.filters import Subject, subject_of
 from rowcast.core.routing.routes import Aliases, Route, StoreRoutes
@@ -64,6 +65,9 @@ def deliveries_for(
         if route.ordered or route.coalesce_ms:
             put_in_line(delivery, source.resource, source.resource_id)
         deliveries.append(delivery)
+        if route.key_columns and (deletion := old_key_deletion(event, route.key_columns)):
+            deliveries.append(NewDelivery(next(ids), route, event, deletion.type, None))
+            put_in_line(deliveries[-1], deletion.resource, deletion.resource_id)
     return deliveries
 
 

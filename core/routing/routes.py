@@ -66,6 +66,8 @@ class RouteSource(msgspec.Struct):
     batch: dict[str, int] | None = None
     coalesce_ms: int | None = None
     is_public: bool = False
+    # Set if the subscription has `deleteOldKeys`.
+    key_columns: dict[str, list[str]] | None = None
 
 
 class AliasSource(msgspec.Struct):
@@ -87,6 +89,7 @@ class Route:
         "filter",
         "id",
         "is_public",
+        "key_columns",
         "kind",
         "ordered",
         "record_topics",
@@ -101,6 +104,7 @@ class Route:
         self.store_id = source.store_id
         self.kind = source.kind
         self.is_public = source.is_public
+        self.key_columns = source.key_columns
         self.topics = source.topics
         self.bus_topic = source.bus_topic
         self.record_topics = source.record_topics

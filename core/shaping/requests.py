@@ -6,7 +6,6 @@ import msgspec
 
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import LoggedEvent
-from rowcast.core.events.old_keys import KeyColumns, old_key_deletion
 from rowcast.core.flows.templates import Values
 from rowcast.core.shaping.paths import secret_for_path
 from rowcast.core.shaping.rules import compile_rules
@@ -31,13 +30,11 @@ class RequestShaper:
         self,
         builder: RequestBuilder,
         rules: list[RequestRule] | None,
-        key_columns: KeyColumns | None,
         secrets: Mapping[str, str] | None,
     ) -> None:
         """Raises InvalidInput if a path's secret can't be used. With no `secrets`, paths only name them."""
         self._builder = builder
         self._rules = compile_rules(rules or ())
-        self._key_columns = key_columns or {}
         self._secrets: dict[str, str] | None = None
         if secrets is not None:
             self._secrets = {name: secret_for_path(name, secrets) for name in path_secret_names(rules)}
@@ -46,8 +43,6 @@ class RequestShaper:
         self, delivery_id: str, event: LoggedEvent, event_type: str, timestamp: int
     ) -> PreparedRequest:
         """Raises InvalidInput if a template can't be filled from this event."""
-        if event_type != event.type and event_type == f"{event.resource}.deleted":
-            event = self._deletion_of_old_key(event)
         for rule in self._rules:
             if rule.fits(event):
                 values = Values(event)
@@ -59,10 +54,3 @@ class RequestShaper:
                 )
                 return PreparedRequest(rule.method, path, headers, body)
         return PreparedRequest("POST", "", *self._builder.build(delivery_id, event, event_type, timestamp))
-
-    def _deletion_of_old_key(self, event: LoggedEvent) -> LoggedEvent:
-        if deletion := old_key_deletion(event, self._key_columns):
-            return deletion
-        raise InvalidInput(
-            "The old key can't be deleted, as the table's key or deleteOldKeys has changed since."
-        )

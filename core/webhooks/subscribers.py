@@ -28,8 +28,6 @@ class WebhookSubscriber(SigningSubscriber, frozen=True):
     named_secrets: dict[str, str]
     keep_responses: bool
     requests: list[RequestRule] | None
-    # The key of each tracked resource, if the subscription has `deleteOldKeys`.
-    key_columns: dict[str, list[str]] | None
     content_type: ContentType
     oauth2: OAuthClient | None
     client_certificate: ClientCertificate | None

@@ -32,7 +32,8 @@ from rowcast.inbox where position = any (%(positions)s::bigint[])
 
 -- name: live_routes
 select id, store_id, kind, topics, filter, bus_topic, record_topics, ordered, revision, unchecked_url,
-       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms, is_public
+       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms, is_public,
+       key_columns
 from rowcast.routes
 where (store_id = any (%(store_ids)s) or store_id is null) and is_on and missed_after is null
 

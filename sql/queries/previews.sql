@@ -1,5 +1,2 @@
 -- name: store
 select id, name, rowcast.store_source(id, source) as source, mode from rowcast.stores where id = %(id)s
-
--- name: key_columns
-select rowcast.key_columns()

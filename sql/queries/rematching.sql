@@ -22,7 +22,8 @@ order by random() limit 1 for update skip locked
 
 -- name: route
 select id, store_id, kind, topics, filter, bus_topic, record_topics, ordered, revision, unchecked_url,
-       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms, is_public
+       start_snapshot, start_transaction_id, end_snapshot, end_transaction_id, batch, coalesce_ms, is_public,
+       key_columns
 from rowcast.routes where id = %(subscriber_id)s and period_id is not distinct from %(period_id)s::bigint
 
 -- name: seen_types

@@ -6,7 +6,8 @@ select s.id, s.store_id, coalesce(s.target_kind, s.kind) as kind, s.topics,
        s.ordered, s.revision, case when s.from_sql then rowcast.as_unicode(s.url) end as unchecked_url,
        case when not (select rowcast.is_restored()) then period.start_snapshot::text end as start_snapshot,
        period.start_transaction_id::text, period.end_snapshot::text, period.end_transaction_id::text,
-       period.id as period_id, period.is_on, period.missed_after, s.batch, s.coalesce_ms, s.is_public
+       period.id as period_id, period.is_on, period.missed_after, s.batch, s.coalesce_ms, s.is_public,
+       case when s.delete_old_keys then rowcast.as_unicode(rowcast.key_columns()::text)::jsonb end as key_columns
 from rowcast.subscribers s, lateral (
     select null::bigint as id, s.enabled as is_on, s.missed_after, s.start_snapshot, s.start_transaction_id,
            null::pg_snapshot as end_snapshot, null::xid8 as end_transaction_id

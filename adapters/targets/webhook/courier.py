@@ -6,10 +6,19 @@ from collections.abc import Sequence
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.postgres.database import fetch_value
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.credentials import open_credentials
 from rowcast.adapters.targets.webhook.endpoint import Endpoint
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.errors import InvalidInput
+from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.old_keys import (
+    KeyColumns,
+    is_for_old_key,
+    old_key_deletion,
+    require_old_key_deletion,
+)
 from rowcast.core.shaping.requests import PreparedRequest, RequestShaper
 from rowcast.core.webhooks.credentials import wait_for_key
 from rowcast.core.webhooks.request_headers import fill_secrets
@@ -22,6 +31,8 @@ class WebhookCourier:
     def __init__(self, subscriber: WebhookSubscriber, services: Services) -> None:
         self._shaper: RequestShaper | None = None
         self._fault: str | None = None
+        self._database = services.database
+        self._key_columns: KeyColumns = {}
         self._takes_batches = subscriber.batch is not None
         assert subscriber.store, "every subscription has a store"
         credentials = open_credentials(subscriber, services.settings)
@@ -40,9 +51,7 @@ class WebhookCourier:
                 headers=fill_secrets(credentials.headers, credentials.named_secrets),
                 content_type=subscriber.content_type,
             )
-            self._shaper = RequestShaper(
-                self._builder, subscriber.requests, subscriber.key_columns, credentials.named_secrets
-            )
+            self._shaper = RequestShaper(self._builder, subscriber.requests, credentials.named_secrets)
         except InvalidInput as error:
             self._fault = error.message
 
@@ -51,8 +60,11 @@ class WebhookCourier:
             return await self.attempt_batch([delivery])
         if self._shaper is None:
             return self._without_sending(delivery)
+        event = delivery.event
         try:
-            request = self._shaper.prepare(delivery.id, delivery.event, delivery.event_type, int(time.time()))
+            if is_for_old_key(event, delivery.event_type):
+                event = await self._deletion_of_old_key(event)
+            request = self._shaper.prepare(delivery.id, event, delivery.event_type, int(time.time()))
         except InvalidInput as error:
             return Outcome(TEMPLATE_ERROR, error_detail=error.message, final=True)
         return await self._endpoint.send(request)
@@ -67,6 +79,14 @@ class WebhookCourier:
             return self._without_sending(deliveries[0])
         headers, body = self._builder.build_batch(deliveries, int(time.time()))
         return await self._endpoint.send(PreparedRequest("POST", "", headers, body))
+
+    async def _deletion_of_old_key(self, event: LoggedEvent) -> LoggedEvent:
+        """The keys are read when they are first needed, and again if the table's has changed."""
+        if deletion := old_key_deletion(event, self._key_columns):
+            return deletion
+        async with self._database.connection() as connection:
+            self._key_columns = await fetch_value(connection, load_queries("old_keys")["key_columns"], {})
+        return require_old_key_deletion(event, self._key_columns)
 
     def _without_sending(self, delivery: DueDelivery) -> Outcome:
         return (

@@ -22,6 +22,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     PingResult,
     Retried,
 )
+from rowcast.api.operations.subscriptions.old_keys import old_ordering_keys
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscribers import reach_of
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
@@ -115,6 +116,7 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
             async with indexed_transaction(connection):
                 cursor = await connection.execute(QUERIES["ordered_resources"], {"ids": ids})
             keys = {id: ordering_key(*resource) for id, *resource in await cursor.fetchall()}
+            keys |= await old_ordering_keys(connection, ids)
             batch = {"ids": ids, "keys": [keys.get(id) for id in ids]}
             retried += await fetch_value(connection, QUERIES["retry"], batch)
         await wake_subscribers(connection, owners)

@@ -11,10 +11,12 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions.preview_shapes import PreviewQuery, RequestPreview
 from rowcast.api.operations.subscriptions.stored_secrets import Columns
 from rowcast.api.operations.subscriptions.subscriptions import checked_draft, find_subscription
+from rowcast.core.delivery.attempts import DueDelivery
 from rowcast.core.errors import InvalidInput, NotFound
 from rowcast.core.events.event import LoggedEvent, Store
 from rowcast.core.events.ids import new_id
-from rowcast.core.shaping.requests import RequestShaper
+from rowcast.core.events.old_keys import is_for_old_key, require_old_key_deletion
+from rowcast.core.shaping.requests import PreparedRequest, RequestShaper
 from rowcast.core.webhooks.kept_answers import HIDDEN
 from rowcast.core.webhooks.request_rules import RequestRule
 from rowcast.core.webhooks.requests import RequestBuilder
@@ -63,10 +65,16 @@ async def show_request(
         headers=dict.fromkeys(columns["headers"], HIDDEN),
         content_type=columns["content_type"],
     )
-    rules = msgspec.convert(columns["requests"], list[RequestRule] | None)
-    keys = await fetch_value(connection, QUERIES["key_columns"], {}) if columns["delete_old_keys"] else None
-    shaper = RequestShaper(builder, rules, keys, secrets=None)
-    request = shaper.prepare(delivery_id, event, event_type, int(time.time()))
+    if is_for_old_key(event, event_type):
+        key_columns = await fetch_value(connection, load_queries("old_keys")["key_columns"], {})
+        event = require_old_key_deletion(event, key_columns)
+    now = int(time.time())
+    if columns["batch"]:
+        batch = [DueDelivery(delivery_id, event_type, 0, None, event)]
+        request = PreparedRequest("POST", "", *builder.build_batch(batch, now))
+    else:
+        rules = msgspec.convert(columns["requests"], list[RequestRule] | None)
+        request = RequestShaper(builder, rules, secrets=None).prepare(delivery_id, event, event_type, now)
     signatures = ("webhook-signature", f"X-{brand}-Signature")
     headers = {
         name: HIDDEN if name.startswith(signatures) else text for name, text in request.headers.items()

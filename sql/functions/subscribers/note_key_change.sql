@@ -1,5 +1,5 @@
 -- note_key_change() -> trigger
--- Makes workers load the subscriptions with `deleteOldKeys` again, as they keep `key_columns` with those.
+-- Makes matchers load the routes of subscriptions with `deleteOldKeys` again, as those hold `key_columns`.
 create or replace function rowcast.note_key_change() returns trigger
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin

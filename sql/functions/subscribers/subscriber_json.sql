@@ -11,7 +11,6 @@ begin
                s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
                s.retries, s.retry_strategy, s.retry_max_delay_ms, s.batch, s.coalesce_ms,
                s.requests, s.content_type, s.oauth2, s.client_certificate, s.ca_certificate,
-               case when s.delete_old_keys then rowcast.key_columns() end as key_columns,
                s.connection, s.topic, s.max_length,
                s.url, s.bearer, s.format, s.headers, s.keep_responses, s.actions, s.secret,
                case when s.previous_secret is null then '[]'

@@ -186,6 +186,8 @@ def test_a_preview_is_the_request_without_its_secrets(api, server, subscribe, em
         event_id,
     )
     assert preview(draft | {"requests": [{"path": "/{{data.x}}"}]}).json()["field"] == "requests[0].path"
+    batch = preview(draft | {"batch": {"maxEvents": 10}}).json()
+    assert [each["id"] for each in json.loads(batch["body"])] == [event_id]
     assert preview(draft | {"retries": 0}).json()["field"] == "retries"
     assert preview(draft, server.client("settings:read")).status_code == 403
     for subscription in (draft, created["id"]):
