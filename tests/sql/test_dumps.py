@@ -129,3 +129,19 @@ def test_a_table_restored_alone_keeps_a_renamed_secret_in_and_is_a_fault(
     assert any("may have been renamed" in fault.fault for fault in faults())
     db.execute(faults()[0].cure)
     assert faults() == []
+
+
+@pytest.mark.parametrize("options", [(), ("--schema-only",)])
+def test_store_via_survives_a_dump(db, database_url, make_database, copy_database, take, options):
+    original = make_database()
+    migrate(original)
+    with psycopg.connect(original) as connection:
+        connection.execute("""
+            create table orders (gone int, id int primary key, shop text);
+            create table lines (id int primary key, order_id int references orders on delete cascade);
+            select rowcast.track('orders', store_column => 'shop'), rowcast.track('lines', store_via => 'order_id');
+            alter table orders drop gone""")
+    db.execute("drop schema rowcast cascade")
+    copy_database(original, database_url, *options)
+    db.execute("insert into orders values (1, 'a'); insert into lines values (1, 1); delete from orders")
+    assert [event.store_id for event in take()] == ["a"] * 4

@@ -32,6 +32,7 @@ from rowcast.core.settings import Settings
 @click.option("--show", cls=Names, metavar="COLUMNS", help="Record these, though named like hidden ones.")
 @click.option("--ignore", cls=Names, metavar="COLUMNS", help="A change to these alone records nothing.")
 @click.option("--store-column", metavar="COLUMN", help="Holds the id of the row's store (its tenant).")
+@click.option("--store-via", metavar="COLUMN", help="A foreign key to the row whose store this row shares.")
 @click.option("--number-column", metavar="COLUMN", help="Gives resource.number in the changes format.")
 @click.option("--name-column", metavar="COLUMN", help="Gives resource.displayName in the changes format.")
 @click.option("--strict", is_flag=True, help="Fail a write that can't be recorded, instead of warning.")
@@ -83,6 +84,7 @@ def _show(tables: Iterable[Tracking]) -> None:
         }
         notes = [f"{option} {','.join(columns)}" for option, columns in lists.items() if columns]
         notes += [f"store in {table.store_column}"] if table.store_column else []
+        notes += [f"store via {table.store_via}"] if table.store_via else []
         notes += ["strict"] if table.strict else []
         notes += [] if table.enabled else ["NOT RECORDING: see `rowcast doctor`"]
         rows.append(

@@ -33,6 +33,7 @@ class TrackOptions(Input):
     strict: bool = False
     include: list[str] | None = None
     show: list[str] = field(default_factory=list)
+    store_via: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Tracking:
     redact: list[str]
     ignore: list[str]
     store_column: str | None
+    store_via: str | None
     strict: bool
     enabled: bool
     include: list[str] | None

@@ -35,10 +35,10 @@ begin
         return;
     end if;
     execute format(
-        'select count(rowcast.snapshot_row($1, $2, $3, batch.source)) from ('
+        'select count(rowcast.snapshot_row($1, $2, $3, batch.source, $4, $5)) from ('
         '    select coalesce(t.*) as source from %1$s t where %2$s and (%3$s) <= (%4$s) order by %3$s for share) batch',
         source, past_cursor, key,
         (select string_agg(quote_literal(value), ', ') from unnest(last_key) value))
-    using plan.tracking, target, plan.layout;
+    using plan.tracking, target, plan.layout, plan.family, plan.family_proof;
 end
 $$;

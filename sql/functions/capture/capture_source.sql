@@ -15,12 +15,13 @@ language sql stable set search_path = pg_catalog, pg_temp as $generator$
 declare
     fields text[]; field text; before jsonb; data jsonb; previous jsonb; changed text[];
     store_id text; type text; actor text; actor_name text; depth smallint; context text;
-    data_text text; previous_text text; insert_unguarded boolean;
+    data_text text; previous_text text; insert_unguarded boolean;{{family_variables}}
 begin
     <<fast_path>>
     begin
         fields := {{check_table}};
         if fields is not null and tg_op = 'UPDATE' then
+            {{check_keys}}
             {{clear_omitted}}
             {{check_size}}
             {{read_update}}
@@ -29,9 +30,11 @@ begin
             {{clear_omitted}}
             {{check_size}}
             {{read_insert_or_delete}}
+            {{read_keys}}
         end if;
         {{redact}}
         {{bound}}
+        {{find_store}}
         {{read_settings}}
         {{insert_event}}
         if set_config('rowcast.appending', 'on', true) is not null and not pg_try_advisory_xact_lock_shared(1919907683, 1) then
@@ -51,14 +54,19 @@ begin
 end
 $code$,
         jsonb_build_object(
-            'check_table', rowcast.code_to_check_table(tracking, target, layout),
-            'clear_omitted', rowcast.code_to_clear_omitted(layout, target),
+            'family_variables', case when family.store_via or family.children <> '{}' then ' parent_store text; note_keys text[];' end,
+            'check_table', rowcast.code_to_check_table(tracking, target, layout, family),
+            'check_keys', rowcast.code_to_check_keys(family, target),
+            'clear_omitted', rowcast.code_to_clear_omitted(layout, target, family),
             'check_size', rowcast.code_to_check_size(tracking, target),
             'read_update', rowcast.code_to_read_update(layout),
             'read_insert_or_delete', rowcast.code_to_read_insert_or_delete(layout),
+            'read_keys', $$note_keys := case when tg_op = 'DELETE' then $$ || rowcast.code_to_list_keys(family, 'old') || ' end;',
+            'find_store', rowcast.code_to_find_store(tracking, family),
             'redact', rowcast.code_to_redact(layout),
             'bound', rowcast.code_to_bound(),
             'read_settings', rowcast.code_to_read_settings(),
-            'insert_event', rowcast.code_to_insert_event(layout),
-            'call_general_path', rowcast.code_to_call_general_path(tracking, target)))
+            'insert_event', rowcast.code_to_insert_event(layout, family),
+            'call_general_path', rowcast.code_to_call_general_path(tracking, target, family)))
+    from rowcast.family_of(tracking, target) family
 $generator$;

@@ -1,7 +1,8 @@
--- plan_backfill(target) -> (tracking, layout, order_by, type_schemas)
+-- plan_backfill(target) -> (tracking, layout, order_by, type_schemas, family, family_proof)
 -- What backfill_batch needs to know about a table, including the columns by which to page through it.
 create or replace function rowcast.plan_backfill(
-    target regclass, out tracking rowcast.trackings, out layout rowcast.layout, out order_by text[], out type_schemas text
+    target regclass, out tracking rowcast.trackings, out layout rowcast.layout, out order_by text[], out type_schemas text,
+    out family rowcast.family, out family_proof bytea
 )
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
@@ -10,6 +11,8 @@ begin
         perform rowcast.refuse('target', format('%s is not tracked', target), 'Track it first.');
     end if;
     layout := rowcast.layout_of(tracking, target);
+    family := rowcast.family_of(tracking, target);
+    family_proof := rowcast.family_proof(family);
     order_by := rowcast.primary_key(target, rowcast.column_names(target));
     -- The caller stores the last key as its cursor, so the key must not include a hidden column.
     if order_by is null or order_by && (layout.omitted || layout.redacted) then

@@ -18,7 +18,7 @@ begin
             ('exclude', false, tracking.exclude), ('redact', false, tracking.redact), ('ignore', false, tracking.ignore),
             ('include', false, rules.include), ('show', false, rules.show),
             ('key', true, case when not tracking.key_is_primary then tracking.key end),
-            ('store_column', true, array_remove(array[tracking.store_column], null)),
+            (case when rules.store_via then 'store_via' else 'store_column' end, true, array_remove(array[tracking.store_column], null)),
             ('number_column', true, array_remove(array[tracking.number_column], null)),
             ('name_column', true, array_remove(array[tracking.name_column], null))
         ) o (option, shows_value, columns)

@@ -27,9 +27,9 @@ begin
             select coalesce(present, tracked)
             from unnest(rowcast.follow_marks(tracking.id, relation, names, tracking.key), tracking.key) k (present, tracked));
     end if;
-    if tracking.store_column is not null then
-        layout.store_column := coalesce(
-            (rowcast.follow_marks(tracking.id, relation, names, array[tracking.store_column]))[1], tracking.store_column);
+    -- With store_via no column holds the store, so an event is `unassigned` unless the row's parent is found.
+    if tracking.store_column is not null and (rowcast.column_rules_of(tracking.id)).store_via is not true then
+        layout.store_column := rowcast.store_column_now(tracking, relation, names);
     end if;
 
     -- A hidden column must not come out as an id, a store or a label either.

@@ -1,5 +1,5 @@
--- track(relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, strict, include, show)
---     -> text
+-- track(relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, strict, include, show,
+--     store_via) -> text
 -- Records an event for every write to the table from now on, and returns its resource. Calling it again replaces
 -- the options, and mends the triggers. It runs as its caller, who must own the table.
 --
@@ -9,7 +9,7 @@ create or replace function rowcast.track(
     relation regclass, resource text default null, key text[] default null, exclude text[] default null,
     redact text[] default null, ignore text[] default null, store_column text default null,
     number_column text default null, name_column text default null, strict boolean default false,
-    include text[] default null, show text[] default null
+    include text[] default null, show text[] default null, store_via text default null
 ) returns text
 language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = '2s' as $$
 declare
@@ -21,10 +21,12 @@ begin
         execute format('lock table %s in share row exclusive mode', relation);
     end if;
     select * into resource, statements from rowcast.save_tracking(
-        relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, "strict", include, show);
+        relation, resource, key, exclude, redact, ignore, store_column, number_column, name_column, "strict", include, show,
+        store_via);
     foreach statement in array statements loop
         execute statement;
     end loop;
+    perform rowcast.check_family(relation);
     return resource;
 exception when lock_not_available then
     raise lock_not_available using

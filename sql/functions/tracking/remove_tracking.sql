@@ -30,6 +30,7 @@ begin
     end if;
 
     perform rowcast.forget_tracking(id) from unnest(ids) id;
+    perform rowcast.refresh_family(relation) where relation is not null;
     -- Untracking a schema's last table untracks the schema too.
     delete from rowcast.tracked_schemas s
     where ids <> '{}' and (cardinality(left_out) > 0 or to_regnamespace(quote_ident(schema_name)) is null)

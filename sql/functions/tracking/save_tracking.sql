@@ -3,7 +3,7 @@
 -- It returns the statements that need the table's owner, for `track` to run.
 create or replace function rowcast.save_tracking(
     relation regclass, resource text, key text[], exclude text[], redact text[], ignore text[], store_column text,
-    number_column text, name_column text, is_strict boolean, include text[], show text[],
+    number_column text, name_column text, is_strict boolean, include text[], show text[], store_via text,
     out saved_resource text, out statements text[]
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -15,15 +15,20 @@ declare
     rules rowcast.column_rules;
 begin
     perform rowcast.check_owner(relation, session_user), rowcast.recover_trackings(), rowcast.check_trackable(relation);
+    if store_column is not null and store_via is not null then
+        perform rowcast.refuse('store_via', 'store_column and store_via can''t be combined',
+            'Use store_column if the table holds its store itself.');
+    end if;
     earlier := rowcast.tracking_of(relation);
     tracking := row(
         coalesce(earlier.id, rowcast.new_tracking_id()), relation::text, rowcast.resource_for(relation, resource, earlier.id),
         coalesce(key, rowcast.primary_key(relation, rowcast.column_names(relation)), '{}'), key is null,
         coalesce(exclude, '{}'), coalesce(redact, '{}'), redact is null, coalesce(ignore, '{}'),
-        store_column, number_column, name_column, coalesce(is_strict, false), now());
+        coalesce(store_column, store_via), number_column, name_column, coalesce(is_strict, false), now());
     chosen := rowcast.choose_hidden_columns(tracking, rowcast.predecessor_of(relation), relation, include, show);
     tracking.redact := chosen.redact;
     rules := chosen.rules;
+    rules.store_via := nullif(store_via is not null, false);
     rules.trigger_argument := coalesce(
         (rowcast.column_rules_of(tracking.id)).trigger_argument, rowcast.trigger_argument(tracking.table_name));
     perform rowcast.check_columns(tracking, rules, relation), rowcast.announce_hidden_columns(tracking, rules);

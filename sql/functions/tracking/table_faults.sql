@@ -48,6 +48,9 @@ language sql stable security definer set search_path = pg_catalog, pg_temp set j
     union all
     select relation::text, f.fault, f.cure from live, rowcast.replication_faults((tracking).id, relation) f
     union all
+    select relation::text, f.fault || ', so events go to the store unassigned', f.cure
+    from live, rowcast.family_faults(tracking, relation) f
+    union all
     select relation::text, fault, call from live, rowcast.column_faults(tracking, relation) fault
     union all
     select relation::text, 'Its row in rowcast.trackings is gone, as after a schema-only dump. `rowcast migrate` also mends this', call

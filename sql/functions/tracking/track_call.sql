@@ -30,7 +30,8 @@ language sql stable set search_path = pg_catalog, pg_temp set jit = off as $$
         'show => ' || quote_literal(nullif(
             array(select s from unnest(rules.show) s where s = any (l.fields) and s <> all (l.redacted)), '{}')),
         'ignore => ' || quote_literal(nullif(array(select i from unnest(tracking.ignore) i where i in (select name from columns)), '{}')),
-        'store_column => ' || quote_literal(coalesce(nullif(l.store_column, ''), tracking.store_column)),
+        case when rules.store_via then 'store_via => ' else 'store_column => ' end
+            || quote_literal(rowcast.store_column_now(tracking, relation, rowcast.column_names(relation))),
         'number_column => ' || quote_literal(l.number_column),
         'name_column => ' || quote_literal(l.name_column),
         case when tracking.strict then 'strict => true' end))
