@@ -7,6 +7,7 @@ from rowcast.adapters.postgres.stored_secrets import tidy_secrets
 from rowcast.core.encryption import keyring_of
 
 QUERIES = load_queries("housekeeping")
+_STEP = 10_000
 
 
 async def tidy(database: Database) -> None:
@@ -19,6 +20,10 @@ async def tidy(database: Database) -> None:
             await connection.execute(QUERIES["unmerge_stranded_deliveries"])
             oldest = await fetch_value(connection, QUERIES["oldest_unmatched_transaction"])
         await connection.execute(QUERIES["refresh_captures"])
+        more = True
+        while more:
+            cursor = await connection.execute(QUERIES["forget_deleted_parents"], {"step": _STEP})
+            more = cursor.rowcount == _STEP
         await connection.execute(QUERIES["trim_change_feed"], {"seconds": KEPT_SECONDS})
         if oldest:
             await connection.execute(QUERIES["drop_passed_periods"], {"oldest": oldest})

@@ -9,7 +9,7 @@ select rowcast.snake_case(relname) from pg_class where oid = %(name)s::regclass
 select table_name as name, resource,
        case when not key_is_primary then key end as key,
        exclude, case when not redacts_by_name then redact end as redact, ignore,
-       store_column, number_column, name_column, strict, include, coalesce(show, '{}') as show,
+       store_column, store_via, number_column, name_column, strict, include, coalesce(show, '{}') as show,
        enabled as recording
 from rowcast.tracked_tables
 

@@ -60,6 +60,11 @@ begin
 end
 $$
 
+-- name: forget_deleted_parents
+-- Only the rows of transactions that have ended are visible here.
+delete from rowcast.deleted_parents
+where ctid = any (array(select ctid from rowcast.deleted_parents limit %(step)s for update skip locked))
+
 -- name: create_missing_stores
 select rowcast.create_store_without_waiting(store_id)
 from (select distinct store_id from rowcast.event_types except select id from rowcast.stores) missing

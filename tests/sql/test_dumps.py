@@ -139,7 +139,8 @@ def test_store_via_survives_a_dump(db, database_url, make_database, copy_databas
         connection.execute("""
             create table orders (gone int, id int primary key, shop text);
             create table lines (id int primary key, order_id int references orders on delete cascade);
-            select rowcast.track('orders', store_column => 'shop'), rowcast.track('lines', store_via => 'order_id');
+            select rowcast.track('orders', store_column => 'shop');
+            select rowcast.track('lines', store_via => 'order_id');
             alter table orders drop gone""")
     db.execute("drop schema rowcast cascade")
     copy_database(original, database_url, *options)

@@ -108,8 +108,10 @@ def test_a_child_whose_trigger_fires_before_its_parents_still_finds_the_store(db
             id int primary key, author int references users on delete cascade,
             post_id int references posts on delete cascade);
         alter table posts add foreign key (author) references users on delete cascade;
-        select rowcast.track('posts', store_column => 'shop'), rowcast.track('comments', store_via => 'post_id');
-        insert into users values (1); insert into posts values (1, 'a', 1); insert into comments values (1, 1, 1)""")
+        select rowcast.track('posts', store_column => 'shop');
+        select rowcast.track('comments', store_via => 'post_id');
+        insert into users values (1); insert into posts values (1, 'a', 1);
+        insert into comments values (1, 1, 1)""")
     assert stores("delete from users") == ["comments.deleted 1 a", "posts.deleted 1 a"]
 
 
@@ -140,7 +142,8 @@ def test_partitions_composite_keys_odd_types_and_hidden_keys(db, stores, notices
         create table old_orders partition of "Orders" for values from (minvalue) to ('2020-01-01');
         create table new_orders partition of "Orders" default;
         create table lines (id int primary key, "order" text collate "C", at timestamptz,
-            foreign key ("order", at) references "Orders" (code, at) on delete cascade) partition by hash (id);
+            foreign key ("order", at) references "Orders" (code, at) on delete cascade
+        ) partition by hash (id);
         create table all_lines (at timestamptz, "order" text collate "C", id int not null);
         alter table lines attach partition all_lines for values with (modulus 1, remainder 0);
         select rowcast.track('"Orders"', store_column => 'loop', exclude => '{code}');
@@ -213,7 +216,11 @@ CHANGES = [
         "a",
         "not tracked",
     ),
-    ("drop table orders; alter table former rename to orders; alter table orders rename id to no", "a", "key was"),
+    (
+        "drop table orders; alter table former rename to orders; alter table orders rename id to no",
+        "a",
+        "key was",
+    ),
     ("select rowcast.untrack('orders')", "unassigned", "public.orders is not tracked, so events go"),
     ("select rowcast.track('orders')", "unassigned", "without store_column"),
     ("select rowcast.track('orders', store_column => 'note')", "other", None),
@@ -242,9 +249,13 @@ def test_schema_changes_never_fail_a_write_or_give_it_another_store(db, connect,
 
 
 def test_a_cascade_follows_renamed_keys_and_the_options_are_listed(db, stores, faults):
-    db.execute(SHOP + FILL + "alter table orders rename id to no; alter table lines rename order_id to parent")
+    db.execute(
+        SHOP + FILL + "alter table orders rename id to no; alter table lines rename order_id to parent"
+    )
     assert stores("delete from orders") == everywhere("deleted", ["orders", "lines", "parts", "bolts"])
     for fault in faults():
         db.execute(fault.cure)
-    listed = "select store_column, store_via from rowcast.tracked_tables where resource in ('lines', 'orders')"
+    listed = (
+        "select store_column, store_via from rowcast.tracked_tables where resource in ('lines', 'orders')"
+    )
     assert [tuple(row) for row in db.execute(listed)] == [(None, "parent"), ("shop", None)]
