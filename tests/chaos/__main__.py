@@ -20,7 +20,7 @@ def plan_option(name, least, description):
 
 def print_verdicts(verdicts):
     """One line for each kind of subscription, over all stores."""
-    counts = ("owed", "skipped", "requests", "repeats", "shared")
+    counts = ("owed", "skipped", "merged", "requests", "repeats", "shared")
     headings = (*counts, "in flight", "wrong")
     click.echo(f"\n{'subscriptions':<28}" + "".join(f"{heading:>10}" for heading in headings))
     for name in dict.fromkeys(subscription.name for subscription in verdicts):

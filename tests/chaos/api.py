@@ -55,6 +55,9 @@ async def subscribe(api, subscription, url):
         "filter": f"data.amount >= {least}" if least else None,
         "target": {"url": url, "secret": SECRET},
         "ordered": subscription.ordered,
+        "batch": subscription.max_events
+        and {"maxEvents": subscription.max_events, "maxWaitMs": subscription.max_wait_ms},
+        "coalesceMs": subscription.coalesce_ms,
         "maxConcurrency": subscription.max_concurrency,
         "timeoutMs": TIMEOUT_SECONDS * 1000,
         # So many that bad luck with a receiver makes no dead letter.

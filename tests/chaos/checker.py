@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
+from tests.chaos.groups import behind_in_batches, check_merges
+
 # A frozen process may wake halfway through sending a request, which nothing can call back.
 THAW_SECONDS = 5
 
@@ -61,6 +63,13 @@ class Request(NamedTuple):
     # None if the sender had hung up by then, as it does when it is killed or its request times out.
     answered_at: float | None = None
     worker: str = ""
+    # The ids of all the events in its batch, if it came in one.
+    batch: tuple[str, ...] = ()
+    previous_write_id: int | None = None
+
+    @property
+    def is_first_in_request(self):
+        return not self.batch or self.batch[0] == self.event_id
 
 
 class LoggedEvent(NamedTuple):
@@ -80,6 +89,10 @@ class Subscription:
     answer_seconds: float = 0
     # What a resume may choose for `catchUp`. With nothing to choose from, it is never paused.
     catch_up: tuple[bool, ...] = ()
+    max_events: int | None = None
+    max_wait_ms: int = 0
+    # One that coalesces must get all of its store's changes, or the checker can't tell what was merged.
+    coalesce_ms: int | None = None
 
     def wants(self, change):
         return change.store == self.store and change.verb in self.verbs and change.amount >= self.least_amount
@@ -93,6 +106,8 @@ class Verdict:
     repeats: int = 0
     # Matching changes that surely fell within a pause that was not caught up.
     skipped: int = 0
+    # Updates that arrived as part of a later one.
+    merged: int = 0
     most_in_flight: int = 0
     # Requests that arrived while another process had one in flight.
     shared: int = 0
@@ -114,20 +129,29 @@ def check(subscription, journal, requests, thaws=(), pauses=(), timings=None):
     matching = {change: place for place, change in enumerate(journal) if subscription.wants(change)}
     owed = owed_changes(subscription, journal, pauses, timings)
     skipped = {change for change in matching if any(pause.surely_skips(timings[change]) for pause in pauses)}
-    in_flight = list(_in_flight(requests))
+    firsts = [request for request in requests if request.is_first_in_request]
+    in_flight = list(_in_flight(firsts))
     accepted = [request for request in requests if request.accepted]
     arrived = {request.change for request in accepted}
+    merged_into, merge_faults = check_merges(matching, requests) if subscription.coalesce_ms else ({}, {})
+    merged = {earlier for change in arrived for earlier in merged_into.get(change, ())}
+    # What a webhook-id stands for.
+    load = "batch" if subscription.max_events else "change"
     faults = {
-        "lost": [change for change in owed if change not in arrived],
+        **merge_faults,
+        "lost": [change for change in owed if change not in arrived and change not in merged],
         # Even a refused request must be about something that happened.
         "invented": [request.change for request in requests if request.change not in matching],
         "sent despite a pause": [request.change for request in requests if request.change in skipped],
         "badly signed": [request.change for request in requests if not request.signed],
-        "changed webhook-id": _with_several(requests, "change", "webhook_id"),
+        "changed webhook-id": _with_several(firsts, load, "webhook_id"),
         "changed event id": _with_several(requests, "change", "event_id"),
         # A receiver that drops repeats by their id would lose one of these.
-        "shared webhook-id": _with_several(requests, "webhook_id", "change"),
-        "out of order": list(_out_of_order(accepted, matching, thaws)) if subscription.ordered else [],
+        "shared webhook-id": _with_several(firsts, "webhook_id", load),
+        "over maxEvents": [
+            each.change for each in firsts if len(each.batch) > (subscription.max_events or 0)
+        ],
+        "out of order": _order_faults(subscription, accepted, matching, thaws),
         # A worker that has just thawed may use its old allowance once more.
         "over maxConcurrency": [
             request.change
@@ -138,7 +162,8 @@ def check(subscription, journal, requests, thaws=(), pauses=(), timings=None):
     }
     return Verdict(
         owed=len(owed),
-        requests=len(requests),
+        requests=len(firsts),
+        merged=len(merged),
         repeats=len(accepted) - len(arrived),
         skipped=len(skipped),
         most_in_flight=max((count for _, count, _ in in_flight), default=0),
@@ -168,6 +193,14 @@ def _with_several(requests, key, value):
         for request in requests
         if first.setdefault(getattr(request, key), getattr(request, value)) != getattr(request, value)
     ]
+
+
+def _order_faults(subscription, accepted, places, thaws):
+    if not subscription.ordered:
+        return []
+    if subscription.max_events:
+        return list(behind_in_batches(accepted, places, lambda request: _recent_thaws(request, thaws)))
+    return list(_out_of_order(accepted, places, thaws))
 
 
 def _out_of_order(accepted, places, thaws):

@@ -42,6 +42,12 @@ class Plan:
             Subscription("ordered", BUSY_STORE, least_amount=700, ordered=True),
             Subscription("paused", BUSY_STORE, least_amount=800, catch_up=(False,)),
             Subscription("caught up", BUSY_STORE, least_amount=800, ordered=True, catch_up=(True,)),
+            Subscription(
+                "batched", BUSY_STORE, max_events=50, max_wait_ms=50, max_concurrency=4, answer_seconds=0.01
+            ),
+            Subscription("batched, ordered", BUSY_STORE, max_events=20, ordered=True, catch_up=(True,)),
+            Subscription("coalesced, ordered", BUSY_STORE, coalesce_ms=500, ordered=True),
+            Subscription("coalesced, batched", BUSY_STORE, coalesce_ms=200, max_events=20),
         ]
         kinds = [
             ("small", {}),

@@ -62,12 +62,11 @@ class FlakyReceiver:
         ((_, accepted, delay, head),) = self._chance.choices(BEHAVIOURS, cum_weights=SUMMED_WEIGHTS)
         # On a busy machine a request can lie unread until it has timed out, been repeated and been followed
         # by the next. Taking it then would be the receiver's disorder, and not the sender's.
-        request = _read_request(headers, body, accepted and not connection.has_hung_up())
-        self.requests.append(request)
-        if request.accepted:
-            self.accepted.add(request.change)
+        notes = _read_request(headers, body, accepted and not connection.has_hung_up())
+        place = len(self.requests)
+        self.requests += notes
+        self.accepted.update(note.change for note in notes if note.accepted)
         if delay := max(delay, self._answer_seconds):
-            place = len(self.requests) - 1
             asyncio.get_running_loop().call_later(delay, self._answer_late, connection, head, place)
         else:
             connection.answer(head)
@@ -113,14 +112,31 @@ class _Connection(asyncio.Protocol):
 
 
 def _read_request(headers, body, accepted):
-    event = msgspec.json.decode(body)
+    """Gives a note for each of its events."""
+    payload = msgspec.json.decode(body)
+    batch = tuple(event["id"] for event in payload) if isinstance(payload, list) else ()
+    signed, worker, at = _is_signed(headers, body), sys.intern(headers["user-agent"]), time.monotonic()
+    return [
+        Request(
+            _change_of(event),
+            headers["webhook-id"],
+            event["id"],
+            accepted,
+            signed,
+            at,
+            None,
+            worker,
+            batch=batch,
+            previous_write_id=event["data"].get("previous", {}).get("write_id"),
+        )
+        for event in (payload if batch else [payload])
+    ]
+
+
+def _change_of(event):
     row, store = event["data"]["object"], sys.intern(event["data"]["store"]["id"])
     verb = sys.intern(event["type"].removeprefix("account."))
-    change = Change(verb, store, row["id"], row["amount"], row["write_id"])
-    signed, worker = _is_signed(headers, body), sys.intern(headers["user-agent"])
-    return Request(
-        change, headers["webhook-id"], event["id"], accepted, signed, time.monotonic(), None, worker
-    )
+    return Change(verb, store, row["id"], row["amount"], row["write_id"])
 
 
 def _is_signed(headers, body):

@@ -38,14 +38,20 @@ def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path, monkey
         time_limit=110,
     )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
-    verdicts = outcome.verdicts.values()
+    verdicts = [
+        verdict for each, verdict in outcome.verdicts.items() if not (each.max_events or each.coalesce_ms)
+    ]
     assert outcome.faults == []
     assert outcome.figures["writes committed"] >= 3000
     assert outcome.figures["writes undone"]
     assert outcome.figures["moves between stores, committed or not"]
-    assert outcome.figures["pauses"] == 5 * plan.pauses
+    assert outcome.figures["pauses"] == 6 * plan.pauses
     assert all(verdict.requests >= verdict.owed > 0 for verdict in verdicts)
     assert sum(verdict.requests for verdict in verdicts) > sum(verdict.owed for verdict in verdicts)
+    assert all(verdict.merged for each, verdict in outcome.verdicts.items() if each.coalesce_ms)
+    assert all(
+        0 < verdict.requests < verdict.owed for each, verdict in outcome.verdicts.items() if each.max_events
+    )
 
 
 def test_a_run_fails_when_the_pipeline_is_sabotaged(tmp_path, monkeypatch):

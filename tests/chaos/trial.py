@@ -13,6 +13,7 @@ from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
 from tests.chaos.api import create_store, open_api, subscribe
 from tests.chaos.checker import Subscription, Verdict, check, check_log, journal_faults, owed_changes
+from tests.chaos.groups import sent_as_themselves
 from tests.chaos.log_reader import LogReader
 from tests.chaos.pauses import Pauser
 from tests.chaos.receivers import FlakyReceiver
@@ -150,10 +151,11 @@ class Trial:
 
     def _owed_to_receivers(self, journal):
         journal_of, timings = _by_store(journal), self._writers.timings
-        return {
-            receiver: set(owed_changes(each, journal_of[each.store], self._pauses_of(each), timings))
-            for each, receiver in self._receivers.items()
-        }
+        owed = {}
+        for each, receiver in self._receivers.items():
+            changes = owed_changes(each, journal_of[each.store], self._pauses_of(each), timings)
+            owed[receiver] = set(sent_as_themselves(changes) if each.coalesce_ms else changes)
+        return owed
 
     def _pauses_of(self, subscription):
         return self._pausers[subscription].pauses if subscription in self._pausers else ()

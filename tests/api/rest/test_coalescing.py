@@ -33,7 +33,8 @@ def set_totals(db, *totals, order=1):
 def let_time_pass(db, interval="1 hour"):
     db.execute(
         """update rowcast.pending_deliveries
-           set created_at = created_at - %(by)s::interval, next_attempt_at = next_attempt_at - %(by)s::interval""",
+           set created_at = created_at - %(by)s::interval,
+               next_attempt_at = next_attempt_at - %(by)s::interval""",
         {"by": interval},
     )
 
