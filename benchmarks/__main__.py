@@ -11,7 +11,7 @@ from typing import Any
 import click
 import psycopg
 
-from benchmarks import brokers, draining, live, neighbours, report, scale, tenancy, writing
+from benchmarks import batches, brokers, draining, live, neighbours, report, scale, tenancy, writing
 from benchmarks.plan import Plan
 from benchmarks.results import Results
 from benchmarks.rig import Rig, open_rig
@@ -27,6 +27,8 @@ EXTRAS = (
     writing.bulk,
     draining.waiting,
     draining.encryption,
+    batches.batches,
+    batches.hot_row,
     brokers.brokers,
     scale.scale,
 )

@@ -33,6 +33,7 @@ RATIOS = {
     "waiting_vs_no_waiting_runs": Ratio("waiting.with_waiting_runs", "waiting.without_waiting_runs", 0.9),
     "redis_vs_webhook": Ratio("brokers.redis", "brokers.webhook", 0.7),
     "nats_vs_webhook": Ratio("brokers.nats", "brokers.webhook", 0.7),
+    "batches_vs_single": Ratio("batches.of_100", "batches.single", 4),
     "encrypted_vs_plain": Ratio("encryption.encrypted", "encryption.plain", 0.97),
 }
 # The most that these figures should be, in their own units.
@@ -42,6 +43,8 @@ LIMITS = {
     "neighbours.costly_filters_slowest": 2000,
     "neighbours.silent_endpoints_slowest": 1000,
     "neighbours.silent_endpoints_cpu": 20,
+    "hot_row.batch": 1000,
+    "hot_row.coalesce": 1000,
     "scale.memory_in_last_quarter": 300,
 }
 

@@ -1,4 +1,7 @@
-"""A receiver that logs arrivals to the microsecond and can delay its answers. nginx does neither."""
+"""A receiver that logs arrivals to the microsecond and can delay its answers. nginx does neither.
+
+A request is logged by its `webhook-id`, and a batch by the id of each of its events.
+"""
 
 import asyncio
 import sys
@@ -6,9 +9,14 @@ import time
 from typing import cast
 
 import httptools
+import msgspec
 import uvloop
 
 from rowcast.adapters.open_files import raise_open_file_limit
+
+
+class Envelope(msgspec.Struct):
+    id: str
 
 
 class Connection(asyncio.Protocol):
@@ -16,6 +24,7 @@ class Connection(asyncio.Protocol):
         self._delay = delay
         self._parser = httptools.HttpRequestParser(self)
         self._id = ""
+        self._body = bytearray()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -27,8 +36,15 @@ class Connection(asyncio.Protocol):
         if name.lower() == b"webhook-id":
             self._id = value.decode()
 
+    def on_body(self, part: bytes) -> None:
+        self._body += part
+
     def on_message_complete(self) -> None:
-        print(f"{time.time():.6f} {self._id}", flush=True)
+        now, ids = time.time(), [self._id]
+        if self._body.startswith(b"["):
+            ids = [envelope.id for envelope in msgspec.json.decode(self._body, type=list[Envelope])]
+        self._body.clear()
+        print("\n".join(f"{now:.6f} {id}" for id in ids), flush=True)
         asyncio.get_running_loop().call_later(self._delay, self._answer)
 
     def _answer(self) -> None:

@@ -21,6 +21,7 @@ IN_INDEXED_TRANSACTIONS = (
     "find a rare type",
     "replay",
     "release",
+    "unmerge",
     "expire",
     "expire deliveries",
     "sweep",
@@ -44,6 +45,10 @@ FILL = f"""
     insert into rowcast.finished_deliveries (
         id, subscriber_id, store_id, event_id, event_type, created_at, status, attempt)
     select 'F' || id, 'busy', store_id, id, type, now(), 'failed', 1 from rowcast.event_log"""
+
+MERGE_AND_END = """
+    select rowcast.abandon_deliveries(array[id], 'missing'), rowcast.retry_deliveries(array[id])
+    from rowcast.merge_deliveries(%(ids)s) id"""
 
 
 def id_of(number):
@@ -92,6 +97,17 @@ def steps(db):
             delivering["claim"],
             {"dispatcher_id": 1, "requests": requests},
         )
+    for subscriber in ("quiet", "busy"):
+        request = ClaimRequest(subscriber, None, "", 2, False, max_events=2, max_wait_ms=1, coalesce_ms=1)
+        together = {"dispatcher_id": 1, "requests": msgspec.json.encode([request]).decode()}
+        yield f"claim batches for {subscriber}", delivering["claim"], together
+        yield f"next claim for {subscriber}", delivering["next_claims"], together
+    both = {"ids": [first, second]}
+    yield "hurry", "select rowcast.hurry_updates('quiet', %(ids)s)", both
+    yield "leave the line", "select rowcast.leave_line(%(ids)s)", both
+    yield "merge and end", MERGE_AND_END, both
+    yield "earlier diffs", "select rowcast.earlier_diffs(%(ids)s)", both
+    yield "unmerge", load_queries("housekeeping")["unmerge_stranded_deliveries"], {}
     for status in ("delivered", "pending", "failed", "waiting"):
         records = [AttemptRecord(id, status, 1, 0, 1, 500, lag_ms=1, due_in=1) for id in (first, second)]
         yield f"record {status}", delivering["record"], {**report, "outcomes": encode_records(db, records)}
