@@ -3,7 +3,8 @@
 create or replace function rowcast.merge_deliveries(ids text[]) returns text
 language plpgsql set search_path = pg_catalog, pg_temp
 -- A queue's statistics are always stale, so the plans are pinned to its index.
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 declare
     last_id constant text := ids[cardinality(ids)];
     earlier_ids constant text[] := ids[:cardinality(ids) - 1];
@@ -18,7 +19,9 @@ begin
         where id = any (earlier_ids) returning event_id
     ), events as (
         select e.* from merged,
-        lateral (select id, changed, truncated from rowcast.event_diffs where id = merged.event_id offset 0) e
+        -- Only the primary key gives this order. With `=`, the planner may walk any index that holds the id.
+        lateral (select id, changed, truncated from rowcast.event_diffs
+                 where id between merged.event_id and merged.event_id order by id limit 1) e
     )
     select array(
         select min(id) from events, unnest(changed) field group by field
