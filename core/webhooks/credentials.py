@@ -40,7 +40,7 @@ class Credentials:
                 self.oauth2 = replace(oauth2, client_secret=decrypt(oauth2.client_secret))
             if client := subscriber.client_certificate:
                 self.client_certificate = replace(client, key=decrypt(client.key))
-            names = secret_names(self.headers) | path_secret_names(subscriber.requests)
+            names = secret_names(self.headers) | path_secret_names(subscriber.rules)
             for name in names & subscriber.named_secrets.keys():
                 owner = named_secret_owner(subscriber.store.id, name)
                 self.named_secrets[name] = keyring.decrypt(subscriber.named_secrets[name], owner)

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+import msgspec
+
+from rowcast.core import exact_json
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.webhooks.oauth import OAuthClient
 from rowcast.core.webhooks.request_rules import ContentType, RequestRule
@@ -27,8 +30,13 @@ class WebhookSubscriber(SigningSubscriber, frozen=True):
     headers: dict[str, str]
     named_secrets: dict[str, str]
     keep_responses: bool
-    requests: list[RequestRule] | None
+    # Left undecoded, so that no number in a body passes through a float.
+    requests: msgspec.Raw
     content_type: ContentType
     oauth2: OAuthClient | None
     client_certificate: ClientCertificate | None
     ca_certificate: str | None
+
+    @property
+    def rules(self) -> list[RequestRule]:
+        return msgspec.convert(exact_json.decode(self.requests) or [], list[RequestRule])

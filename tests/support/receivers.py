@@ -19,6 +19,7 @@ class Received:
     body: bytes
     at: float  # time.time()
     method: str = "POST"
+    client_certificate: dict | None = None
 
     def json(self):
         return json.loads(self.body, parse_float=Decimal)
@@ -35,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
         request = Received(self.path, headers, self.rfile.read(length), time.time(), self.command)
         if len(request.body) < length:
             return
+        if hasattr(self.connection, "getpeercert"):
+            request.client_certificate = self.connection.getpeercert()
         self.server.requests.append(request)
         answer = self.server.respond(request)
         status, answer_headers, body = (answer, {}, b"") if isinstance(answer, int) else answer

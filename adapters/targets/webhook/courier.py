@@ -51,7 +51,7 @@ class WebhookCourier:
                 headers=fill_secrets(credentials.headers, credentials.named_secrets),
                 content_type=subscriber.content_type,
             )
-            self._shaper = RequestShaper(self._builder, subscriber.requests, credentials.named_secrets)
+            self._shaper = RequestShaper(self._builder, subscriber.rules, credentials.named_secrets)
         except InvalidInput as error:
             self._fault = error.message
 

@@ -67,6 +67,6 @@ class Endpoint:
 
 
 def _quotable_secrets(subscriber: WebhookSubscriber, credentials: Credentials) -> list[str]:
-    names = path_secret_names(subscriber.requests) & credentials.named_secrets.keys()
+    names = path_secret_names(subscriber.rules) & credentials.named_secrets.keys()
     in_paths = [form for name in names for form in path_secret_forms(credentials.named_secrets[name])]
     return quotable_forms([*credentials.values(), *in_paths])

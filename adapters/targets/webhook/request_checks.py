@@ -7,7 +7,6 @@ import msgspec
 
 from rowcast.core.errors import InvalidInput
 from rowcast.core.shaping.rules import check_rules
-from rowcast.core.webhooks.kept_answers import HIDDEN
 from rowcast.core.webhooks.outbound import OutboundPolicy
 from rowcast.core.webhooks.request_rules import RequestRule, path_secret_names
 from rowcast.core.webhooks.tls import ClientCertificate, check_client_certificate, read_certificates
@@ -41,8 +40,8 @@ def check_credentials(policy: OutboundPolicy, new: Mapping[str, Any], columns: M
         message = "The OAuth token is sent as Authorization. Leave out that header, and the bearer."
         raise InvalidInput(message, field="target.oauth2")
     if client := new.get("client_certificate"):
-        # HIDDEN stands in for a key that can't be compared: one that can't be decrypted, or isn't given.
-        if client["key"] == HIDDEN:
+        # A saved key that can't be decrypted is kept as it is, and `new` has a stand-in for it.
+        if client["key"] != columns["client_certificate"]["key"]:
             read_certificates(client["certificate"], "target.clientCertificate.certificate")
         else:
             check_client_certificate(ClientCertificate(**client), "target.clientCertificate")

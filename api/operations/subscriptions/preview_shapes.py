@@ -24,9 +24,10 @@ class PreviewQuery(Input):
             return given
         draft = dict(NewSubscription.normalize(without_read_only(draft, NewSubscription, Subscription)))
         if isinstance(target := draft.get("target"), dict):
-            for name, secret in (("oauth2", "clientSecret"), ("clientCertificate", "key")):
-                if isinstance(target.get(name), Mapping) and not target[name].get(secret):
-                    target[name] = {**target[name], secret: HIDDEN}
+            # A certificate changes nothing in a request.
+            target.pop("clientCertificate", None)
+            if isinstance(target.get("oauth2"), Mapping):
+                target["oauth2"] = {**target["oauth2"], "clientSecret": HIDDEN}
         # Parsed by itself first, so that an error names its field as creating the subscription would.
         parse(NewSubscription, draft)
         return {**given, "subscription": draft}

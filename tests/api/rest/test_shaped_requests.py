@@ -175,6 +175,9 @@ def test_a_preview_is_the_request_without_its_secrets(api, server, subscribe, em
         hidden = {name for name, value in shown["headers"].items() if value == "[redacted]"}
         assert hidden == {"X-Key", "webhook-signature", "X-Rowcast-Signature"}
     assert sent.json() == {"total": Decimal("0.1")}
+    assert created["requests"] == [
+        {"method": "PUT", "path": "/{{data.name}}", "body": {"total": "{{data.total | json}}"}}
+    ]
 
     draft = {
         "topics": ["a.b"],
