@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rowcast.adapters.handlers.failures import Failure, Retry
     from rowcast.api.client import AsyncClient, Client
+    from rowcast.api.client.public_events import PublicEvent
     from rowcast.api.framework.app import App
     from rowcast.api.framework.mounting import Embedded
     from rowcast.api.framework.testing import Harness
@@ -49,6 +50,7 @@ __all__ = [
     "NotFound",
     "Note",
     "PreconditionFailed",
+    "PublicEvent",
     "Publish",
     "Retry",
     "RowcastError",
@@ -69,6 +71,7 @@ __all__ = [
 
 _HOMES = {
     "api.client": ("AsyncClient", "Client"),
+    "api.client.public_events": ("PublicEvent",),
     "api.framework.app": ("App",),
     "core.handlers.events": ("Event",),
     "adapters.handlers.failures": ("Failure", "Retry"),

@@ -22,6 +22,7 @@ STEP = 1000
 SECONDS_FOR_A_KIND = 240
 
 _QUERIES = load_queries("retention")
+_PUBLIC_QUERIES = _QUERIES | load_queries("public_retention")
 
 
 @dataclass(frozen=True)
@@ -46,31 +47,36 @@ async def run_retention(database: Database, settings: Settings) -> None:
 
 async def _expire_events(connection: Connection, before: datetime) -> None:
     deadline = time.monotonic() + SECONDS_FOR_A_KIND
-    cursor = await connection.execute(_QUERIES["stores_with_old_events"], {"before": lowest_id_at(before)})
-    # Stores take turns, so that a large one can't use up the run.
-    stores = deque(store_id for (store_id,) in await cursor.fetchall())
+    # Stores take turns, so that a large one can't use up the run. So do a store's two logs.
+    stores: deque[tuple[str, bool]] = deque()
+    for is_public, queries in ((False, _QUERIES), (True, _PUBLIC_QUERIES)):
+        cursor = await connection.execute(queries["stores_with_old_events"], {"before": lowest_id_at(before)})
+        stores += [(store_id, is_public) for (store_id,) in await cursor.fetchall()]
     while stores and time.monotonic() < deadline:
-        store_id = stores.popleft()
-        if await expire_oldest_events(connection, store_id, before) == STEP:
-            stores.append(store_id)
+        store_id, is_public = stores.popleft()
+        if await expire_oldest_events(connection, store_id, before, is_public=is_public) == STEP:
+            stores.append((store_id, is_public))
 
 
-async def expire_oldest_events(connection: Connection, store_id: str, before: datetime) -> int:
+async def expire_oldest_events(
+    connection: Connection, store_id: str, before: datetime, *, is_public: bool = False
+) -> int:
     """One step. Gives the number of events that it removed."""
+    queries = _PUBLIC_QUERIES if is_public else _QUERIES
     async with indexed_transaction(connection):
         selection = {
             "store_id": store_id,
-            "after": await fetch_value(connection, _QUERIES["lock_store"], {"store_id": store_id}),
+            "after": await fetch_value(connection, queries["lock_store"], {"store_id": store_id}),
             "before": lowest_id_at(before),
             "held_from": lowest_id_at(before - LONGEST_HOLD),
             "step": STEP,
         }
-        events = await fetch_all(connection, _ExpiredEvent, _QUERIES["next_expired_events"], selection)
+        events = await fetch_all(connection, _ExpiredEvent, queries["next_expired_events"], selection)
         if not events:
             return 0
         ids = [event.id for event in events]
         await connection.execute(
-            _QUERIES["delete_events"], {"store_id": store_id, "ids": ids, "last_id": ids[-1]}
+            queries["delete_events"], {"store_id": store_id, "ids": ids, "last_id": ids[-1]}
         )
         # After the deletion, so that these dead letters stay to show what was lost.
         if deliveries := [delivery for event in events for delivery in event.deliveries]:

@@ -12,10 +12,12 @@ from rowcast.adapters.postgres.log_search import Search, Searcher, begin_search
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.event import MAX_EVENT_BYTES, LoggedEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
+from rowcast.core.events.public import LoggedPublicEvent
 from rowcast.core.events.topics import any_topic_matches
 from rowcast.core.filters import Predicate, subject_of
 
 QUERIES = load_queries("log_reading")
+PUBLIC_QUERIES = load_queries("public_reading")
 # A filter that matches little gets a short page and a cursor, instead of a scan of the whole log.
 MOST_SCANNED = 10_000
 BATCH = 500
@@ -36,6 +38,8 @@ class Selection:
     search: Search = field(default_factory=Search)
     # A page ends before the event that would take it past this size, but always holds at least one.
     max_page_bytes: int = MAX_PAGE_BYTES
+    # Reads the public log instead.
+    is_public: bool = False
 
     def admits_type(self, type: str) -> bool:
         return self.topics is None or any_topic_matches(self.topics, type)
@@ -93,7 +97,8 @@ async def read_page(
     connection: Connection, selection: Selection, *, since: str | None, before: str | None, limit: int
 ) -> Page:
     """Up to `limit` events between two ids: oldest first with `since`, and otherwise newest first."""
-    seen = await _seen_types(connection, selection.store_id)
+    seen = await _seen_types(connection, selection.store_id, selection.is_public)
+    shape = LoggedPublicEvent if selection.is_public else LoggedEvent
     head = _head(seen)
     oldest_first = since is not None
     # Reading stops at the head. A newer event might have a type that isn't in `seen` yet, and the cursor
@@ -126,7 +131,7 @@ async def read_page(
         size = min(wanted, selection.max_page_bytes // event_bytes + 1)
         bounds = {"after": after, "before": before, "limit": size}
         async with in_index_order(connection):
-            fetched = await fetch_documents(connection, LoggedEvent, query, source | bounds)
+            fetched = await fetch_documents(connection, shape, query, source | bounds)
         batch = [event for event in fetched if after < event.id < before]
         batch.sort(key=attrgetter("id"), reverse=not oldest_first)
         scanned += len(batch)
@@ -159,19 +164,40 @@ async def read_event(connection: Connection, store_id: str, event_id: str) -> Lo
     return next(iter(found), None)
 
 
-async def read_head(connection: Connection, store_id: str) -> str:
-    return _head(await _seen_types(connection, store_id))
+async def read_public_event(connection: Connection, store_id: str, event_id: str) -> LoggedPublicEvent | None:
+    """It may be a test event."""
+    found = await fetch_documents(
+        connection, LoggedPublicEvent, PUBLIC_QUERIES["by_id"], {"store_id": store_id, "id": event_id}
+    )
+    return next(iter(found), None)
 
 
-async def read_expired_through(connection: Connection, store_id: str) -> str | None:
+async def read_delivered_event(connection: Connection, store_id: str, event_id: str) -> LoggedEvent | None:
+    """The event that a delivery names, from either log."""
+    return await read_event(connection, store_id, event_id) or await read_public_event(
+        connection, store_id, event_id
+    )
+
+
+async def read_head(connection: Connection, store_id: str, *, is_public: bool = False) -> str:
+    return _head(await _seen_types(connection, store_id, is_public))
+
+
+async def read_expired_through(
+    connection: Connection, store_id: str, *, is_public: bool = False
+) -> str | None:
     expired_through: str | None = await fetch_value(
-        connection, QUERIES["expired_through"], {"store_id": store_id}
+        connection, _queries(is_public)["expired_through"], {"store_id": store_id}
     )
     return expired_through
 
 
-async def _seen_types(connection: Connection, store_id: str) -> list[_SeenType]:
-    return await fetch_all(connection, _SeenType, QUERIES["types"], {"store_id": store_id})
+async def _seen_types(connection: Connection, store_id: str, is_public: bool) -> list[_SeenType]:
+    return await fetch_all(connection, _SeenType, _queries(is_public)["types"], {"store_id": store_id})
+
+
+def _queries(is_public: bool) -> dict[str, bytes]:
+    return PUBLIC_QUERIES if is_public else QUERIES
 
 
 def _head(seen: list[_SeenType]) -> str:
@@ -179,6 +205,8 @@ def _head(seen: list[_SeenType]) -> str:
 
 
 def _query_for(selection: Selection, searcher: Searcher) -> bytes:
+    if selection.is_public:
+        return PUBLIC_QUERIES["by_type" if selection.resource_id is None else "by_resource"]
     if selection.resource_id is not None:
         return QUERIES["by_resource"]
     return searcher.query or QUERIES["by_type" if selection.bus_topic is None else "by_bus_topic"]

@@ -17,6 +17,7 @@ from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.events.ids import fresh_ids, rising_ids
+from rowcast.core.events.public import LoggedPublicEvent, SampleEvent
 from rowcast.core.routing.batch_plan import Tally
 from rowcast.core.settings import Settings
 
@@ -25,16 +26,24 @@ PING_TYPE = "test.ping"
 
 
 async def send_test(
-    database: Database, settings: Settings, sender: Sender, subscription_id: str, actor: str
+    database: Database,
+    settings: Settings,
+    sender: Sender,
+    subscription_id: str,
+    actor: str,
+    sample: SampleEvent | None = None,
 ) -> tuple[str, str]:
-    """Gives the ids of the delivery and the event, after the first attempt."""
+    """Gives the ids of the delivery and the event, after the first attempt.
+
+    A public subscription gets `sample`, if there is one, in place of the ping.
+    """
     async with database.connection() as connection, connection.transaction():
         found = await fetch_value(connection, QUERIES["subscription"], {"id": subscription_id})
         if not found:
             raise NotFound("There is no such subscription.")
         kind = subscription_kinds(settings)[msgspec.json.decode(found, type=Subscriber).kind]
         subscriber = msgspec.json.decode(found, type=kind.fields)
-        delivery = await _record_ping(connection, settings, subscriber, actor)
+        delivery = await _record_ping(connection, settings, subscriber, actor, sample)
 
     started_at = time.time()
     services = Services(settings, database, sender)
@@ -53,7 +62,7 @@ async def send_test(
 
 
 async def _record_ping(
-    connection: Connection, settings: Settings, subscriber: Subscriber, actor: str
+    connection: Connection, settings: Settings, subscriber: Subscriber, actor: str, sample: SampleEvent | None
 ) -> DueDelivery:
     assert subscriber.store, "every subscription has a store"
     await connection.execute(load_queries("matching")["lock_log"])
@@ -66,18 +75,24 @@ async def _record_ping(
         )
 
     event_id, delivery_id = next(rising_ids(last_id, now)), next(fresh_ids(now))
+    data = msgspec.json.encode({"subscriptionId": subscriber.id, "name": subscriber.name}).decode()
+    sample = sample or SampleEvent(PING_TYPE, subscriber.id, data)
     parameters = {
+        **sample._asdict(),
         "event_id": event_id,
         "delivery_id": delivery_id,
         "subscriber_id": subscriber.id,
         "store_id": subscriber.store.id,
         "now": now,
         "actor": actor,
-        "data": msgspec.json.encode({"subscriptionId": subscriber.id, "name": subscriber.name}).decode(),
         "tallies": msgspec.json.encode([Tally(subscriber.store.id, PING_TYPE, 1, 0, event_id)]).decode(),
         "due_in": subscriber.timeout_ms / 1000 + 15,
     }
-    (event,) = await fetch_documents(connection, LoggedEvent, QUERIES["append"], parameters)
-    await connection.execute(QUERIES["advance"], parameters)
+    event: LoggedEvent
+    if subscriber.is_public:
+        (event,) = await fetch_documents(connection, LoggedPublicEvent, QUERIES["append_public"], parameters)
+    else:
+        (event,) = await fetch_documents(connection, LoggedEvent, QUERIES["append"], parameters)
+        await connection.execute(QUERIES["advance"], parameters)
     await connection.execute(QUERIES["add_delivery"], parameters)
-    return DueDelivery(delivery_id, PING_TYPE, 0, None, event)
+    return DueDelivery(delivery_id, sample.type, 0, None, event)

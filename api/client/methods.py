@@ -13,14 +13,21 @@ import msgspec
 
 from rowcast.api.client.carriers import Answers, Yields
 from rowcast.api.client.exchanges import Call, Feed, Pages
+from rowcast.api.client.public_events import PublicEvent, decode_public_event
 from rowcast.api.operations.access.link_shapes import PortalLink
 from rowcast.api.operations.automation.flow_shapes import Flow, FlowList, FlowReplay
 from rowcast.api.operations.log.event_shapes import EventPage
+from rowcast.api.operations.public.shapes import (
+    Catalog,
+    CatalogEntry,
+    Exposure,
+    ExposureList,
+    PublicEventPage,
+)
 from rowcast.api.operations.subscriptions.delivery_shapes import (
     Delivery,
     DeliveryPage,
     DeliveryWithAttempts,
-    PingResult,
     Replay,
     ReplayProgress,
     Retried,
@@ -30,12 +37,19 @@ from rowcast.api.operations.subscriptions.shapes import Subscription, Subscripti
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.events.event import RawEvent
+from rowcast.core.events.public import RawPublicEvent
 from rowcast.core.filters import FilterSource
 from rowcast.core.flows import Action
 from rowcast.core.handlers.events import Event, decode_event
 from rowcast.core.shaping.presets import FilledPreset
 
 Shape = TypeVar("Shape")
+
+
+class _Tested(msgspec.Struct):
+    """What the answers to a private and a public subscription's test have in common."""
+
+    delivery: DeliveryWithAttempts
 
 
 class Methods:
@@ -56,6 +70,7 @@ class Methods:
         **fields: Any,
     ) -> Pages[Event[Any]]:
         """All that match, newest first. With `since` ("0" is the start), oldest first."""
+        _refuse_public(fields, "public_events")
 
         def read(body: bytes) -> tuple[list[Event[Any]], str | None]:
             page = _reader(EventPage)(body)
@@ -75,11 +90,59 @@ class Methods:
         **fields: Any,
     ) -> Feed[Event[Any]]:
         """Events as they come, after `since` or from now. It resumes after an outage, and skips none."""
+        _refuse_public(fields, "follow_public")
         return Feed({"type": type, "since": since, "filter": filter, **fields}, _read_event)
 
     @Answers
     def event(self, id: str) -> Call[Event[Any]]:
         return Call("GET", _path("events", id), {}, _read_event)
+
+    @Yields
+    def public_events(
+        self,
+        /,
+        type: str | None = None,
+        *,
+        since: str | None = None,
+        filter: FilterSource | None = None,
+        page_size: int = 200,
+        **fields: Any,
+    ) -> Pages[PublicEvent]:
+        """As `events`, for the public ones."""
+
+        def read(body: bytes) -> tuple[list[PublicEvent], str | None]:
+            page = _reader(PublicEventPage)(body)
+            return [decode_public_event(event) for event in page.events], page.next_cursor
+
+        query = {"type": type, "since": since, "filter": filter, "limit": page_size, **fields, "public": True}
+        return Pages(Call("GET", "api/events", query, read))
+
+    @Yields
+    def follow_public(
+        self,
+        /,
+        type: str | None = None,
+        *,
+        since: str | None = None,
+        filter: FilterSource | None = None,
+        **fields: Any,
+    ) -> Feed[PublicEvent]:
+        """As `follow`, for public events."""
+        query = {"type": type, "since": since, "filter": filter, **fields, "public": True}
+        return Feed(query, _read_public_event)
+
+    @Answers
+    def public_event(self, id: str) -> Call[PublicEvent]:
+        return Call("GET", _path("events", id), {"public": True}, _read_public_event)
+
+    @Answers
+    def catalog(self) -> Call[list[CatalogEntry]]:
+        """The public event types."""
+        return Call("GET", "api/catalog", {}, lambda body: _reader(Catalog)(body).types)
+
+    @Answers
+    def exposures(self) -> Call[list[Exposure]]:
+        return Call("GET", "api/exposures", {}, lambda body: _reader(ExposureList)(body).exposures)
 
     @Answers
     def emit(
@@ -164,9 +227,11 @@ class Methods:
         return Call("POST", "api/presets/fill", {"preset": name, "values": values}, _reader(FilledPreset))
 
     @Answers
-    def test_subscription(self, id: str) -> Call[DeliveryWithAttempts]:
+    def test_subscription(self, id: str, type: str | None = None) -> Call[DeliveryWithAttempts]:
+        """`type` sends a public subscription the catalog's example of that type."""
+        fields = {} if type is None else {"type": type}
         return Call(
-            "POST", _path("subscriptions", id) + "/test", {}, lambda body: _reader(PingResult)(body).delivery
+            "POST", _path("subscriptions", id) + "/test", fields, lambda body: _reader(_Tested)(body).delivery
         )
 
     @Answers
@@ -251,6 +316,15 @@ def _reader(shape: type[Shape]) -> Callable[[bytes], Shape]:
 
 def _read_event(body: bytes) -> Event[Any]:
     return decode_event(_reader(RawEvent)(body))
+
+
+def _read_public_event(body: bytes) -> PublicEvent:
+    return decode_public_event(_reader(RawPublicEvent)(body))
+
+
+def _refuse_public(fields: dict[str, Any], instead: str) -> None:
+    if fields.get("public"):
+        raise InvalidInput(f"Public events have another shape. Call {instead}().", field="public")
 
 
 def _path(collection: str, id: str) -> str:

@@ -2,7 +2,8 @@
 
 from rowcast.api.mcp.tools import Tool
 from rowcast.api.operations.automation import flows
-from rowcast.api.operations.log import events, filter_checks, vocabulary
+from rowcast.api.operations.log import either_log, filter_checks, vocabulary
+from rowcast.api.operations.public import catalog
 from rowcast.api.operations.subscriptions import (
     deliveries,
     presets,
@@ -23,8 +24,9 @@ INSTRUCTIONS = (
 _ABOUT_ETAG = "Pass its `etag` when you update or delete it, so that you overwrite nobody else's edit."
 _TOOLS = (
     Tool("describe_events", vocabulary.describe_events, "reads", "Call this before writing a subscription."),
-    Tool("list_events", events.list_events, "reads"),
-    Tool("get_event", events.get_event, "reads", ids_from="list_events"),
+    Tool("list_events", either_log.list_events, "reads"),
+    Tool("get_event", either_log.get_event, "reads", ids_from="list_events"),
+    Tool("get_catalog", catalog.get_catalog, "reads", "A subscription with `public: true` gets these types."),
     Tool("check_filter", filter_checks.check_filter, "reads", "Give `event` or `topics`."),
     Tool("list_subscriptions", subscriptions.list_subscriptions, "reads"),
     Tool(

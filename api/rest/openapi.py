@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from typing import Any
+from types import UnionType
+from typing import Any, get_args
 
 import msgspec
 from litestar import Litestar
@@ -19,7 +20,12 @@ from rowcast.core.version import VERSION
 Json = dict[str, Any]
 REFERENCE = "#/components/schemas/"
 # A schema is named after its class, except for these. Generated clients depend on the names.
-PUBLISHED_NAMES = {"RawEvent": "Event", "SubscriberSummary": "Subscriber", "AliasDefinition": "Alias"}
+PUBLISHED_NAMES = {
+    "RawEvent": "Event",
+    "SubscriberSummary": "Subscriber",
+    "AliasDefinition": "Alias",
+    "RawPublicEvent": "PublicEvent",
+}
 STORE_ID = {"type": "string", "description": "The store, for an operator token. By default `default`."}
 ETAG = {"description": "For `If-Match`. Only edits change it.", "schema": {"type": "string"}}
 SUCCESSES = {200: "Done.", 201: "Created.", 202: "Accepted, and not finished yet.", 204: "Done."}
@@ -49,9 +55,15 @@ def endpoints_of(app: Litestar) -> list[Endpoint]:
 
 def describe_api(app: Litestar) -> Json:
     endpoints = endpoints_of(app)
-    used = [Error, *(shape for each in endpoints for shape in (each.input, *each.answers.values()))]
+    shapes = [Error, *(shape for each in endpoints for shape in (each.input, *each.answers.values()))]
+    # msgspec describes no union of untagged structs, so such a union is put together from its members.
+    unions = {shape: get_args(shape) for shape in shapes if isinstance(shape, UnionType)}
+    used = [member for shape in shapes for member in unions.get(shape, [shape])]
     schemas, components = _schemas(used)
     schema_of = dict(zip(used, schemas, strict=True))
+    schema_of |= {
+        union: {"anyOf": [schema_of[member] for member in members]} for union, members in unions.items()
+    }
 
     def fields_of(shape: type[Input]) -> Json:
         return {**components[schema_of[shape]["$ref"].removeprefix(REFERENCE)]}

@@ -10,6 +10,7 @@ from litestar.response import Stream
 from rowcast.api.operations.log.events import EventBatch
 from rowcast.api.rest.answers import ANSWER_HEADERS
 from rowcast.core.errors import RowcastError
+from rowcast.core.events.public import as_shown
 
 
 def event_stream(batches: AsyncGenerator[EventBatch], since: str | None) -> Stream:
@@ -35,7 +36,7 @@ async def _frames(batches: AsyncGenerator[EventBatch], known: str | None) -> Asy
             async for batch in batches:
                 frames = [
                     b"id: %b\ndata: %b\n\n"
-                    % (event.id.encode(), _one_line(msgspec.json.encode(event.public())))
+                    % (event.id.encode(), _one_line(msgspec.json.encode(as_shown(event))))
                     for event in batch.events
                 ]
                 yield b"".join(frames) or _ping(batch.cursor, known)

@@ -7,7 +7,7 @@ import msgspec
 from rowcast.core.events.event import LoggedEvent, RawEvent
 
 
-class PublicEvent(msgspec.Struct, rename="camel", gc=False):
+class RawPublicEvent(msgspec.Struct, rename="camel", gc=False):
     """An event for a team's customers. `data`, `changed` and `previous` hold only its exposure's fields."""
 
     id: str
@@ -31,8 +31,8 @@ class LoggedPublicEvent(LoggedEvent):
     is_public: ClassVar[bool] = True
     is_test: bool = False
 
-    def for_customers(self) -> PublicEvent:
-        return PublicEvent(*(getattr(self, name) for name in PublicEvent.__struct_fields__))
+    def for_customers(self) -> RawPublicEvent:
+        return RawPublicEvent(*(getattr(self, name) for name in RawPublicEvent.__struct_fields__))
 
 
 class Origin(NamedTuple):
@@ -51,6 +51,6 @@ class SampleEvent(NamedTuple):
     data: str
 
 
-def as_shown(event: LoggedEvent) -> RawEvent | PublicEvent:
+def as_shown(event: LoggedEvent) -> RawEvent | RawPublicEvent:
     """The shape that readers get, for an event of either log."""
     return event.for_customers() if isinstance(event, LoggedPublicEvent) else event.public()

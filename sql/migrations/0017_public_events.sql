@@ -60,10 +60,13 @@ create table rowcast.public_event_types (
     type text collate "C" not null,
     event_count bigint not null,
     last_event_id text collate "C" not null,
-    -- The highest id of this type that retention has removed.
-    expired_through text collate "C",
     primary key (store_id, type)
 ) with (fillfactor = 50);
+
+-- The highest id that retention has removed from the store's public events. The matcher creates stores, so it is
+-- waited for first.
+lock table rowcast.match_lock in exclusive mode;
+alter table rowcast.stores add column public_expired_through text collate "C";
 
 -- Public events that have no id yet: those that need a lookup, and their stores' later ones. Rows are added and
 -- removed only under match_lock, so positions appear in order.

@@ -91,7 +91,10 @@ select d.id, e.store_id, e.resource, e.resource_id
 from unnest(%(ids)s::text[]) wanted (id),
 lateral (select id, subscriber_id, event_id from rowcast.finished_deliveries where id = wanted.id offset 0) d,
 lateral (
-    select store_id, resource, resource_id from rowcast.event_rows
+    select store_id, resource, resource_id
+    from (select id, store_id, resource, resource_id from rowcast.event_log
+          union all
+          select id, store_id, source_resource, source_resource_id from rowcast.public_events) either_log
     where id = d.event_id and (select ordered from rowcast.subscribers where id = d.subscriber_id) offset 0
 ) e;
 

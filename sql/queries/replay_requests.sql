@@ -1,5 +1,7 @@
 -- name: bounds
-select (select expired_through from rowcast.stores where id = %(store_id)s),
+select (select case when (select is_public from rowcast.subscribers where id = %(id)s) then public_expired_through
+                    else expired_through end
+        from rowcast.stores where id = %(store_id)s),
        (select through_event_id from rowcast.expired_deliveries where subscriber_id = %(id)s);
 
 -- name: insert

@@ -118,6 +118,16 @@ where id = any(array(
       and (select true from rowcast.finished_deliveries d where d.subscriber_id = s.id limit 1) is null
     limit %(step)s))
 
+-- name: sweep_test_events
+-- A public subscription's test event is kept only for its delivery.
+delete from rowcast.public_events
+where id = any(array(
+    select e.id from rowcast.public_events e
+    where e.is_test
+      and (select true from rowcast.pending_deliveries d where d.event_id = e.id limit 1) is null
+      and (select true from rowcast.finished_deliveries d where d.event_id = e.id limit 1) is null
+    order by e.id limit %(step)s))
+
 -- name: sweep_replays
 delete from rowcast.replays
 where id = any(array(

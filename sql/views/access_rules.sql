@@ -12,4 +12,4 @@ select 'admin', unnest(array[
     'backfill_batch',
     -- Called by those above that run as their caller.
     'check_owner', 'refuse', 'save_tracking', 'save_tracked_schema', 'remove_tracking', 'stray_trigger_statements',
-    'check_family', 'plan_backfill', 'snapshot_row', 'save_exposure']);
+    'check_family', 'plan_backfill', 'snapshot_row', 'save_exposure', 'find_lookup']);

@@ -15,14 +15,13 @@ from rowcast.api.cli.stopping import stop_by_cancelling
 from rowcast.api.cli.times import TIME
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.log.events import (
-    EventQuery,
-)
+from rowcast.api.operations.log.either_log import EitherSelectors
 from rowcast.api.operations.log.overview import get_status
 from rowcast.api.operations.log.tailing import tail_events
 from rowcast.core import exact_json
 from rowcast.core.events.event import RawEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
+from rowcast.core.events.public import RawPublicEvent
 
 
 @click.command()
@@ -35,6 +34,7 @@ from rowcast.core.events.ids import BEFORE_ALL_IDS
 @click.option("--transaction", "--transaction-id", metavar="ID", help="Only this transaction's events.")
 @click.option("--from", "start", type=TIME, help="Only events from this time on, such as 2025-06-01 or 2h.")
 @click.option("--to", "end", type=TIME, help="Only events before this time.")
+@click.option("--public", is_flag=True, help="Follow the public events that exposures make instead.")
 @click.option(
     "--last",
     "-n",
@@ -58,6 +58,7 @@ async def command(
     transaction: str | None,
     start: str | None,
     end: str | None,
+    public: bool,
     last: int,
     since: str | None,
     no_follow: bool,
@@ -82,7 +83,7 @@ async def command(
     has_last = click.get_current_context().get_parameter_source("last") is not ParameterSource.DEFAULT
     if since is None and not has_last and (start or transaction):
         since = BEFORE_ALL_IDS
-    query = parse(EventQuery, {**given, "since": since})
+    query = parse(EitherSelectors, {**given, "since": since, "public": public})
     if not (await get_status(context)).worker_running:
         remark("No worker is running, so new writes won't show. Start `rowcast serve`.", "yellow")
 
@@ -97,18 +98,19 @@ async def command(
                 console.print(line)
 
 
-def _describe(event: RawEvent) -> Iterator[Text]:
+def _describe(event: RawEvent | RawPublicEvent) -> Iterator[Text]:
     clock = f"{datetime.fromisoformat(event.occurred_at).astimezone():%b %d %H:%M:%S}"
+    private = event if isinstance(event, RawEvent) else None
     parts = [
         plain(clock, "dim"),
         type_label(event.type),
         plain(event.resource_id),
-        plain(f"by {event.actor}"),
+        plain(f"by {private.actor}" if private else None),
         plain(event.id, "dim"),
-        plain(f"transaction {event.transaction_id}", "dim"),
+        plain(f"transaction {private.transaction_id}" if private else None, "dim"),
         plain("(cut)" if event.truncated else None, "yellow"),
     ]
     yield Text("  ").join(part for part in parts if part)
-    if event.context is not UNSET:
-        yield plain(f"    ({exact_json.encode(event.context).decode()})", "dim")
+    if private and private.context is not UNSET:
+        yield plain(f"    ({exact_json.encode(private.context).decode()})", "dim")
     yield from diff_lines(exact_json.decode(event.data), event.changed, exact_json.decode(event.previous))

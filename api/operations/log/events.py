@@ -79,9 +79,7 @@ async def get_event(context: Context, event_id: str) -> RawEvent:
 
 async def select_events(context: Context, selectors: EventSelectors) -> Selection:
     check_cursor(selectors.since, "since")
-    topics = None if selectors.type is None else [pattern.strip() for pattern in selectors.type.split(",")]
-    if topics:
-        check_topics(topics, field="type")
+    topics = topics_of(selectors.type)
     predicate = compile_filter(selectors.filter)
     return Selection(
         context.store_id,
@@ -92,6 +90,13 @@ async def select_events(context: Context, selectors: EventSelectors) -> Selectio
         predicate=predicate,
         search=search_of(selectors),
     )
+
+
+def topics_of(type: str | None) -> list[str] | None:
+    topics = None if type is None else [pattern.strip() for pattern in type.split(",")]
+    if topics:
+        check_topics(topics, field="type")
+    return topics
 
 
 async def _recorded_id(context: Context, selectors: EventSelectors) -> str | None:
@@ -109,7 +114,9 @@ async def read_after(
     async with context.connection() as connection:
         page = await read_page(connection, selection, since=since, before=before, limit=limit)
         # Checked afterwards, as retention may remove events while they are read.
-        check_not_expired(since, await read_expired_through(connection, context.store_id))
+        check_not_expired(
+            since, await read_expired_through(connection, context.store_id, is_public=selection.is_public)
+        )
     if page.more_from:
         return EventBatch(page.events, page.more_from, has_more=True)
     if before is None or page.head < before:

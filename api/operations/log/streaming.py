@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from rowcast.adapters.postgres.log_reader import read_expired_through, read_head
+from rowcast.adapters.postgres.log_reader import Selection, read_expired_through, read_head
 from rowcast.api.operations.access.tokens import caller_with_token_id
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.positions import check_not_expired
@@ -24,20 +24,28 @@ async def follow_events(context: Context, selectors: EventSelectors) -> AsyncGen
     A batch comes at once and then at least every ten seconds, if need be with no events. The stream counts
     against the store's limit until the caller closes the generator.
     """
-    batches = _batches(context, selectors)
+    return await open_stream(context, await events.select_events(context, selectors), selectors.since)
+
+
+async def open_stream(
+    context: Context, selection: Selection, since: str | None
+) -> AsyncGenerator[EventBatch]:
+    batches = _batches(context, replace(selection, max_page_bytes=BATCH_BYTES), since)
     # Runs the generator's checks, so that they raise here, before the caller has begun its answer.
     await anext(batches)
     return batches
 
 
-async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerator[EventBatch]:
-    selection = replace(await events.select_events(context, selectors), max_page_bytes=BATCH_BYTES)
-    with _counted_as_open(context):
+async def _batches(context: Context, selection: Selection, since: str | None) -> AsyncGenerator[EventBatch]:
+    is_public = selection.is_public
+    with counted_as_open(context):
         async with context.connection() as connection:
-            since = selectors.since or await read_head(connection, context.store_id)
-            check_not_expired(since, await read_expired_through(connection, context.store_id))
+            since = since or await read_head(connection, context.store_id, is_public=is_public)
+            check_not_expired(
+                since, await read_expired_through(connection, context.store_id, is_public=is_public)
+            )
         batch = EventBatch([], since, has_more=True)
-        # Yielded twice: `follow_events` consumes the first to run the checks above, and its caller gets the
+        # Yielded twice: `open_stream` consumes the first to run the checks above, and its caller gets the
         # second.
         yield batch
         yield batch
@@ -51,7 +59,7 @@ async def _batches(context: Context, selectors: EventSelectors) -> AsyncGenerato
 
 
 @contextmanager
-def _counted_as_open(context: Context) -> Iterator[None]:
+def counted_as_open(context: Context) -> Iterator[None]:
     open_streams, limit = context.runtime.open_streams, context.runtime.settings.max_streams
     refusal = f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
     # Counted apart, so that a customer can't use up the team's streams.

@@ -45,6 +45,9 @@ async def erase(context: Context, resource: str, resource_id: str, store_id: str
                 for spelling in spellings:
                     selection: dict[str, Any] = {**target, "resource_id": spelling}
                     selection["event_ids"] = await fetch_value(connection, QUERIES["event_ids"], selection)
+                    selection["event_ids"] += await fetch_value(
+                        connection, QUERIES["public_event_ids"], selection
+                    )
                     untold.update(await _untold_projections(connection, selection))
                     removed.update(await _remove(connection, selection))
                 if not any(removed.values()):

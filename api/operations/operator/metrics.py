@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from rowcast.adapters.postgres.database import Connection
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator import vitals
+from rowcast.api.operations.operator.public_vitals import in_total, read_public_vitals
 
 # The metric's class and name, the field that holds its value, and its description.
 Definition = tuple[type[Counter] | type[Gauge], str, str, str]
@@ -29,6 +30,12 @@ STORE: list[Definition] = [
     (Counter, "capture_faults", "capture_faults", "Writes recorded as a stand-in, without their data."),
     (Gauge, "lag_mean_seconds", "mean_lag_seconds", "Mean time from write to delivery, over five minutes."),
     (Gauge, "lag_max_seconds", "max_lag_seconds", "Longest time from write to delivery, over five minutes."),
+]
+PUBLIC: list[Definition] = [
+    (Counter, "public_events", "public_events", "Public events made."),
+    (Gauge, "lookup_queue_events", "queued_events", "Public events that wait for a lookup, or behind one."),
+    (Gauge, "lookup_age_seconds", "queued_seconds", "How long the oldest of those has waited."),
+    (Gauge, "lookup_failing", "is_failing", "Stores whose public events a failing lookup holds back."),
 ]
 SUBSCRIBER: list[Definition] = [
     (Counter, "delivered", "delivered", "Deliveries that succeeded."),
@@ -74,12 +81,19 @@ async def _by_store(connection: Connection) -> list[Metric]:
     }
     return [
         *_families(STORE, ["store"], stores),
+        *_families(
+            PUBLIC, ["store"], {(each.store_id,): each for each in await read_public_vitals(connection)}
+        ),
         *_families(SUBSCRIBER, ["store", "kind", "id"], subscribers),
     ]
 
 
 async def _in_total(connection: Connection) -> list[Metric]:
-    return list(_families(STORE + SUBSCRIBER, [], {(): await vitals.read_totals(connection)}))
+    public = await read_public_vitals(connection)
+    return [
+        *_families(STORE + SUBSCRIBER, [], {(): await vitals.read_totals(connection)}),
+        *_families(PUBLIC, [], {(): in_total(public)} if public else {}),
+    ]
 
 
 def _families(

@@ -1,1 +1,1 @@
-"""What a team gives its customers: exposures, the catalog, and public events."""
+"""The exposures, and the catalog of public event types that they make."""

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from rowcast.api.operations.base.inputs import Output, Timestamp
-from rowcast.core.events.public import PublicEvent
+from rowcast.core.events.public import RawPublicEvent
 
 
 class PublicEventPage(Output):
-    events: list[PublicEvent]
+    events: list[RawPublicEvent]
     next_cursor: Annotated[
         str | None,
         Meta(description="The next `since`, or else the next `before`. A short page may have one."),

@@ -7,10 +7,11 @@ import msgspec
 from msgspec import Meta
 
 from rowcast.adapters.delivering.waking import wake_subscribers
+from rowcast.adapters.postgres.catalog import sample_of
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value, indexed_transaction
-from rowcast.adapters.postgres.log_reader import in_index_order, read_event
+from rowcast.adapters.postgres.log_reader import in_index_order, read_delivered_event
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.adapters.targets.ping import send_test
+from rowcast.adapters.targets.ping import PING_TYPE, send_test
 from rowcast.api.operations.base.context import Context, database_errors_explained, operation
 from rowcast.api.operations.base.inputs import Input, Limit
 from rowcast.api.operations.base.positions import Cursor, check_cursor
@@ -20,14 +21,16 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     DeliveryPage,
     DeliveryWithAttempts,
     PingResult,
+    PublicPingResult,
     Retried,
 )
 from rowcast.api.operations.subscriptions.old_keys import old_ordering_keys
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscribers import reach_of
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
-from rowcast.core.errors import Conflict, NotFound
+from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS
+from rowcast.core.events.public import LoggedPublicEvent
 from rowcast.core.flows.progress import report_actions
 from rowcast.core.routing.batch_plan import ordering_key
 
@@ -52,6 +55,10 @@ class DeliveryQuery(DeliverySelectors):
         | None
     ) = None
     limit: Limit = 50
+
+
+class Ping(Input):
+    type: Annotated[str, Meta(description="For a public subscription, a type of the catalog.")] | None = None
 
 
 class DeadLetters(DeliverySelectors):
@@ -124,22 +131,37 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
 
 
 @operation("settings:write", portal=True)
-async def send_test_event(context: Context, subscription_id: str) -> PingResult:
-    """Record `test.ping` and send it to this subscription alone, whatever its topics, filter and state."""
-    runtime = context.runtime
+async def send_test_event(
+    context: Context, subscription_id: str, wanted: Ping
+) -> PingResult | PublicPingResult:
+    """Record `test.ping` and send it to this subscription alone, whatever its topics, filter and state.
+
+    With `type`, a public subscription gets the catalog's example of that type instead.
+    """
+    runtime, sample = context.runtime, None
     async with context.connection() as connection:
+        subscription = await find_subscription(context, connection, subscription_id)
         # Only requests to a URL use the subscription's secrets.
-        if (await find_subscription(context, connection, subscription_id))["url"]:
+        if subscription["url"]:
             await check_decryptable(context, connection, subscription_id)
+        if wanted.type is not None and wanted.type != PING_TYPE:
+            if not subscription["public"]:
+                raise InvalidInput(
+                    "Only a public subscription can be sent a type of the catalog.", field="type"
+                )
+            sample = await sample_of(connection, wanted.type)
     with database_errors_explained():
         delivery_id, event_id = await send_test(
-            runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor
+            runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor, sample
         )
     async with context.connection() as connection:
-        event = await read_event(connection, context.store_id, event_id)
+        event = await read_delivered_event(connection, context.store_id, event_id)
         if event is None:
             raise NotFound("The test event has been erased.")
-        return PingResult(await _find(context, connection, delivery_id), event.public())
+        delivery = await _find(context, connection, delivery_id)
+    if isinstance(event, LoggedPublicEvent):
+        return PublicPingResult(delivery, event.for_customers())
+    return PingResult(delivery, event.public())
 
 
 async def _select_subscribers(
@@ -149,7 +171,7 @@ async def _select_subscribers(
     if (
         selectors.event_id is not None
         and not context.caller.is_portal
-        and not await read_event(connection, context.store_id, selectors.event_id)
+        and not await read_delivered_event(connection, context.store_id, selectors.event_id)
     ):
         raise NotFound("There is no such event.", field="eventId")
     selection = reach_of(context) | msgspec.structs.asdict(selectors)

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from rowcast.api.operations.base.inputs import Output, Timestamp
 from rowcast.core.events.event import RawEvent
+from rowcast.core.events.public import RawPublicEvent
 from rowcast.core.flows.progress import ActionReport
 
 
@@ -73,3 +74,8 @@ class ReplayProgress(Output):
 class PingResult(Output):
     delivery: DeliveryWithAttempts
     event: RawEvent
+
+
+class PublicPingResult(Output):
+    delivery: DeliveryWithAttempts
+    event: RawPublicEvent

@@ -8,7 +8,7 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.idempotency import IdempotencyKey
 from rowcast.api.operations.base.inputs import Output
 from rowcast.api.operations.base.positions import check_cursor
-from rowcast.api.operations.log import emitting, events, filter_checks, streaming, vocabulary
+from rowcast.api.operations.log import either_log, emitting, filter_checks, vocabulary
 from rowcast.api.rest.answers import deliveries_due, json_response
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.api.rest.routing import route
@@ -38,8 +38,10 @@ async def emit_event(
     return json_response(logged.event.public(), 201, deliveries_due(context, logged.runs_queued))
 
 
-@operation("events:read")
-async def stream_events(context: Context, selectors: events.EventSelectors, request: HttpRequest) -> Stream:
+@operation("events:read", portal=True)
+async def stream_events(
+    context: Context, selectors: either_log.EitherSelectors, request: HttpRequest
+) -> Stream:
     """Follow the log as server-sent events.
 
     Starts after the header `Last-Event-ID`, else after `since`, else now. Each `data` is one event as JSON.
@@ -47,14 +49,14 @@ async def stream_events(context: Context, selectors: events.EventSelectors, requ
     if last_seen := request.headers.get("last-event-id"):
         check_cursor(last_seen, "Last-Event-ID")
         selectors = structs.replace(selectors, since=last_seen)
-    return event_stream(await streaming.follow_events(context, selectors), selectors.since)
+    return event_stream(await either_log.follow_events(context, selectors), selectors.since)
 
 
 handlers = [
-    route("GET", "/api/events", events.list_events),
+    route("GET", "/api/events", either_log.list_events),
     route("POST", "/api/events", emit_event, answers={201: RawEvent, 202: AcceptedEvent}, creates_store=True),
     route("GET", "/api/events/stream", stream_events, answers={200: str}, media_type="text/event-stream"),
     route("GET", "/api/events/vocabulary", vocabulary.describe_events),
-    route("GET", "/api/events/{id}", events.get_event),
+    route("GET", "/api/events/{id}", either_log.get_event),
     route("POST", "/api/filters/check", filter_checks.check_filter),
 ]

@@ -4,7 +4,8 @@ create or replace function rowcast.listens_for(store_id text, type text) returns
 language sql stable set search_path = pg_catalog, pg_temp as $$
     select exists (
         select from rowcast.subscribers s
-        where (s.store_id = $1 or s.store_id is null) and s.deleted_at is null and $2 = any (s.topics)
+        where (s.store_id = $1 or s.store_id is null) and s.deleted_at is null and not s.is_public
+          and $2 = any (s.topics)
     ) or exists (
         select from rowcast.projections p where (p.store_id = $1 or p.store_id is null) and $2 = any (p.topics)
     )

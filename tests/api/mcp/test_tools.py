@@ -8,7 +8,7 @@ from rowcast.api.mcp.results import MAX_RESULT_BYTES
 from rowcast.api.operations.base.context import ALL_SCOPES
 from rowcast.api.rest.openapi import endpoints_of
 
-READING = """describe_events list_events get_event check_filter list_subscriptions list_deliveries
+READING = """describe_events list_events get_event get_catalog check_filter list_subscriptions list_deliveries
     describe_flows list_flows list_webhooks get_subscription get_flow get_replay
     list_presets fill_preset preview_request"""
 ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
@@ -115,7 +115,7 @@ def test_an_error_is_that_of_the_route_with_a_hint(agent, api, receiver):
     assert "describe_flows" in agent.refusal("create_flow", **FLOW | {"actions": [{"type": "sms"}]})["hint"]
     assert "list_deliveries" in agent.refusal("retry_delivery", id="x")["hint"]
     assert "list_flows" in agent.refusal("list_deliveries", flowId="x")["hint"]
-    assert agent.refusal("get_event", eventId="x")["hint"] == "get_event takes {id, storeId?}."
+    assert agent.refusal("get_event", eventId="x")["hint"] == "get_event takes {id, public?, storeId?}."
     assert agent.refusal("get_event", id=7)["field"] == "id"
 
 

@@ -11,6 +11,7 @@ from rowcast.api.operations.access.stores import get_store
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.storable import check_storable
 from rowcast.api.operations.operator.apply.aliases import AliasSection
+from rowcast.api.operations.operator.apply.exposures import ExposureSection
 from rowcast.api.operations.operator.apply.flows import FlowSection
 from rowcast.api.operations.operator.apply.plan import PlannedChange, describe_differences, describe_new
 from rowcast.api.operations.operator.apply.section import Section, State
@@ -22,13 +23,14 @@ from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.manifest import Entry, read_manifest, snake_case
 
 QUERIES = load_queries("apply")
-# Tables come last, because tracking a table blocks writes to it until the commit.
+# Tracking a table blocks writes to it until the commit, so only exposures, which need them, follow tables.
 SECTIONS: tuple[Section, ...] = (
     StoreSection(),
     AliasSection(),
     SubscriptionSection(),
     FlowSection(),
     TableSection(),
+    ExposureSection(),
 )
 
 

@@ -9,6 +9,7 @@ from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.operator.doctor import (
     capture,
     encryption,
+    exposures,
     fields,
     handlers,
     holds,
@@ -39,6 +40,8 @@ CHECKS: list[Check] = [
     targets.check_connections,
     subscribers.check_subscribers,
     subscribers.check_aliases,
+    exposures.check_exposures,
+    exposures.check_lookups,
     fields.check_named_fields,
     handlers.check_projections,
 ]
