@@ -25,8 +25,9 @@ begin
         union all
         select * from rowcast.due_probe(r.subscriber_id) where r.is_probe) due;
 
-    if r.coalesce_ms is not null and blocked is not null then
+    if r.coalesce_ms is not null then
         perform rowcast.hurry_updates(r.subscriber_id, blocked);
+        ready := rowcast.hold_back_truncations(r.subscriber_id, ready);
     end if;
     ready := rowcast.gather_in_order(ready, r.size, r.max_events, r.coalesce_ms);
 end

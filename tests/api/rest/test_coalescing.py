@@ -115,6 +115,12 @@ def test_another_event_of_the_row_sends_what_waits_first(api, db, subscribe, wor
     set_totals(db, 8)
     assert receiver.wait_for(count + 1)[-1].at - began >= 0.5
 
+    api.patch(path, json={"coalesceMs": HOUR})
+    set_totals(db, 10, 11)
+    db.execute("truncate orders")
+    update, truncation = (request.json() for request in receiver.wait_for(count + 3)[-2:])
+    assert (step_of(update), truncation["type"]) == (("updated", 8, 11), "order.truncated")
+
 
 @pytest.mark.parametrize("ordered", [False, True])
 def test_a_delivery_with_an_attempt_takes_no_more_updates(api, db, subscribe, drain, receiver, ordered):
