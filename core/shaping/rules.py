@@ -94,6 +94,14 @@ def check_rules(rules: Sequence[RequestRule]) -> None:
             raise InvalidInput(message, field=f"requests[{index}].topics")
 
 
+def entry_fields(entry: Mapping[str, Any]) -> frozenset[str]:
+    """The fields of events that a stored entry's path and body name."""
+    fields: set[str] = set()
+    texts = [SECRET_REFERENCE.sub("", entry.get("path", "")), entry.get("body")]
+    map_texts(texts, lambda text, _: fields.update(template_fields(text)), "")
+    return frozenset(fields)
+
+
 def _filled(body: Any, values: Values) -> Any:
     if isinstance(body, dict):
         return {name: _filled(member, values) for name, member in body.items()}

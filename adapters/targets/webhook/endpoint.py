@@ -49,16 +49,19 @@ class Endpoint:
     ) -> tuple[Answer, list[str]]:
         """Gives the answer, and the secrets that it may quote. After a 401 it tries once with a new token."""
         deadline = monotonic() + self._timeout
+        secrets = self._secrets
         for is_last in (False, True):
             token = await tokens.get(deadline)
             if isinstance(token, Answer):
                 return token, []
+            if self._keeps_answers:
+                secrets = [*quotable_forms([token]), *secrets]
             headers = request.headers | {"Authorization": f"Bearer {token}"}
             answer = await self._post(request, headers, deadline - monotonic())
             if answer.status != 401 or is_last:
                 break
             tokens.discard(token)
-        return answer, [*quotable_forms([token]), *self._secrets]
+        return answer, secrets
 
     async def _post(self, request: PreparedRequest, headers: dict[str, str], timeout: float) -> Answer:
         return await self._sender.post(

@@ -13,8 +13,8 @@ from rowcast.core.encryption import generate_key, keyring_of
 def command() -> None:
     """Make an encryption key, or move the stored secrets to one.
 
-    With ROWCAST_ENCRYPTION_KEYS set, signing secrets, bearers, header values and named secrets are stored
-    encrypted. The first key in the list encrypts, and any of them decrypts.
+    With ROWCAST_ENCRYPTION_KEYS set, signing secrets, header values, named secrets and targets' credentials
+    are stored encrypted. The first key in the list encrypts, and any of them decrypts.
     """
 
 

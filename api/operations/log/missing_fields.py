@@ -1,4 +1,4 @@
-"""Finds filters, aliases and flows that name a column which their tables no longer record."""
+"""Finds filters, requests, aliases and flows that name a column which their tables no longer record."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from rowcast.api.operations.base.inputs import Output
 from rowcast.core.events.missing_fields import RowEventTypes, Source
 from rowcast.core.filters import FilterSource, filter_fields
 from rowcast.core.flows.fields import action_fields, cancelling_fields
+from rowcast.core.shaping.rules import entry_fields
 
 QUERIES = load_queries("missing_fields")
 
@@ -45,10 +46,13 @@ class _Reader:
     filter: FilterSource | None
     record_topics: bool = False
     actions: list[dict[str, Any]] | None = None
+    requests: list[dict[str, Any]] | None = None
 
     def fields_by_topics(self) -> Iterator[tuple[list[str], frozenset[str]]]:
         yield self.topics, filter_fields(self.filter) | action_fields(self.actions or [])
         yield from cancelling_fields(self.actions or [])
+        for entry in self.requests or []:
+            yield entry.get("topics", self.topics), entry_fields(entry)
 
 
 @operation("settings:read")

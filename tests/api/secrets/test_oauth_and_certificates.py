@@ -245,10 +245,10 @@ def test_credentials_from_a_file_are_encrypted_at_rest(
         [subscriptions.target]
         url = "{issuer.target.url}"
         oauth2.tokenUrl = "{issuer.endpoint.url}"
-        oauth2.clientId = "shop 1"
+        oauth2.client_id = "shop 1"
         oauth2.clientSecret = "{CLIENT_SECRET}"
         clientCertificate = {{ certificate = "${{CERTIFICATE}}", key = "${{KEY}}" }}
-        caCertificate = "${{CA}}"
+        ca_certificate = "${{CA}}"
         """.encode()
     environment = {"CERTIFICATE": client["certificate"], "KEY": client["key"], "CA": authority.pem}
     first, second = generate_key(), generate_key()

@@ -28,6 +28,13 @@ QUERIES = load_queries("apply")
 _SECRET_COLUMNS = ("secret", "bearer", "oauth2", "client_certificate")
 
 
+def _in_camel_case(value: Any) -> Any:
+    """For the tables within an entry whose keys are all fields, and so may have either spelling."""
+    if not isinstance(value, dict):
+        return value
+    return {camel_case(name): _in_camel_case(member) for name, member in value.items()}
+
+
 class SubscriptionSection(Section):
     name = "subscriptions"
     noun = "subscription"
@@ -42,8 +49,9 @@ class SubscriptionSection(Section):
         return [state | {f"target.{name}": state[name] for name in _SECRET_COLUMNS} for state in states]
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
-        if isinstance(batch := fields.get("batch"), dict):
-            fields = fields | {"batch": {camel_case(name): value for name, value in batch.items()}}
+        fields = fields | {
+            name: _in_camel_case(fields[name]) for name in ("batch", "target") if name in fields
+        }
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
         state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
         # Normalized as saving does it, or every run would report a change.

@@ -20,7 +20,7 @@ async def check_encryption(installation: Installation) -> AsyncIterator[Finding]
             f"Deliveries wait, spending no attempts, because a secret that they need {reason}. "
             f"Affected: {await _describe(installation.connection, owners)}.",
             f"Add any missing key to {VARIABLE} and restart the workers. If it is lost, rotate the signing "
-            "secrets, and set the bearers, header values and named secrets again.",
+            "secrets, and set the credentials, header values and named secrets again.",
         )
     if counts.unreadable:
         return

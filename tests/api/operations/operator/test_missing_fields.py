@@ -70,3 +70,15 @@ def test_fields_of_emitted_events_and_deleted_subscriptions_are_not_reported(db,
     drain()
     subscribe(api, "Mixed", ["cart.*"], "data.channel or data.status or data._truncated or data.gone")
     assert missing(api) == [("Mixed", "gone")]
+
+
+def test_a_subscriptions_requests_are_named_once_their_column_is_gone(db, api):
+    path = f"/api/subscriptions/{subscribe(api, 'Index', ['cart.*', 'user.*'], None)}"
+    requests = [
+        {"topics": ["cart.*"], "path": "/{{secrets.KEY}}/{{data.status}}", "body": ["{{data.total | json}}"]},
+        {"body": "{{data.email}}"},
+    ]
+    api.patch(path, json={"requests": requests}).raise_for_status()
+    assert missing(api) == []
+    db.execute("alter table carts drop status, drop total")
+    assert missing(api) == [("Index", "status"), ("Index", "total")]
