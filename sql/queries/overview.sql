@@ -56,5 +56,5 @@ select table_name as table, fault, cure, fault in (select u.fault from rowcast.u
 from rowcast.table_faults();
 
 -- name: subscribers
-select id, kind, name, topics, enabled, deleted_at is not null as deleted
+select id, kind, name, topics, enabled, deleted_at is not null as deleted, is_public as public
 from rowcast.subscribers where store_id = %(store_id)s or store_id is null order by id;

@@ -68,6 +68,7 @@ class SubscriberSummary(Output):
     topics: list[str]
     enabled: bool
     deleted: bool
+    public: bool
 
 
 class SubscriberList(Output):

@@ -16,6 +16,7 @@ import flowForm from "./views/flow_form.js";
 import flows from "./views/flows.js";
 import pythonFunction from "./views/function.js";
 import overview from "./views/overview.js";
+import publicEvents from "./views/public_events.js";
 import reference from "./views/reference.js";
 import resource from "./views/resource.js";
 import settings from "./views/settings.js";
@@ -34,6 +35,7 @@ const ROUTES = [
   ["/webhooks/*", webhook, ["settings:read"]],
   ["/webhooks/*/edit", webhookForm, EDITING],
   ["/deliveries/*", delivery, ["settings:read"]],
+  ["/public-events", publicEvents, ["events:read"]],
   ["/flows", flows, ["settings:read"]],
   ["/flows/new", flowForm, EDITING],
   ["/flows/*", flow, ["settings:read"]],

@@ -16,6 +16,7 @@ const SECTIONS = [
   ["/", "Overview", "overview"],
   ["/events", "Events", "events", "events:read"],
   ["/webhooks", "Webhooks", "webhooks", "settings:read"],
+  ["/public-events", "Public events", "globe", "events:read"],
   ["/flows", "Flows", "flows", "settings:read"],
   ["/dead-letters", "Dead letters", "inbox", "settings:read"],
   ["/echo", "Echo", "echo", "settings:read"],

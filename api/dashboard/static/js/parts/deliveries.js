@@ -124,9 +124,11 @@ export function deliveryDetail(delivery, owners, onRetried) {
       owner && !owner.deleted
         ? h("a", { href: href(`${PAGES[owner.kind]}/${owner.id}`) }, owner.name)
         : ownerName(owner),
-    Event: can("events:read")
-      ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
-      : h("code", eventId),
+    // The Events view has no public events.
+    Event:
+      can("events:read") && !owner?.public
+        ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
+        : h("code", eventId),
     Created: exactTime(delivery.createdAt),
     "Replaced by": linkTo(replacedBy),
     "Merged into": linkTo(mergedInto),

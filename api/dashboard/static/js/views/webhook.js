@@ -23,7 +23,7 @@ import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
 import { live } from "../ui/live.js";
 import { card, chips, facts, lacking, linkGroup, notice, page } from "../ui/page.js";
-import { holdOf, lastDelivery } from "./webhooks.js";
+import { holdOf, lastDelivery, publicBadge } from "./webhooks.js";
 
 const TABS = { deliveries: "Deliveries", activity: "Activity", verify: "How to verify" };
 
@@ -57,7 +57,12 @@ export default async function webhook({ signal, query }, id) {
       ]
     : lacking(["settings:write"], "Changing it");
   return page(
-    { title: saved.name, parent: ["Webhooks", "/webhooks"], status: stateBadge(saved), actions },
+    {
+      title: saved.name,
+      parent: ["Webhooks", "/webhooks"],
+      status: [stateBadge(saved), saved.public && publicBadge()],
+      actions,
+    },
     stateNotice(saved),
     missingFields,
     outcome,

@@ -32,6 +32,8 @@ export function noWebhooks() {
   );
 }
 
+export const publicBadge = () => badge("accent", "Public");
+
 export function lastDelivery({ lastDeliveryAt, lastStatus, failureCount }) {
   if (!lastDeliveryAt) return h("span.muted", "None yet");
   return [
@@ -62,6 +64,7 @@ function row(webhook) {
   return [
     [
       h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
+      webhook.public && [" ", publicBadge()],
       h("span.subline", targetText(webhook.target)),
     ],
     webhook.heldReason ? [badge("warn", "Held"), h("span.subline", holdOf(webhook))] : stateBadge(webhook),
