@@ -72,6 +72,8 @@ class Runtime:
     # How many event streams each store has open, and apart from those, how many its portal tokens have.
     open_streams: Counter[str] = dataclasses.field(default_factory=Counter)
     open_portal_streams: Counter[str] = dataclasses.field(default_factory=Counter)
+    # How many test events each store's portal tokens have in flight.
+    portal_tests: Counter[str] = dataclasses.field(default_factory=Counter)
     portal_requests: RateLimits = dataclasses.field(
         default_factory=lambda: RateLimits(PORTAL_REQUESTS_A_SECOND)
     )

@@ -1,16 +1,16 @@
 """Following the log for as long as a client stays connected."""
 
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from rowcast.adapters.postgres.log_reader import Selection, read_expired_through, read_head
 from rowcast.api.operations.access.tokens import caller_with_token_id
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.counting import counted
 from rowcast.api.operations.base.positions import check_not_expired
 from rowcast.api.operations.log import events
 from rowcast.api.operations.log.events import EventBatch, EventSelectors
-from rowcast.core.errors import TooManyRequests
 
 # A client that stops reading leaves its batch in memory, in several forms, until it is dropped.
 BATCH_BYTES = 128 * 1024
@@ -58,18 +58,12 @@ async def _batches(context: Context, selection: Selection, since: str | None) ->
             yield batch
 
 
-@contextmanager
-def counted_as_open(context: Context) -> Iterator[None]:
-    open_streams, limit = context.runtime.open_streams, context.runtime.settings.max_streams
-    refusal = f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
+def counted_as_open(context: Context) -> AbstractContextManager[None]:
+    runtime = context.runtime
     # Counted apart, so that a customer can't use up the team's streams.
     if context.caller.is_portal:
-        open_streams, limit = context.runtime.open_portal_streams, MOST_PORTAL_STREAMS
-        refusal = f"A store's portal tokens can have {limit} open streams. Close one."
-    if open_streams[context.store_id] >= limit:
-        raise TooManyRequests(refusal)
-    open_streams[context.store_id] += 1
-    try:
-        yield
-    finally:
-        open_streams[context.store_id] -= 1
+        refusal = f"A store's portal tokens can have {MOST_PORTAL_STREAMS} open streams. Close one."
+        return counted(runtime.open_portal_streams, context.store_id, MOST_PORTAL_STREAMS, refusal)
+    limit = runtime.settings.max_streams
+    refusal = f"A store can have {limit:,} open streams. Close one, or raise ROWCAST_MAX_STREAMS."
+    return counted(runtime.open_streams, context.store_id, limit, refusal)

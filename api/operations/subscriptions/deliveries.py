@@ -25,6 +25,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     Retried,
 )
 from rowcast.api.operations.subscriptions.old_keys import old_ordering_keys
+from rowcast.api.operations.subscriptions.public_limits import counted_as_test
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscribers import reach_of
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
@@ -150,7 +151,7 @@ async def send_test_event(
                     "Only a public subscription can be sent a type of the catalog.", field="type"
                 )
             sample = await sample_of(connection, wanted.type)
-    with database_errors_explained():
+    with counted_as_test(context), database_errors_explained():
         delivery_id, event_id = await send_test(
             runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor, sample
         )

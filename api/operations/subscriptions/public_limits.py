@@ -1,10 +1,12 @@
 """What a public subscription may not have, whoever saves it, as it is a stranger's."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 
 from msgspec import to_builtins
 
-from rowcast.api.operations.base.context import Caller
+from rowcast.api.operations.base.context import Caller, Context
+from rowcast.api.operations.base.counting import counted
 from rowcast.api.operations.subscriptions.stored_secrets import Columns
 from rowcast.core.errors import Forbidden, InvalidInput
 from rowcast.core.manifest import camel_case
@@ -38,6 +40,14 @@ def check_public_limits(new: Columns) -> None:
         for field, text in _texts(to_builtins(new[name]), camel_case(name)):
             if secret_names({field: text}):
                 raise InvalidInput("A public subscription can't use named secrets.", field=field)
+
+
+def counted_as_test(context: Context) -> AbstractContextManager[None]:
+    """A test event is sent by the API's process, so no subscription's `maxConcurrency` limits it."""
+    if not context.caller.is_portal:
+        return nullcontext()
+    refusal = f"{MOST_IN_FLIGHT} test events are waiting for an answer. Try again when they have ended."
+    return counted(context.runtime.portal_tests, context.store_id, MOST_IN_FLIGHT, refusal)
 
 
 def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:

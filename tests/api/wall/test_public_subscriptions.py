@@ -1,5 +1,8 @@
 """A public subscription is a stranger's: what it may not have, and what must leave it alone."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import psycopg
 import pytest
 from msgspec.structs import replace
@@ -94,6 +97,20 @@ def test_a_store_has_twenty_and_one_replay_at_a_time(make_server, settings, subs
     customer.delete(f"{PATH}/{first}")
     drain()
     assert replay(customer, second) == 202
+
+
+def test_a_stores_portal_has_32_test_events_in_flight(server, subscribe, receiver):
+    server.runtime.portal_requests.per_second = 1000
+    customer, may_answer = server.portal(), threading.Event()
+    receiver.respond = lambda request: may_answer.wait(60) and 200
+    path = f"{PATH}/{subscribe(customer, timeoutMs=60_000)['id']}/test"
+    with ThreadPoolExecutor(32) as threads:
+        waiting = [threads.submit(customer.post, path) for _ in range(32)]
+        receiver.wait_for(32)
+        one_more = server.portal().post(path)
+        may_answer.set()
+    assert (one_more.status_code, {each.result().status_code for each in waiting}) == (429, {200})
+    assert customer.post(path).status_code == 200
 
 
 def test_the_teams_tools_never_select_one_made_through_the_portal(
