@@ -11,7 +11,18 @@ from typing import Any
 import click
 import psycopg
 
-from benchmarks import batches, brokers, draining, live, neighbours, report, scale, tenancy, writing
+from benchmarks import (
+    batches,
+    brokers,
+    draining,
+    live,
+    neighbours,
+    public_events,
+    report,
+    scale,
+    tenancy,
+    writing,
+)
 from benchmarks.plan import Plan
 from benchmarks.results import Results
 from benchmarks.rig import Rig, open_rig
@@ -30,6 +41,7 @@ EXTRAS = (
     batches.batches,
     batches.hot_row,
     brokers.brokers,
+    public_events.public_events,
     scale.scale,
 )
 SCENARIOS = {scenario.__name__: scenario for scenario in (*HEADLINE, *EXTRAS)}

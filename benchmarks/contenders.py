@@ -55,6 +55,7 @@ class Rowcast:
             "ROWCAST_DATABASE_URL": rig.url,
             "ROWCAST_SENDER": self.sender,
             "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
+            "ROWCAST_PORTAL_ALLOW_TARGETS": "127.0.0.1",
             "ROWCAST_CA_FILE": str(rig.folder / "ca.pem"),
             "ROWCAST_HOLD": str(self.hold),
             "ROWCAST_ENCRYPTION_KEYS": self.encryption_key,

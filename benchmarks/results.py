@@ -33,6 +33,8 @@ RATIOS = {
     "waiting_vs_no_waiting_runs": Ratio("waiting.with_waiting_runs", "waiting.without_waiting_runs", 0.9),
     "redis_vs_webhook": Ratio("brokers.redis", "brokers.webhook", 0.7),
     "nats_vs_webhook": Ratio("brokers.nats", "brokers.webhook", 0.7),
+    "public_vs_ordinary": Ratio("public_events.public", "public_events.ordinary", 0.6),
+    "lookup_vs_ordinary": Ratio("public_events.lookup", "public_events.ordinary", 0.4),
     "batches_vs_single": Ratio("batches.of_100", "batches.single", 4),
     "encrypted_vs_plain": Ratio("encryption.encrypted", "encryption.plain", 0.97),
 }

@@ -4,8 +4,7 @@
 create or replace function rowcast.source_tables(resource text)
 returns table (relation regclass, key text[], has_stores boolean, visible text[], hidden text[])
 language sql stable set search_path = pg_catalog, pg_temp set jit = off as $$
-    select r, layout.key,
-           t.store_column is not null or to_jsonb(rowcast.column_rules_of(t.id)) ->> 'store_via' is not null, shown.names,
+    select r, layout.key, t.store_column is not null, shown.names,
            array(select unnest(array_remove(rowcast.column_names(r), null) || t.exclude || t.redact)
                  except select unnest(shown.names))
     from rowcast.trackings saved, rowcast.tracking_in_force(saved) t, rowcast.tracked_relation(t.id) r,
