@@ -5,7 +5,7 @@ import time
 import msgspec
 
 from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_value
-from rowcast.adapters.postgres.log_reader import read_event
+from rowcast.adapters.postgres.log_reader import read_event, read_public_event
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions.preview_shapes import PreviewQuery, RequestPreview
@@ -38,9 +38,12 @@ async def preview_request(context: Context, query: PreviewQuery) -> RequestPrevi
             columns = checked_draft(context, query.subscription)
         if not columns["url"]:
             raise InvalidInput("A broker gets the envelope as a message, not a request.", field="target.kind")
-        event = await read_event(connection, context.store_id, query.event_id)
+        read = read_public_event if columns["public"] else read_event
+        event = await read(connection, context.store_id, query.event_id)
         if event is None:
-            raise NotFound("There is no such event.", field="eventId")
+            raise NotFound(
+                f"There is no such {'public ' if columns['public'] else ''}event.", field="eventId"
+            )
         return await show_request(context, connection, columns, event, new_id(), event.type)
 
 

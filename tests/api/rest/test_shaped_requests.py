@@ -196,3 +196,23 @@ def test_a_preview_is_the_request_without_its_secrets(api, server, subscribe, em
     for subscription in (draft, created["id"]):
         assert preview(subscription, server.client(store="other")).status_code == 404
     assert len(receiver.requests) == 1
+
+
+def test_a_public_subscriptions_templates_see_only_the_public_event(api, db, subscribe, drain, receiver):
+    db.execute("create table orders (id int primary key, total int, margin int)")
+    db.execute("select rowcast.track('orders', resource => 'order')")
+    db.execute("select rowcast.expose('order.placed', topic => 'order.created', fields => '{total}')")
+    body = ["{{data | json}}", "{{data.margin}}{{resourceId}}{{actor}}"]
+    created = subscribe(public=True, requests=[{"body": body}])
+    db.execute("insert into orders values (1, 20, 5)")
+    drain()
+    assert [each.json() for each in receiver.requests] == [[{"total": 20}, ""]]
+
+    def preview(event_id):
+        return api.post(
+            "/api/subscriptions/preview", json={"subscription": created["id"], "eventId": event_id}
+        )
+
+    assert preview(deliveries(api)[0]["eventId"]).json()["body"].encode() == receiver.requests[0].body
+    private = db.execute("select id from rowcast.events where type = 'order.created'").fetchone()
+    assert preview(private.id).status_code == 404
