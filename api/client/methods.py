@@ -301,6 +301,10 @@ class Methods:
         return Call("GET", _path("deliveries", id), {}, _reader(DeliveryWithAttempts))
 
     @Answers
+    def delivery_request(self, id: str) -> Call[RequestPreview]:
+        return Call("GET", _path("deliveries", id) + "/request", {}, _reader(RequestPreview))
+
+    @Answers
     def retry_delivery(self, id: str) -> Call[DeliveryWithAttempts]:
         return Call("POST", _path("deliveries", id) + "/retry", {}, _reader(DeliveryWithAttempts))
 

@@ -1,0 +1,25 @@
+"""Shows what a delivery sends. Requests are not stored, so it is built again."""
+
+from rowcast.adapters.postgres.log_reader import read_delivered_event
+from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.subscriptions.deliveries import get_delivery
+from rowcast.api.operations.subscriptions.preview_shapes import RequestPreview
+from rowcast.api.operations.subscriptions.previews import show_request
+from rowcast.api.operations.subscriptions.subscriptions import find_subscription
+from rowcast.core.errors import NotFound
+
+
+@operation("settings:read", "events:read", portal=True)
+async def get_delivery_request(context: Context, delivery_id: str) -> RequestPreview:
+    """Show a delivery's request, as the subscription's current settings make it, without secrets."""
+    delivery = await get_delivery(context, delivery_id)
+    if delivery.subscription_id is None:
+        raise NotFound("This is a run, which has no request of its own.")
+    async with context.connection() as connection:
+        columns = await find_subscription(context, connection, delivery.subscription_id)
+        if not columns["url"]:
+            raise NotFound("A broker gets the envelope as a message, not a request.")
+        event = await read_delivered_event(connection, context.store_id, delivery.event_id)
+        if event is None:
+            raise NotFound("This delivery's event has expired or been erased.")
+        return await show_request(context, connection, columns, event, delivery.id, delivery.event_type)
