@@ -1,6 +1,7 @@
 """Reads settings from the environment, and from the files that its `_FILE` variables name."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from rowcast.core.errors import InvalidInput
@@ -9,16 +10,18 @@ from rowcast.core.settings import CONNECTION_PREFIX, SECRET_SETTINGS, Settings, 
 MAX_FILE_BYTES = 64 * 1024
 
 
-def read_settings() -> Settings:
-    connections = [name.removesuffix("_FILE") for name in os.environ if name.startswith(CONNECTION_PREFIX)]
-    secrets = {name: read_secret(name) for name in (*map(variable_of, SECRET_SETTINGS), *connections)}
-    return Settings.from_environment({**os.environ, **secrets})
+def read_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    connections = [name.removesuffix("_FILE") for name in environment if name.startswith(CONNECTION_PREFIX)]
+    secrets = {
+        name: read_secret(name, environment) for name in (*map(variable_of, SECRET_SETTINGS), *connections)
+    }
+    return Settings.from_environment({**environment, **secrets})
 
 
-def read_secret(variable: str) -> str:
+def read_secret(variable: str, environment: Mapping[str, str] = os.environ) -> str:
     """The variable's value, or the content of the file that `<variable>_FILE` names, or else empty."""
     file_variable = f"{variable}_FILE"
-    value, path = (unquoted(os.environ.get(name, "")) for name in (variable, file_variable))
+    value, path = (unquoted(environment.get(name, "")) for name in (variable, file_variable))
     if not path:
         return value
     if value:

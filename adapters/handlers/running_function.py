@@ -42,9 +42,12 @@ class RunningFunction:
         if row and row[0]:
             self.add_transaction(row[0])
 
+    @property
+    def actor(self) -> str:
+        return f"flow:{self.subscriber_id}"
+
     def _identity(self) -> dict[str, str]:
-        actor = f"flow:{self.subscriber_id}"
-        return {"actor": actor, "name": self.name, "store": self.store_id, "depth": str(self.depth)}
+        return {"actor": self.actor, "name": self.name, "store": self.store_id, "depth": str(self.depth)}
 
 
 @contextmanager

@@ -37,14 +37,6 @@ def test_plain_sql_tracks_and_names_the_actor(db, owner):
     assert recorded(db) == one_order_by_ada_and_one_by_nobody(owner)
 
 
-def test_django_tracks_in_a_migration_and_credits_the_logged_in_user(db, owner, python):
-    python("django", "manage.py", "migrate")
-    python("django", "manage.py", "shell", "-c", "import shop.try_it")
-    assert recorded(db) == one_order_by_ada_and_one_by_nobody(owner)
-    python("django", "manage.py", "migrate", "shop", "zero")
-    assert db.execute("select from rowcast.tracked_tables").fetchall() == []
-
-
 def test_alembic_tracks_and_a_session_credits_its_actor(db, owner, python):
     python("sqlalchemy", "-m", "alembic", "upgrade", "head")
     python("sqlalchemy", "shop.py")

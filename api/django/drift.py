@@ -1,0 +1,172 @@
+"""Compares what the code declares with what a database has, and gives the steps that bring them together."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from django.db import connections
+
+from rowcast.api.django.declarations import rules
+from rowcast.api.django.queries import query
+from rowcast.api.django.tables import Options, Table, tables_on
+
+Row = dict[str, Any]
+# A file in sql/queries, the name of a query in it, and its values.
+Call = tuple[str, str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One transaction. With no calls, it is a difference that only Django's own migrations can remove."""
+
+    subject: str
+    difference: str
+    calls: tuple[Call, ...] = ()
+    # What `migrate` prints once it is done.
+    outcome: str = ""
+
+
+class Comparison:
+    """Reads the database once, so make a new one after applying steps."""
+
+    def __init__(self, using: str) -> None:
+        self._using = using
+        self._tracked = {row["name"]: row for row in query(using, "tracked")}
+        self._applied = {(row["kind"], row["name"]): row for row in query(using, "declared")}
+        self._tables = [(table, self._find(table)) for table in tables_on(using)]
+
+    def steps(self) -> list[Step]:
+        return [
+            *self._rule_removals(),
+            *self._table_removals(),
+            *self._table_changes(),
+            *self._rule_changes(),
+        ]
+
+    def precautions(self, apps_going_back: set[str]) -> Iterator[Step]:
+        """Limits tables to the columns that they record now, where a migration may add one that is secret.
+
+        `track` can't exclude a column before it exists, and by then it may have been written to.
+        """
+        for table, found in self._tables:
+            tracked = self._tracked.get(found["name"]) if found else None
+            if not found or not tracked or tracked["include"] is not None:
+                continue
+            columns = set(found["columns"])
+            if (
+                table.options.include is not None
+                or table.options.hidden - columns
+                or table.model._meta.app_label in apps_going_back
+            ):
+                now = _options_of(tracked)
+                redacted = [name for name in tracked["redacted"] if name in columns]
+                narrowed = replace(
+                    now,
+                    include=[*tracked["visible"], *redacted],
+                    exclude=[],
+                    redact=None if now.redact is None else redacted,
+                    show=[name for name in now.show if name in tracked["visible"]],
+                    ignore=[name for name in now.ignore if name in tracked["visible"]],
+                    number_column=now.number_column if now.number_column in columns else None,
+                    name_column=now.name_column if now.name_column in columns else None,
+                )
+                if narrowed.named <= columns:
+                    yield Step(table.model._meta.label, "", (_track(found["name"], narrowed),))
+
+    def _find(self, table: Table) -> Row | None:
+        name = connections[self._using].ops.quote_name(table.model._meta.db_table)
+        return next(iter(query(self._using, "find_table", {"table": name})), None)
+
+    def _table_changes(self) -> Iterator[Step]:
+        faults = {row["table_name"]: row["fault"] for row in query(self._using, "faults")}
+        waiting: set[object] = set()
+        for table, found in self._tables:
+            label, path = table.model._meta.label, table.store_path
+            if found is None or table.options.named - set(found["columns"]) or path[1:] in waiting:
+                waiting |= {path} if path else set()
+                if found:
+                    yield Step(label, "its options name columns that the database doesn't have yet")
+                continue
+            name, tracked = found["name"], self._tracked.get(found["name"])
+            wanted = _with_unknown_columns_hidden(table, found, tracked)
+            difference = _difference(wanted, found, tracked) or faults.get(name)
+            remember = _remember("table", name, {"hops": len(path)})
+            if difference:
+                yield Step(label, difference, (_track(name, wanted), remember), f"Tracking {label}")
+            elif ("table", name) not in self._applied:
+                yield Step(label, "it was tracked in another way", (remember,))
+
+    def _table_removals(self) -> Iterator[Step]:
+        declared = {found["name"] for _, found in self._tables if found}
+        applied = [row for (kind, _), row in self._applied.items() if kind == "table"]
+        # A table that takes its store from another is untracked before that one.
+        for row in sorted(applied, key=lambda row: -json.loads(row["definition"])["hops"]):
+            if (name := row["name"]) in declared:
+                continue
+            forget: Call = ("django", "forget", row)
+            if name in self._tracked:
+                untrack: Call = ("tracking", "untrack", {"table": name})
+                difference = "it is gone" if self._tracked[name]["is_gone"] else "no `track` call names it"
+                yield Step(f"table {name}", difference, (untrack, forget), f"No longer tracking {name}")
+            else:
+                yield Step(f"table {name}", "it was renamed or untracked", (forget,))
+
+    def _rule_changes(self) -> Iterator[Step]:
+        # Aliases come first, as an exposure may name one.
+        for (using, kind, type), definition in sorted(rules.items()):
+            row = self._applied.get((kind, type))
+            if using == self._using and not (
+                row and row["is_in_force"] and json.loads(row["definition"]) == definition
+            ):
+                apply: Call = ("django", "alias" if kind == "alias" else "expose", definition)
+                calls = (apply, _remember(kind, type, definition))
+                yield Step(f"{kind} {type}", "it is new or changed", calls, f"Applying {kind} {type}")
+
+    def _rule_removals(self) -> Iterator[Step]:
+        for (kind, type), row in sorted(self._applied.items(), reverse=True):
+            if kind != "table" and (self._using, kind, type) not in rules:
+                remove: Call = ("django", "unalias" if kind == "alias" else "unexpose", row)
+                calls = (remove, ("django", "forget", row))
+                yield Step(f"{kind} {type}", "it has left the code", calls, f"Removing {kind} {type}")
+
+
+def _with_unknown_columns_hidden(table: Table, found: Row, tracked: Row | None) -> Options:
+    """A column with no field can't be named in `exclude`, so it is excluded unless it is recorded already.
+
+    That keeps a secret hidden between the removal of its field and the removal of its column.
+    """
+    if table.options.include is not None:
+        return table.options
+    unknown = set(found["columns"]) - table.columns - set(tracked["visible"] or () if tracked else ())
+    return replace(table.options, exclude=[*table.options.exclude, *sorted(unknown)])
+
+
+def _difference(wanted: Options, found: Row, tracked: Row | None) -> str | None:
+    if tracked is None or tracked["is_gone"]:
+        return "it is not tracked"
+    if not tracked["enabled"]:
+        return "its trigger is missing or disabled"
+    expected = asdict(replace(wanted, resource=wanted.resource or found["default_resource"]))
+    differences = [
+        f"{option} is {tracked[option]!r} in the database and {value!r} in the code"
+        for option, value in expected.items()
+        if _comparable(option, value) != _comparable(option, tracked[option])
+    ]
+    return ", ".join(differences) or None
+
+
+def _comparable(option: str, value: object) -> object:
+    return set(value) if isinstance(value, list) and option != "key" else value
+
+
+def _options_of(tracked: Row) -> Options:
+    return Options(**{option.name: tracked[option.name] for option in fields(Options)})
+
+
+def _track(table: str, options: Options) -> Call:
+    return "tracking", "track", {"table": table, **asdict(options)}
+
+
+def _remember(kind: str, name: str, definition: object) -> Call:
+    return "django", "remember", {"kind": kind, "name": name, "definition": json.dumps(definition)}

@@ -1,9 +1,0 @@
-"""After `rowcast migrate`:  python manage.py migrate && python manage.py shell -c 'import shop.try_it'"""
-
-import os
-
-from django.core.management import execute_from_command_line
-
-if __name__ == "__main__":
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
-    execute_from_command_line()

@@ -1,0 +1,123 @@
+import asyncio
+import re
+
+import httpx
+import pytest
+from django.contrib.auth.models import Permission, User
+from django.core.asgi import get_asgi_application
+from django.db import connection, connections, transaction
+from django.test import Client
+from market.models import Cafe, Order
+
+from rowcast.api.django import acting_as
+
+pytestmark = pytest.mark.django_db(transaction=True, databases=["default", "pooled", "bound"])
+
+
+def logged_in(name, **fields):
+    client = Client()
+    client.force_login(user := User.objects.create(username=name, **fields))
+    return client, user
+
+
+@pytest.fixture(autouse=True)
+def closed_mirrors():
+    yield
+    connections.close_all()
+
+
+@pytest.mark.parametrize("atomic", [False, True])
+def test_each_write_has_its_request_and_none_leaks(rowcast, monkeypatch, atomic):
+    client, user = logged_in("first")
+    for using in ("default", "pooled", "bound"):
+        monkeypatch.setitem(connections[using].settings_dict, "ATOMIC_REQUESTS", atomic)
+        assert client.get(f"/write/{using}/tok_9/", headers={"X-Request-ID": "r-1"}).content == b"1"
+        Client().get(f"/write/{using}/tok_9/", headers={"X-Request-ID": "<b>"})
+        Order.objects.using(using).create().delete()
+        seen = [(event.actor, event.context) for event in rowcast.drain()]
+        route, (nobody, context) = "write/<using>/<token>/", seen[5]
+        assert nobody.startswith("db:")
+        assert re.fullmatch("[0-9a-f]{32}", context["requestId"])
+        assert seen == [
+            *[(f"user:{user.pk}", {"requestId": "r-1", "route": route})] * 5,
+            *[(nobody, {"requestId": context["requestId"], "route": route})] * 5,
+            *[(nobody, None)] * 2,
+        ]
+    with pytest.raises(ZeroDivisionError):
+        client.get("/fail/")
+    assert len(rowcast.drain()) == Order.objects.count() == (0 if atomic else 1)
+
+
+def test_concurrent_requests_under_asgi_and_behind_a_pooler_keep_their_own_users(rowcast):
+    sessions = {user.pk: client.cookies["sessionid"].value for client, user in map(logged_in, "abcd")}
+
+    async def send_all():
+        transport = httpx.ASGITransport(get_asgi_application())
+        async with httpx.AsyncClient(transport=transport, base_url="http://testserver") as http:
+            requests = [
+                http.get(f"/async/pooled/user:{pk}/", headers={"Cookie": f"sessionid={session}"})
+                for pk, session in sessions.items()
+            ]
+            answers = await asyncio.gather(*requests, http.get("/async/pooled/db/"))
+        assert {answer.status_code for answer in answers} == {200}
+
+    asyncio.run(send_all())
+    events = rowcast.events()
+    assert len(events) == 10
+    assert all(re.sub("^db:.*", "db", event.actor) == event.data["status"] for event in events)
+    assert len({event.context["requestId"] for event in events}) == 5
+
+
+def test_logins_named_actors_streams_and_statements_that_refuse_a_transaction(rowcast):
+    client, user = logged_in("first")
+    assert b"".join(Client().get("/awkward/").streaming_content) == b"streamed"
+    actors = {event.data["status"]: event.actor for event in rowcast.drain()}
+    assert actors.pop("anonymous").startswith("db:")
+    assert actors == {"logged in": f"user:{user.pk}", "named": "robot:1", "streamed": f"user:{user.pk}"}
+    assert "Vary" not in client.get("/read/").headers
+
+    with transaction.atomic():
+        with acting_as("job:nightly", context={"run": 1}):
+            Order.objects.create()
+        Order.objects.create()
+    inside, outside = rowcast.drain()
+    assert (inside.actor, inside.context) == ("job:nightly", {"run": 1})
+    assert (outside.actor, outside.context) == (f"db:{connection.connection.info.user}", None)
+
+
+def test_the_admins_history(rowcast):
+    admin, _ = logged_in("admin", is_staff=True, is_superuser=True)
+    clerk, user = logged_in("clerk", is_staff=True)
+    with acting_as("user:9", "<i>Nine</i>", context={"reason": "typo"}):
+        order = Order.objects.create(status="<script>")
+        Order.objects.update(status="paid")
+        rowcast.drain()
+        Order.objects.update(shop="other")
+    address = f"/admin/market/order/{order.pk}/history/"
+
+    def verbs(client, address):
+        return [entry.verb for entry in client.get(address).context["entries"]]
+
+    assert verbs(admin, address) == ["created", "deleted", "updated"]
+    rowcast.drain()
+    page = admin.get(address)
+    assert verbs(admin, address) == ["created", "deleted", "updated"]
+    assert verbs(admin, f"{address}?before={page.context['older']}") == ["created"]
+    for text in ("<del>&lt;script&gt;</del>", "<ins>paid</ins>", "&lt;i&gt;Nine", "reason: typo", "Total"):
+        assert text in page.text
+    assert "tok_" not in page.text
+
+    assert clerk.get(address).status_code == 403
+    user.user_permissions.add(Permission.objects.get(codename="view_order"))
+    assert clerk.get(address).status_code == 200
+    order.delete()
+    assert clerk.get(address).status_code == 302
+    assert verbs(admin, address)[0] == "deleted"
+    for missing in ("0", "text"):
+        assert admin.get(f"/admin/market/order/{missing}/history/").status_code == 302
+
+    cafe = Cafe.objects.create(name="Corner", seats=4)
+    page = admin.get(f"/admin/market/cafe/{cafe.pk}/history/")
+    assert len(page.context["entries"]) == 2
+    assert "Corner" in page.text
+    assert "Seats" not in page.text
