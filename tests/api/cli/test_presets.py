@@ -1,7 +1,10 @@
 import json
+import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from rowcast.api import Client
+from rowcast.api.operations.operator.apply.applying import apply
 
 MARKUP = '<!channel> @everyone [Pay](https://example.com) "*bold*"'
 
@@ -98,3 +101,16 @@ def test_the_command_prints_or_creates_a_preset(cli, db, tmp_path):
     shown = json.loads(cli("preset", "show", *values, "--json").stdout)
     saved = [row.requests for row in db.execute("select requests from rowcast.subscribers")]
     assert saved == [[{"method": "POST"} | shown["requests"][0]]] * 2
+
+
+def test_the_guides_cache_subscription_works_as_written(api, db, operate, drain, receiver):
+    guide = (Path(__file__).parents[3] / "docs/destinations.md").read_text()
+    manifest = re.findall(r"```toml\n(.*?)```", guide, re.DOTALL)[0]
+    manifest = manifest.replace("https://cache.example.com/entries", receiver.url)
+    operate(apply, manifest.encode(), {}, prune=False, dry_run=False)
+    api.put("/api/secrets/CACHE_TOKEN", json={"value": "t"})
+    db.execute("create table products (id int primary key); insert into products values (1)")
+    db.execute("select rowcast.track('products', resource => 'product'); update products set id = 2")
+    drain()
+    sent = sorted((each.method, each.path) for each in receiver.requests)
+    assert sent == [("DELETE", "/hook/product:1"), ("DELETE", "/hook/product:2")]
