@@ -82,6 +82,7 @@ export async function tokensPanel() {
 
 function row(token) {
   const isOwn = token.id === session.identity.tokenId;
+  const mayRevoke = can("settings:write", ...token.scopes.filter((scope) => scope !== "portal"));
   const revoke = () =>
     ask({
       title: `Revoke ${token.name}?`,
@@ -104,6 +105,6 @@ function row(token) {
     token.lastUsedAt ? relativeTime(token.lastUsedAt) : h("span.muted", "Never"),
     token.revokedAt
       ? badge("bad", "Revoked")
-      : can("settings:write", ...token.scopes) && button("Revoke", revoke, { look: "small danger" }),
+      : mayRevoke && button("Revoke", revoke, { look: "small danger" }),
   ];
 }
