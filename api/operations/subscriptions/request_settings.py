@@ -38,7 +38,7 @@ def keep_credentials(given: Columns, old: Columns) -> Columns:
 
     Whoever can edit a subscription can't read its credentials, so may not send them to a new host.
     """
-    url: str = given.get("url", old["url"])
+    url = (old | given)["url"]
     has_new_host = bool(url) and url != old["url"] and not is_same_origin(url, old["url"])
     kept = dict(given)
     for column, member in SECRET_MEMBERS.items():
