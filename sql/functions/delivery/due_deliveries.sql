@@ -11,10 +11,13 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
 set plan_cache_mode = force_generic_plan as $$
 begin
     return query
-    select p.id, p.ordering_key is not null and not p.out_of_order and p.event_id > (
+    -- It looks for the one just ahead, as the front of a busy line is full of dead index entries.
+    -- With `between`, no other index gives this order.
+    select p.id, p.ordering_key is not null and not p.out_of_order and (
                select ahead.event_id from rowcast.pending_deliveries ahead
-               where ahead.subscriber_id = $1 and ahead.ordering_key = p.ordering_key
-               order by ahead.event_id limit 1)
+               where ahead.subscriber_id = $1 and ahead.ordering_key between p.ordering_key and p.ordering_key
+                 and ahead.event_id < p.event_id
+               order by ahead.ordering_key desc, ahead.event_id desc limit 1) is not null
     from rowcast.pending_deliveries p
     where p.subscriber_id = $1 and (p.next_attempt_at, p.id) > (after_due_at, after_id) and p.next_attempt_at <= now()
       and (p.claimed_by is null or p.claimed_by <> all (array(select d.id from rowcast.dispatchers d)))

@@ -116,7 +116,7 @@ begin
            array(select id from retried where ordering_key is not null),
            array(select id from ended where merged_ids is not null),
            (select json_agg(keys) from (
-                select subscriber_id, array_agg(ordering_key) as ordering_keys from ended
+                select subscriber_id, array_agg(distinct ordering_key) as ordering_keys from ended
                 where ordering_key is not null group by subscriber_id) keys)
     into dead_letters, retried_in_line, with_merged, freed;
 
