@@ -16,7 +16,7 @@ from rowcast.adapters.postgres.event_rows import event_from, fetch_rows, public_
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.sessions import open_session
 from rowcast.core.delivery.attempts import DueDelivery
-from rowcast.core.delivery.coalescing import Diff, with_earlier_diffs
+from rowcast.core.delivery.coalescing import decode_diffs, with_earlier_diffs
 from rowcast.core.delivery.slots import ClaimRequest, SlotGrant, SlotRequest
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.settings import Settings
@@ -25,7 +25,6 @@ QUERIES = load_queries("delivering")
 # Other workers revoke a lease that has not been renewed for this long.
 LEASE_SECONDS = 15
 _decode_grants = msgspec.json.Decoder(list[SlotGrant]).decode
-_decode_diffs = msgspec.json.Decoder(list[Diff]).decode
 
 
 @dataclass(slots=True)
@@ -108,7 +107,7 @@ class Lease:
                 logged = public_event_from(public_event) if public_event else event_from(event)
                 due = DueDelivery(delivery_id, event_type, attempt, progress, logged, key, limit)
                 if diffs:
-                    due.event = with_earlier_diffs(due.event, _decode_diffs(diffs))
+                    due.event = with_earlier_diffs(due.event, decode_diffs(diffs))
                 claimed.deliveries.append(due)
         if waiting := [request for request in requests if request.max_wait_ms or request.coalesce_ms]:
             parameters = {"requests": msgspec.json.encode(waiting).decode()}

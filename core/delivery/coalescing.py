@@ -17,6 +17,9 @@ class Diff(NamedTuple):
     truncated: bool
 
 
+decode_diffs = msgspec.json.Decoder(list[Diff]).decode
+
+
 def is_update(event_type: str) -> bool:
     return event_type.endswith(".updated")
 

@@ -70,6 +70,11 @@ join rowcast.subscribers s on s.id = d.subscriber_id
 where d.id = any (%(ids)s) and d.store_id = %(store_id)s and (s.is_public or not %(public_only)s)
 order by d.id desc;
 
+-- name: earlier_diffs
+select rowcast.earlier_diffs(coalesce(
+    (select merged_event_ids from rowcast.pending_deliveries where id = %(id)s),
+    (select merged_event_ids from rowcast.finished_deliveries where id = %(id)s)));
+
 -- name: undeleted
 select array(select id from rowcast.subscribers where id = any (%(ids)s) and deleted_at is null);
 

@@ -1,12 +1,17 @@
 """Shows what a delivery sends. Requests are not stored, so it is built again."""
 
+from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import read_delivered_event
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions.deliveries import get_delivery
 from rowcast.api.operations.subscriptions.preview_shapes import RequestPreview
 from rowcast.api.operations.subscriptions.previews import show_request
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
+from rowcast.core.delivery.coalescing import decode_diffs, with_earlier_diffs
 from rowcast.core.errors import NotFound
+
+QUERIES = load_queries("delivery_log")
 
 
 @operation("settings:read", "events:read", portal=True)
@@ -22,4 +27,6 @@ async def get_delivery_request(context: Context, delivery_id: str) -> RequestPre
         event = await read_delivered_event(connection, context.store_id, delivery.event_id)
         if event is None:
             raise NotFound("This delivery's event has expired or been erased.")
+        if diffs := await fetch_value(connection, QUERIES["earlier_diffs"], {"id": delivery.id}):
+            event = with_earlier_diffs(event, decode_diffs(diffs))
         return await show_request(context, connection, columns, event, delivery.id, delivery.event_type)

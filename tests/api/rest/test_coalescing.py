@@ -80,6 +80,7 @@ def test_a_rows_updates_become_its_last_with_the_oldest_previous_values(api, db,
     assert step_of(alone.json()) == ("updated", 0, 9)
     assert [(each["status"], each["mergedInto"]) for each in others] == [("delivered", last["id"])] * 3
     assert (last["status"], last["mergedInto"], last["attempt"]) == ("delivered", None, 1)
+    assert api.get(f"/api/deliveries/{last['id']}/request").json()["body"] == merged.body.decode()
 
 
 def test_only_updates_within_the_time_of_the_first_merge(api, db, subscribe, drain, receiver):

@@ -115,13 +115,15 @@ export async function deliveryDetail(signal, id, endpoint) {
 }
 
 function detailsOf(delivery, endpoint) {
-  const { id, replacedBy } = delivery;
+  const { id, replacedBy, mergedInto } = delivery;
   return facts({
     Status: deliveryBadge(delivery),
     Endpoint: endpoint ? h("a", { href: href(path`/endpoints/${endpoint.id}`) }, endpoint.name) : "Deleted",
     "Delivery ID": copyable(id),
     Created: exactTime(delivery.createdAt),
     "Next attempt": nextAttemptOf(delivery, endpoint),
+    "Sent as part of":
+      mergedInto && h("a", { href: href(path`/deliveries/${mergedInto}`) }, h("code", mergedInto)),
     "Sent again as":
       replacedBy && h("a", { href: href(path`/deliveries/${replacedBy}`) }, h("code", replacedBy)),
   });
