@@ -7,15 +7,14 @@ import subprocess
 
 import httpx
 
-from tests.chaos.receivers import SECRET, TIMEOUT_SECONDS
-from tests.chaos.workers import environment_for
+from tests.chaos.receivers import TIMEOUT_SECONDS
 from tests.support.cli import COMMAND
 
 
 @contextlib.asynccontextmanager
-async def open_api(folder, url):
+async def open_api(folder, environment):
     """Gives an operator's client of a `rowcast serve` that runs no worker."""
-    log, environment = folder / "api.log", environment_for(url)
+    log = folder / "api.log"
     with log.open("wb") as output:
         server = await asyncio.create_subprocess_exec(
             *COMMAND, "serve", "--no-worker", "--port=0", env=environment, stdout=output, stderr=output
@@ -45,7 +44,7 @@ async def create_store(api, store):
     await _create(api, "/api/stores", {"id": store})
 
 
-async def subscribe(api, subscription, url):
+async def subscribe(api, subscription, target):
     """Gives the new subscription's id."""
     least = subscription.least_amount
     fields = {
@@ -53,7 +52,7 @@ async def subscribe(api, subscription, url):
         "name": subscription.name,
         "topics": [f"account.{verb}" for verb in subscription.verbs],
         "filter": f"data.amount >= {least}" if least else None,
-        "target": {"url": url, "secret": SECRET},
+        "target": target,
         "ordered": subscription.ordered,
         "batch": subscription.max_events
         and {"maxEvents": subscription.max_events, "maxWaitMs": subscription.max_wait_ms},

@@ -22,6 +22,7 @@ class Plan:
     kills: int = 36
     freezes: int = 9
     crashes: int = 15
+    broker_crashes: int = 6
     time_limit: float = 900
 
     @property
@@ -47,6 +48,7 @@ class Plan:
             ),
             Subscription("batched, ordered", BUSY_STORE, max_events=20, ordered=True, catch_up=(True,)),
             Subscription("coalesced, ordered", BUSY_STORE, coalesce_ms=500, ordered=True),
+            Subscription("broker, ordered", BUSY_STORE, ordered=True, to_broker=True),
             Subscription("coalesced, batched", BUSY_STORE, coalesce_ms=200, max_events=20),
         ]
         kinds = [

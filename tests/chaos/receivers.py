@@ -48,11 +48,11 @@ class FlakyReceiver:
 
     @contextlib.asynccontextmanager
     async def listening(self):
-        """Gives the URL."""
+        """Gives the subscription's target."""
         loop = asyncio.get_running_loop()
         server = await loop.create_server(lambda: _Connection(self), "127.0.0.1", 0, backlog=1024)
         try:
-            yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+            yield {"url": f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/", "secret": SECRET}
         finally:
             server.close()
             for connection in list(self.connections):
@@ -118,7 +118,7 @@ def _read_request(headers, body, accepted):
     signed, worker, at = _is_signed(headers, body), sys.intern(headers["user-agent"]), time.monotonic()
     return [
         Request(
-            _change_of(event),
+            change_of(event),
             headers["webhook-id"],
             event["id"],
             accepted,
@@ -133,7 +133,7 @@ def _read_request(headers, body, accepted):
     ]
 
 
-def _change_of(event):
+def change_of(event):
     row, store = event["data"]["object"], sys.intern(event["data"]["store"]["id"])
     verb = sys.intern(event["type"].removeprefix("account."))
     return Change(verb, store, row["id"], row["amount"], row["write_id"])

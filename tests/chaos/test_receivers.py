@@ -26,8 +26,8 @@ def receive(secret=SECRET, age=timedelta(), hang_up=False):
     async def send():
         # With this seed the first request is answered with 204.
         receiver = FlakyReceiver(seed=1, answer_seconds=0)
-        async with receiver.listening() as url, asyncio.timeout(30):
-            with socket.create_connection(("127.0.0.1", urlsplit(url).port)) as sender:
+        async with receiver.listening() as target, asyncio.timeout(30):
+            with socket.create_connection(("127.0.0.1", urlsplit(target["url"]).port)) as sender:
                 sender.sendall(request.encode())
                 if hang_up:
                     sender.close()

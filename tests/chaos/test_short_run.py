@@ -35,6 +35,8 @@ def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path, monkey
         kills=2,
         freezes=1,
         crashes=1,
+        broker_crashes=1,
+        broker_crashes=1,
         time_limit=110,
     )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
@@ -61,7 +63,16 @@ def test_a_run_fails_when_the_pipeline_is_sabotaged(tmp_path, monkeypatch):
     # With few rows, one row's events follow each other closely enough to overtake.
     monkeypatch.setattr(writers, "ACCOUNTS", writers.BUSY_ACCOUNTS)
     plan = Plan(
-        writes=3000, seconds=1, stores=1, bursts=1, pauses=0, kills=0, freezes=0, crashes=0, time_limit=110
+        writes=3000,
+        seconds=1,
+        stores=1,
+        bursts=1,
+        pauses=0,
+        kills=0,
+        freezes=0,
+        crashes=0,
+        broker_crashes=0,
+        time_limit=110,
     )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
     faults = {subscription.name: verdict.faults.keys() for subscription, verdict in outcome.verdicts.items()}

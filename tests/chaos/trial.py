@@ -17,11 +17,17 @@ from tests.chaos.groups import sent_as_themselves
 from tests.chaos.log_reader import LogReader
 from tests.chaos.pauses import Pauser
 from tests.chaos.receivers import FlakyReceiver
-from tests.chaos.workers import Worker
+from tests.chaos.stream_reader import StreamReader
+from tests.chaos.workers import Worker, environment_for
 from tests.chaos.writers import SCHEMA, Writers, read_truth
 
 SENDERS = ("native", "httpx", "native")
-DISRUPTIONS = {"kill": "workers killed", "freeze": "workers frozen", "crash": "crashes of Postgres"}
+DISRUPTIONS = {
+    "kill": "workers killed",
+    "freeze": "workers frozen",
+    "crash": "crashes of Postgres",
+    "broker": "crashes of Redis",
+}
 # Once the disruptions are over, this long without progress is a stall.
 STALL_SECONDS = 30
 PENDING = "select count(*) from rowcast.deliveries where status = 'pending'"
@@ -42,8 +48,11 @@ class Trial:
         self._chance = random.Random(plan.seed)
         # A crash of the server, as opposed to the machine, loses nothing that fsync would have kept.
         self._postgres = PrivatePostgres(folder / "postgres", fsync=False)
+        self._stream = StreamReader(folder)
         self._receivers = {
-            each: FlakyReceiver(f"{plan.seed} {each.store} {each.name}", each.answer_seconds)
+            each: self._stream
+            if each.to_broker
+            else FlakyReceiver(f"{plan.seed} {each.store} {each.name}", each.answer_seconds)
             for each in plan.subscriptions
         }
         self._workers = []
@@ -80,12 +89,13 @@ class Trial:
         migrate(self._url)
         with psycopg.connect(self._url) as db:
             db.execute(SCHEMA)
+        environment = environment_for(self._url, self._stream.server.url)
         for number, sender in enumerate(SENDERS, 1):
-            self._workers.append(Worker(f"worker{number}", self._folder, self._url, sender))
+            self._workers.append(Worker(f"worker{number}", self._folder, environment, sender))
             stack.callback(self._workers[-1].kill)
         self._writers = Writers(self._url, self._plan)
         self._reader = LogReader(self._url)
-        api = await stack.enter_async_context(open_api(self._folder, self._url))
+        api = await stack.enter_async_context(open_api(self._folder, environment))
         for store in self._plan.store_ids:
             await create_store(api, store)
         for each, receiver in self._receivers.items():
@@ -98,6 +108,7 @@ class Trial:
     async def _disrupt(self):
         plan = self._plan
         kinds = ["kill"] * plan.kills + ["freeze"] * plan.freezes + ["crash"] * plan.crashes
+        kinds += ["broker"] * plan.broker_crashes
         self._chance.shuffle(kinds)
         for number, kind in enumerate(kinds, 1):
             due = (number - self._chance.random() / 2) / (len(kinds) + 1)
@@ -106,6 +117,8 @@ class Trial:
                 await asyncio.to_thread(self._postgres.crash)
                 await asyncio.sleep(self._chance.uniform(0, 1.5))
                 await asyncio.to_thread(self._postgres.start)
+            elif kind == "broker":
+                await self._stream.crash()
             else:
                 if kind == "freeze":
                     # With every worker frozen, nobody would take the leases over.

@@ -15,10 +15,11 @@ FREEZE_SECONDS = 16.5
 CRASH = re.compile(r"(A job failed|An attempt crashed)(?!.*IdleInTransactionSessionTimeout)")
 
 
-def environment_for(url):
+def environment_for(url, broker_url):
     return {
         **{name: value for name, value in os.environ.items() if not name.startswith("ROWCAST_")},
         "ROWCAST_DATABASE_URL": url,
+        "ROWCAST_CONNECTION_MAIN": broker_url,
         "ROWCAST_LOG_FORMAT": "json",
         "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
         "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
@@ -26,11 +27,11 @@ def environment_for(url):
 
 
 class Worker:
-    def __init__(self, name, folder, url, sender):
+    def __init__(self, name, folder, environment, sender):
         self._name = name
         self._folder = folder
         # The brand is part of User-Agent, so receivers can tell the workers apart.
-        self._environment = environment_for(url) | {"ROWCAST_SENDER": sender, "ROWCAST_BRAND": name.title()}
+        self._environment = environment | {"ROWCAST_SENDER": sender, "ROWCAST_BRAND": name.title()}
         self._lives = 0
         self.is_frozen = False
         self.faults = []
