@@ -51,7 +51,7 @@ class Engine:
         self._services, self._queue, self._ending = services, queue, ending
         self._matcher_connection, dispatcher_connection, self._upkeep_connection = connections
         self.delivering = DeliverJob(services, kinds, dispatcher_connection, on_lost=self._lose_database)
-        self._lookups = LookupJob(services.database, kinds, self.delivering)
+        self._lookups = LookupJob(services.database, kinds, self.delivering, is_draining=is_draining)
         self._matching = MatchJob(
             self._matcher_connection, kinds, self.delivering, self._lookups, lingers=not is_draining
         )

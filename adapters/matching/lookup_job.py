@@ -30,14 +30,24 @@ _LONGEST_BACKPRESSURE_SECONDS = 0.5
 _REST_AFTER_AN_ERROR_SECONDS = 1
 
 
+class _CommitInDoubt(psycopg.OperationalError):
+    """Deliveries may have been committed as this worker's without reaching its dispatcher.
+
+    It ends the engine, as a lost database does. That ends the lease, which frees them.
+    """
+
+
 class LookupJob:
-    def __init__(self, database: Database, kinds: TargetKinds, delivering: DeliverJob) -> None:
+    def __init__(self, database: Database, kinds: TargetKinds, delivering: DeliverJob, *, is_draining: bool) -> None:
         self._database = database
         self._delivering = delivering
         self._routes = RouteCache(kinds, only_public=True)
         self._routes_are_in_use = asyncio.Lock()
         self._has_work = {QUICK_LANE: asyncio.Event(), SLOW_LANE: asyncio.Event()}
         self._running = 0
+        self._is_draining = is_draining
+        # A drain tries a failing store once, or lookups that time out could keep it going for ever.
+        self._given_up: set[str] = set()
 
     def wake(self) -> None:
         self._has_work[QUICK_LANE].set()
@@ -50,9 +60,13 @@ class LookupJob:
         """Runs until it is cancelled."""
         # A slow lookup keeps its connection for as long as it takes, so these get only a part of the pool.
         slow_lanes = max(1, min(_MOST_SLOW_LANES, self._database.max_size // 3))
-        async with asyncio.TaskGroup() as tasks:
-            for lane in (QUICK_LANE, *[SLOW_LANE] * slow_lanes):
-                tasks.create_task(self._serve(lane))
+        tasks = [asyncio.create_task(self._serve(lane)) for lane in (QUICK_LANE, *[SLOW_LANE] * slow_lanes)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _serve(self, lane: Lane) -> None:
         has_work = self._has_work[lane]
@@ -62,8 +76,10 @@ class LookupJob:
             try:
                 await self._let_sending_catch_up()
                 await self._step(lane)
+            except _CommitInDoubt:
+                raise
             except psycopg.Error as error:
-                # Matching and delivering must go on, whatever a view does to its connection.
+                # Matching and delivering must go on, whatever happens to a lookup's connection.
                 logger.warning("Could not make public events (%s)", type(error).__name__)
                 await asyncio.sleep(_REST_AFTER_AN_ERROR_SECONDS)
             finally:
@@ -86,16 +102,29 @@ class LookupJob:
                 if turns and lane.is_slow:
                     await self._wake_due_lanes(connection)
                 if turns:
-                    async with self._routes_are_in_use:
-                        # A store in the slow lane may be waiting for a repair, which no change feed reports.
-                        await self._routes.read_changes(connection)
-                        exposures = await self._routes.exposures(connection, afresh=lane.is_slow)
-                    await look_up(connection, lane, turns, exposures.rules)
-                    await self._publish(connection, turns, exposures.rules)
+                    await self._make_events(connection, lane, turns)
                     turns = []
                 await self._wake_due_lanes(connection)
         except asyncio.CancelledError:
             await self._give_back(turns)
+            raise
+
+    async def _make_events(self, connection: Connection, lane: Lane, turns: list[Turn]) -> None:
+        async with self._routes_are_in_use:
+            await self._routes.read_changes(connection)
+            # A store in the slow lane may be waiting for a repair, which the change feed doesn't report.
+            exposures = await self._routes.exposures(connection, afresh=lane.is_slow)
+        if lane.is_slow and turns[0].step.store_id in self._given_up:
+            turns[0].step.postpone()
+        else:
+            await look_up(connection, lane, turns, exposures.rules)
+        if self._is_draining:
+            self._given_up.update(turn.step.store_id for turn in turns if turn.step.wait_seconds)
+        try:
+            await self._publish(connection, turns, exposures.rules)
+        except psycopg.Error as error:
+            if connection.closed:
+                raise _CommitInDoubt from error
             raise
 
     async def _wake_due_lanes(self, connection: Connection) -> None:

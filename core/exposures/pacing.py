@@ -39,3 +39,6 @@ class Step(msgspec.Struct):
             self.failure_count += 1
             self.error = error
         self.batch_size = 1
+
+    def postpone(self) -> None:
+        self.wait_seconds = _LONGEST_WAIT_SECONDS

@@ -39,14 +39,14 @@ class ExposureRules(msgspec.Struct, frozen=True):
         # The stand-in for a capture fault has an empty `changed`, and may stand for a change to any field.
         if event.changed and not changed and not self.filter and event.alias_of is None:
             return None
-        data = decode_fields(event.data)
+        data = _readable(event.data)
         return Draft(
             event.store_id,
             self.type,
             event.occurred_at,
             only(data, self.source_fields),
             changed,
-            only(decode_fields(event.previous), changed) if changed else {},
+            only(_readable(event.previous), changed) if changed else {},
             event.truncated,
             event.transaction_id,
             event.resource,
@@ -76,3 +76,11 @@ class ExposureRules(msgspec.Struct, frozen=True):
 def is_own_event(event: LoggedEvent) -> bool:
     """Whether Rowcast recorded it. A table may be tracked under the same resource, such as `subscription`."""
     return event.table is None and _OWN_TYPES.fullmatch(event.aliased_type or event.type) is not None
+
+
+def _readable(document: msgspec.Raw) -> Fields:
+    try:
+        return decode_fields(document)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        # One unreadable event must not stop the matcher for all the others.
+        return {}

@@ -29,9 +29,9 @@ select rowcast.expose(%(type)s, %(topic)s, %(fields)s::text[], %(filter)s::text,
 select rowcast.unexpose(%(type)s)
 
 -- name: faults
-select e.type, e.filter, array(select array[f.problem, f.remedy] from rowcast.exposure_faults(e) f),
+select e.type, e.topic, e.filter, array(select array[f.problem, f.remedy] from rowcast.exposure_faults(e) f),
        -- A filter may name any column that the source's events show. Emitted events declare none.
-       case when e.is_from_table and e.topic not like '%.*' then (
+       case when e.is_from_table then (
            select array_agg(name) from rowcast.tracked_tables t, unnest(t.visible || t.redact) name
            where t.resource = e.resource) end
 from rowcast.exposures e order by e.type

@@ -99,7 +99,7 @@ def test_what_a_migration_breaks_is_a_fault(db):
         ("drop view payloads", "There is no view public.payloads"),
         ("alter view payloads rename store_id to shop", "has no column store_id"),
         ("select rowcast.alias('order.paid', 'tag.created')", "matches nothing"),
-        ("select rowcast.untrack('lines'), rowcast.untrack('orders')", "No tracked table"),
+        ("select rowcast.untrack('orders')", "No tracked table"),
     ]:
         with db.transaction(force_rollback=True):
             db.execute("select rowcast.untrack('lines')")

@@ -97,10 +97,10 @@ def test_reading_and_following(db, orders, server, api, drain, cli, monkeypatch)
 
 def test_the_catalog_fits_real_events_and_its_example_is_sent_as_a_test(db, server, api, subscribe, receiver, drain):
     db.execute("""
-        create type mood as enum ('glad', 'sad'); create type box as (n int, span interval);
+        create type mood as enum ('glad', 'sad'); create type crate as (n int, span interval);
         create domain price as numeric;
         create table things (
-            id uuid primary key default gen_random_uuid(), mood mood default 'sad', box box default '(1,1 day)',
+            id uuid primary key default gen_random_uuid(), mood mood default 'sad', crate crate default '(1,1 day)',
             price price not null default 9.99, tags text[] default '{PRIVATE,null}', at timestamptz default now(),
             day date, local timestamp default now(), doc jsonb default '[1]', ok bool default true, n bigint default 1,
             bytes bytea default 'a', span int4range default '[1,2)');

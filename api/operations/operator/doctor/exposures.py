@@ -14,12 +14,13 @@ MOST_NAMED = 10
 
 
 async def check_exposures(installation: Installation) -> AsyncIterator[Finding]:
-    async for type, filter, faults, recorded in await installation.connection.execute(QUERIES["faults"]):
+    async for type, topic, filter, faults, recorded in await installation.connection.execute(QUERIES["faults"]):
         for problem, remedy in faults:
             yield Finding("fault", f"The exposure {type} is broken. {problem}", remedy)
         for field in sorted(filter_fields(filter) - set(recorded)) if recorded else ():
             yield Finding(
-                "fault",
+                # A wildcard also takes emitted events, which may have the field.
+                "warning" if "*" in topic else "fault",
                 f'The filter of the exposure {type} names "{field}", which its events don\'t have.',
                 "The column may have been renamed, dropped or excluded, and reads as null. "
                 "Call rowcast.expose again with a correct filter.",
