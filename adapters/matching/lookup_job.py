@@ -38,7 +38,9 @@ class _CommitInDoubt(psycopg.OperationalError):
 
 
 class LookupJob:
-    def __init__(self, database: Database, kinds: TargetKinds, delivering: DeliverJob, *, is_draining: bool) -> None:
+    def __init__(
+        self, database: Database, kinds: TargetKinds, delivering: DeliverJob, *, is_draining: bool
+    ) -> None:
         self._database = database
         self._delivering = delivering
         self._routes = RouteCache(kinds, only_public=True)

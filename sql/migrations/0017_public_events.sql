@@ -51,7 +51,9 @@ create index public_events_by_type on rowcast.public_events (store_id, type, id)
 -- Keys are cut, as one too long for an index entry would block the matcher. Compare the whole key as well.
 create index public_events_by_resource on rowcast.public_events (store_id, left(resource_id, 200), id)
     where resource_id is not null;
-create index public_events_by_source on rowcast.public_events (store_id, source_resource, left(source_resource_id, 200));
+-- The always-true WHERE makes this a partial index, which Postgres uses only for a query that filters on that column.
+create index public_events_by_source on rowcast.public_events (store_id, source_resource, left(source_resource_id, 200))
+    where source_resource is not null;
 create index public_events_tests on rowcast.public_events (id) where is_test;
 
 -- Every public type that a store has had, kept in the transaction that appends.

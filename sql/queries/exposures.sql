@@ -4,6 +4,10 @@ select type, description,
        rowcast.exposed_columns(e)
 from rowcast.exposures e where coalesce(type = %(type)s, true) order by type
 
+-- name: catalog_version
+select concat((select array_agg(xmin::text order by type) from rowcast.exposures),
+              (select array_agg(xmin::text order by id) from rowcast.trackings))
+
 -- name: list
 select type, topic, filter, fields, key, lookup, description, rowcast.format_time(created_at) as created_at,
        array(select problem from rowcast.exposure_faults(e)) as faults

@@ -6,13 +6,16 @@ from decimal import Decimal
 
 def expose(db, type_="order.changed", topic="order.*", fields=("id", "status"), **more):
     named = "".join(f", {name} => %s" for name in more)
-    db.execute(f"select rowcast.expose(%s, %s, %s::text[]{named})", [type_, topic, list(fields), *more.values()])
+    db.execute(
+        f"select rowcast.expose(%s, %s, %s::text[]{named})", [type_, topic, list(fields), *more.values()]
+    )
 
 
 def public_events(db, store="%"):
     query = "select * from rowcast.public_events where store_id like %s and not is_test order by id"
     return [
-        row._replace(data=_decode(row.data), previous=_decode(row.previous)) for row in db.execute(query, [store])
+        row._replace(data=_decode(row.data), previous=_decode(row.previous))
+        for row in db.execute(query, [store])
     ]
 
 

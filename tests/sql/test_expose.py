@@ -52,7 +52,9 @@ REFUSALS = [
 
 
 def faults(db):
-    return [row.problem for row in db.execute("select f.* from rowcast.exposures e, rowcast.exposure_faults(e) f")]
+    return [
+        row.problem for row in db.execute("select f.* from rowcast.exposures e, rowcast.exposure_faults(e) f")
+    ]
 
 
 def test_each_refusal_names_its_argument(db):
@@ -61,7 +63,10 @@ def test_each_refusal_names_its_argument(db):
     for argument, words, mistake in REFUSALS:
         with pytest.raises(errors.InvalidParameterValue) as refusal:
             expose(db, **mistake)
-        assert (refusal.value.diag.column_name, words in refusal.value.diag.message_primary) == (argument, True), mistake
+        assert (refusal.value.diag.column_name, words in refusal.value.diag.message_primary) == (
+            argument,
+            True,
+        ), mistake
 
     # The public namespace is apart from the tables' own types, and repeating a declaration writes nothing.
     expose(db, "order.created", "order.created", ["id", "extra"], lookup="payloads")
@@ -69,12 +74,17 @@ def test_each_refusal_names_its_argument(db):
     expose(db, "order.created", "order.created", ["id", "extra", "id"], lookup="public.payloads")
     assert db.execute("table rowcast.change_feed").fetchall() == changes
     assert faults(db) == []
-    assert [db.execute("select rowcast.unexpose('order.created')").fetchone()[0] for _ in range(2)] == [True, False]
+    assert [db.execute("select rowcast.unexpose('order.created')").fetchone()[0] for _ in range(2)] == [
+        True,
+        False,
+    ]
 
 
 def test_both_the_caller_and_rowcasts_owner_must_be_able_to_read_the_view(db, make_role):
     app, reader = make_role("admin"), make_role("read")
-    app.execute("create table orders (id int primary key); create view payloads as select id, 1 as extra from orders")
+    app.execute(
+        "create table orders (id int primary key); create view payloads as select id, 1 as extra from orders"
+    )
     app.execute("select rowcast.track('orders', resource => 'order')")
     db.execute("create view owners as select 1 as id, 1 as extra")
     with pytest.raises(errors.InsufficientPrivilege):

@@ -166,6 +166,8 @@ def pages_read(db, name, query, parameters):
     with db.transaction(force_rollback=True):
         if name in ("audit", "read", "waiting stores"):
             db.execute(load_queries("matching")["prepare_session"])
+        if name == "abandon":
+            db.execute(load_queries("delivering")["prepare_session"])
         if name in IN_INDEXED_TRANSACTIONS:
             db.execute(load_queries("sessions")["prefer_indexes"])
         before = dict(db.execute(PAGES_SO_FAR).fetchall())

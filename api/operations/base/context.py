@@ -13,6 +13,7 @@ import msgspec
 import psycopg
 
 from rowcast.adapters.http import Resolver, Sender, open_sender
+from rowcast.adapters.postgres.catalog import CatalogCache
 from rowcast.adapters.postgres.database import (
     Connection,
     Database,
@@ -74,6 +75,7 @@ class Runtime:
     open_portal_streams: Counter[str] = dataclasses.field(default_factory=Counter)
     # How many test events each store's portal tokens have in flight.
     portal_tests: Counter[str] = dataclasses.field(default_factory=Counter)
+    portal_catalog: CatalogCache = dataclasses.field(default_factory=CatalogCache)
     portal_requests: RateLimits = dataclasses.field(
         default_factory=lambda: RateLimits(PORTAL_REQUESTS_A_SECOND)
     )

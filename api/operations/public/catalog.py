@@ -13,13 +13,12 @@ QUERIES = load_queries("exposures")
 @operation("events:read", portal=True)
 async def get_catalog(context: Context) -> Catalog:
     """List the public event types, each with a JSON Schema of its data and an example."""
+    read = context.runtime.portal_catalog.read if context.caller.is_portal else read_catalog
     async with context.connection() as connection:
-        return Catalog(
-            [
-                CatalogEntry(each.type, each.description, each.schema, example_of(each.schema))
-                for each in await read_catalog(connection)
-            ]
-        )
+        types = await read(connection)
+    return Catalog(
+        [CatalogEntry(each.type, each.description, each.schema, example_of(each.schema)) for each in types]
+    )
 
 
 @operation("settings:read", operator=True)

@@ -13,7 +13,8 @@ from tests.adapters.exposing import expose, findings, public_events
 from tests.adapters.shop import add_sales, edit, order_ids, subscribe_store, track_sales
 from tests.support.waiting import wait_for
 
-# A row of `troubles` makes a sale's lookup fail, or wait for an advisory lock. The function relies on search_path.
+# A row of `troubles` makes a sale's lookup fail, or wait for an advisory lock.
+# The function relies on search_path.
 VIEW = """
 create table troubles (id bigint, kind text);
 create function detail(sale bigint) returns bigint language plpgsql as $$
@@ -51,8 +52,9 @@ def test_what_a_lookup_reads(db, drain):
         create table "Items" (shop text, code char(3), "N" int, note text, primary key (code, "N"));
         select rowcast.track('"Items"', resource => 'item', store_column => 'shop');
         create view "It's %s" as
-        select code, "N", shop as store_id, 'from the view' as note, timestamptz '2024-03-01 10:00Z' as "Seen at",
-               case when "N" = 4 then (select jsonb_agg(repeat('x', 300)) from generate_series(1, 200)) end as lines,
+        select code, "N", shop as store_id, 'from the view' as note,
+               timestamptz '2024-03-01 10:00Z' as "Seen at",
+               case when "N" = 4 then to_jsonb(array_fill(repeat('x', 300), '{200}')) end as lines,
                case when "N" = 5 then repeat('y', 20000) end as text
         from "Items" """)
     expose(db, "item.changed", "item.*", ["note", "Seen at", "lines", "text"], lookup='"It\'s %s"')
@@ -60,7 +62,8 @@ def test_what_a_lookup_reads(db, drain):
         insert into "Items" select 'a', 'abc', n, case when n = 5 then repeat('z', 20000) else 'own' end
         from generate_series(1, 5) n;
         delete from "Items" where "N" = 2; update "Items" set shop = 'b' where "N" = 3;
-        select rowcast.emit('item.noted', '{}', id, 'a') from unnest(array['no key', '["abc", "x"]', '["abc", 1]']) id""")
+        select rowcast.emit('item.noted', '{}', id, 'a')
+        from unnest(array['no key', '["abc", "x"]', '["abc", 1]']) id""")
     drain()
     whole, deleted, moved, long, wide, _, _, *noted = public_events(db, "a")
     seen = "2024-03-01T10:00:00+00:00"
@@ -87,7 +90,11 @@ def test_a_failing_lookup_holds_back_only_its_store_and_loses_nothing(
     assert "public events of store a for" in finding
     assert finding.endswith("sale.created: It failed with SQLSTATE 22P02.")
     metrics = operate(render_metrics).decode()
-    for line in ('lookup_queue_events{store="a"} 4', 'lookup_failing{store="a"} 1', 'lookup_failing{store="b"} 0'):
+    for line in (
+        'lookup_queue_events{store="a"} 4',
+        'lookup_failing{store="a"} 1',
+        'lookup_failing{store="b"} 0',
+    ):
         assert f"rowcast_{line}.0\n" in metrics
     assert "rowcast_public_events_total 2.0\n" in operate(render_metrics, totals=True).decode()
 
@@ -95,7 +102,8 @@ def test_a_failing_lookup_holds_back_only_its_store_and_loses_nothing(
     edit(db, early, "enabled = false")
     replayed = subscribe_store(db, "a", late.url, is_public=True, filter="data.id < 3")
     db.execute(
-        "insert into rowcast.replays (subscriber_id, after_id, before_id) values (%s, '0', '8')", [replayed.id]
+        "insert into rowcast.replays (subscriber_id, after_id, before_id) values (%s, '0', '8')",
+        [replayed.id],
     )
     assert operate(erase, "sale", "4", "a").removed["queued public events"] == 1
     drain()
@@ -108,7 +116,12 @@ def test_a_failing_lookup_holds_back_only_its_store_and_loses_nothing(
     db.execute("delete from troubles")
     make_due(db)
     drain()
-    assert made(db, "a") == [("sale.created", 1), ("sale.created", 2), ("sale.created", 3), ("sale.deleted", 3)]
+    assert made(db, "a") == [
+        ("sale.created", 1),
+        ("sale.created", 2),
+        ("sale.created", 3),
+        ("sale.deleted", 3),
+    ]
     assert [each.data.get("detail") for each in public_events(db, "a")] == [10, 20, None, None]
     assert sorted(order_ids(late)) == [1, 2]
     edit(db, early, "enabled = true, missed_after = null")

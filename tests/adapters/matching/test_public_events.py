@@ -15,7 +15,12 @@ def test_each_kind_of_subscription_gets_its_own_events_and_a_public_one_only_the
     expose(db, "purchase.updated", fields=["status", "total"])
     subscribe(db, public.url, ["*"], is_public=True, ordered=True)
     subscribe(db, private.url, ["order.*", "purchase.*"])
-    for filter in ('data.note == "PRIVATE"', 'actor == "user:PRIVATE"', "context.a == 1", 'changed contains "note"'):
+    for filter in (
+        'data.note == "PRIVATE"',
+        'actor == "user:PRIVATE"',
+        "context.a == 1",
+        'changed contains "note"',
+    ):
         subscribe(db, probe.url, ["*"], is_public=True, filter=filter)
     db.execute("alter table orders add note text default 'PRIVATE'")
     db.execute("""
@@ -35,7 +40,9 @@ def test_each_kind_of_subscription_gets_its_own_events_and_a_public_one_only_the
     # The key isn't listed, so there is no resource id. The order still goes by it.
     assert (paid["type"], paid["subject"], created["data"]["changed"]) == ("purchase.updated", "purchase", [])
     assert paid["time"] == max(request.json()["time"] for request in private.requests)
-    assert sorted(request.json()["type"] for request in private.requests) == ["order.created"] + 2 * ["order.updated"]
+    assert sorted(request.json()["type"] for request in private.requests) == ["order.created"] + 2 * [
+        "order.updated"
+    ]
     assert probe.requests == []
     assert logged(db, "purchase.%") == []
     assert db.execute("select from rowcast.event_types where type like 'purchase.%'").rowcount == 0
@@ -58,7 +65,8 @@ def test_which_events_an_exposure_takes(db, drain, operate):
         insert into orders values (1, 'new', 5.50); update orders set status = 'paid';
         insert into plans values (1, 'Gold');
         select rowcast.emit('invoice.sent', '{"number": "I-1", "margin": 3}', '7');
-        select rowcast.publish('ops', 'order.noted', '{"id": 2}'), rowcast.publish('ops', 'invoice.sent', '{}')""")
+        select rowcast.publish('ops', 'order.noted', '{"id": 2}');
+        select rowcast.publish('ops', 'invoice.sent', '{}')""")
     drain()
     assert [(each.type, each.resource_id, each.data) for each in public_events(db)] == [
         ("any.change", "1", {"id": 1}),

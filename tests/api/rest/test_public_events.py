@@ -64,13 +64,19 @@ def test_reading_and_following(db, orders, server, api, drain, cli, monkeypatch)
         return api.get("/api/events", params=PUBLIC | query).json()
 
     assert listed(limit=2) == {"events": [third, second], "nextCursor": second["id"]}
-    assert listed(resourceId=2)["events"] == listed(filter="data.id == 2", type="order.*")["events"] == [second]
+    assert (
+        listed(resourceId=2)["events"] == listed(filter="data.id == 2", type="order.*")["events"] == [second]
+    )
     assert [listed(**{name: "x"})["field"] for name in ("actor", "busTopic")] == ["actor", "busTopic"]
     assert listed(timeout=5)["field"] == api.get("/api/events?since=0&timeout=5").json()["field"] == "timeout"
     private = api.get("/api/events").json()["events"]
     assert {event["type"] for event in private} == {"order.created"}
     assert api.get(f"/api/events/{first['id']}", params=PUBLIC).json() == first
-    for client, id, query in (api, first, {}), (api, private[0], PUBLIC), (server.client(store="b"), first, PUBLIC):
+    for client, id, query in (
+        (api, first, {}),
+        (api, private[0], PUBLIC),
+        (server.client(store="b"), first, PUBLIC),
+    ):
         assert client.get(f"/api/events/{id['id']}", params=query).status_code == 404
 
     tailed = cli("tail", "--public", "--last", 2, "--no-follow", "--json").stdout
@@ -95,15 +101,18 @@ def test_reading_and_following(db, orders, server, api, drain, cli, monkeypatch)
         assert (polled, polled["data"]) == (next(received(lines)), {"twice": 8})
 
 
-def test_the_catalog_fits_real_events_and_its_example_is_sent_as_a_test(db, server, api, subscribe, receiver, drain):
+def test_the_catalog_fits_real_events_and_its_example_is_sent_as_a_test(
+    db, server, api, subscribe, receiver, drain
+):
     db.execute("""
         create type mood as enum ('glad', 'sad'); create type crate as (n int, span interval);
         create domain price as numeric;
         create table things (
-            id uuid primary key default gen_random_uuid(), mood mood default 'sad', crate crate default '(1,1 day)',
-            price price not null default 9.99, tags text[] default '{PRIVATE,null}', at timestamptz default now(),
-            day date, local timestamp default now(), doc jsonb default '[1]', ok bool default true, n bigint default 1,
-            bytes bytea default 'a', span int4range default '[1,2)');
+            id uuid primary key default gen_random_uuid(), mood mood default 'sad',
+            crate crate default '(1,1 day)', price price not null default 9.99,
+            tags text[] default '{PRIVATE,null}', at timestamptz default now(), day date,
+            local timestamp default now(), doc jsonb default '[1]', ok bool default true,
+            n bigint default 1, bytes bytea default 'a', span int4range default '[1,2)');
         select rowcast.track('things', resource => 'thing')""")
     fields = db.execute("select visible from rowcast.tracked_tables").fetchone()[0]
     expose(db, "thing.made", "thing.created", fields, description="A thing was made")
@@ -113,7 +122,11 @@ def test_the_catalog_fits_real_events_and_its_example_is_sent_as_a_test(db, serv
 
     (entry,) = api.get("/api/catalog").json()["types"]
     schema = entry["schema"]
-    assert (entry["type"], entry["description"], list(schema["properties"])) == ("thing.made", "A thing was made", fields)
+    assert (entry["type"], entry["description"], list(schema["properties"])) == (
+        "thing.made",
+        "A thing was made",
+        fields,
+    )
     assert schema["properties"]["price"] == {"type": "number"}
     assert schema["properties"]["mood"] == {"type": ["string", "null"], "enum": ["glad", "sad", None]}
     (real,) = api.get("/api/events", params=PUBLIC).json()["events"]
@@ -136,12 +149,20 @@ def test_the_catalog_fits_real_events_and_its_example_is_sent_as_a_test(db, serv
         assert api.post(f"/api/subscriptions/{id}/test", json={"type": type}).json()["field"] == "type"
 
     assert api.get(f"/api/events/{example['id']}", params=PUBLIC).status_code == 404
-    assert api.get("/api/events", params=PUBLIC | {"resourceId": entry["example"]["id"]}).json()["events"] == []
+    assert (
+        api.get("/api/events", params=PUBLIC | {"resourceId": entry["example"]["id"]}).json()["events"] == []
+    )
     api.patch(path, json={"topics": ["*"]})
     api.post(f"{path}/replay", json={"since": 0})
     drain()
     assert [request.json()["id"] for request in receiver.requests[2:]] == [real["id"]]
     assert api.get("/api/events", params={"type": "test.*"}).json()["events"] == []
+
+    portal = server.portal()
+    assert portal.get("/api/catalog").json()["types"] == [entry]
+    db.execute("select rowcast.track('things', resource => 'thing', redact => '{price}')")
+    (narrower,) = portal.get("/api/catalog").json()["types"]
+    assert set(narrower["example"]) == set(fields) - {"price"}
 
 
 def test_retries_erasure_and_retention(db, orders, api, subscribe, receiver, drain, operate, settings):
@@ -171,7 +192,10 @@ def test_retries_erasure_and_retention(db, orders, api, subscribe, receiver, dra
     for event, id in zip(public_events(db), (old, held), strict=True):
         db.execute("update rowcast.public_events set id = %s where id = %s", [id, event.id])
     db.execute("delete from rowcast.finished_deliveries")
-    db.execute("insert into rowcast.pending_deliveries values ('d', %s, 'default', %s, 'a.b')", [customer["id"], held])
+    db.execute(
+        "insert into rowcast.pending_deliveries values ('d', %s, 'default', %s, 'a.b')",
+        [customer["id"], held],
+    )
 
     async def retain():
         async with open_database(settings) as database:
@@ -186,7 +210,9 @@ def test_retries_erasure_and_retention(db, orders, api, subscribe, receiver, dra
 
 
 def test_exposures_in_a_file(db, operate):
-    db.execute("create table orders (id int primary key, status text); create table tags (id int primary key)")
+    db.execute(
+        "create table orders (id int primary key, status text); create table tags (id int primary key)"
+    )
     db.execute("create view payloads as select id, id * 2 as twice from orders")
 
     def run(text, prune=False):

@@ -14,7 +14,9 @@ MOST_NAMED = 10
 
 
 async def check_exposures(installation: Installation) -> AsyncIterator[Finding]:
-    async for type, topic, filter, faults, recorded in await installation.connection.execute(QUERIES["faults"]):
+    async for type, topic, filter, faults, recorded in await installation.connection.execute(
+        QUERIES["faults"]
+    ):
         for problem, remedy in faults:
             yield Finding("fault", f"The exposure {type} is broken. {problem}", remedy)
         for field in sorted(filter_fields(filter) - set(recorded)) if recorded else ():
