@@ -16,6 +16,7 @@ class Receiver:
         self.verified = 0
         self.forged = 0
         self.delivered_orders: set[int] = set()
+        self.merchants_paid_orders: set[str] = set()
 
     def create_app(self) -> Litestar:
         @post("/{behavior:str}")
@@ -28,7 +29,10 @@ class Receiver:
             self.verified += 1
             if isinstance(payload, dict) and payload["type"] == "order.delivered":
                 self.delivered_orders.add(payload["data"]["object"]["id"])
+            if isinstance(payload, dict) and (behavior, payload["type"]) == ("merchant", "order.paid"):
+                self.merchants_paid_orders.add(payload["data"]["object"]["number"])
             statuses = {"flaky": random.choice([200, 200, 503]), "dead": 500, "gone": 410}
-            return Response("", status_code=statuses.get(behavior, 200))
+            status = statuses.get(behavior, 200)
+            return Response("Try again later." if status == 503 else "", status_code=status)
 
         return Litestar([receive], openapi_config=None, logging_config=None)

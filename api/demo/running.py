@@ -14,6 +14,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.demo.mail_sink import MailSink
 from rowcast.api.demo.receiver import Receiver
 from rowcast.api.operations.access import tokens
+from rowcast.api.operations.access.portal_links import NewPortalLink, create_portal_link
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.operator.apply.applying import apply
 from rowcast.api.operations.subscriptions import named_secrets
@@ -23,8 +24,10 @@ from rowcast.core.errors import Conflict
 from rowcast.core.settings import Settings
 
 FILES = files("rowcast.api.demo")
+QUERIES = load_queries("demo")
 LOOPBACK = "127.0.0.1"
 TOKEN_NAME = "rowcast demo"
+PORTAL_LINK_SECONDS = 86_400
 # Short enough to watch.
 RETRY_SCHEDULE = (3, 10, 30, 60, 120)
 
@@ -44,8 +47,9 @@ async def open_demo(settings: Settings, listener: socket.socket) -> AsyncIterato
     receiver, mail = Receiver(), MailSink()
     async with AsyncExitStack() as stack:
         connection = await stack.enter_async_context(await connect(settings.database_url))
-        if not await fetch_value(connection, load_queries("demo")["claim_demo"]):
+        if not await fetch_value(connection, QUERIES["claim_demo"]):
             raise Conflict("A demo is already running in this folder. Stop it, or start this one in another.")
+        await connection.execute(QUERIES["upgrade_shop"])
         await connection.execute((FILES / "shop" / "schema.sql").read_bytes())
 
         inbox = stack.enter_context(socket.create_server((LOOPBACK, 0)))
@@ -57,7 +61,9 @@ async def open_demo(settings: Settings, listener: socket.socket) -> AsyncIterato
         settings = replace(
             settings,
             public_url=url,
+            portal_url=None,
             allow_targets=(*settings.allow_targets, LOOPBACK),
+            portal_allow_targets=(*settings.portal_allow_targets, LOOPBACK),
             outbound_proxy=None,
             retry_schedule=RETRY_SCHEDULE,
             smtp_url=f"smtp://{LOOPBACK}:{mail_server.sockets[0].getsockname()[1]}",
@@ -80,6 +86,11 @@ async def _configure(runtime: Runtime, variables: dict[str, str]) -> str:
         if token.name == TOKEN_NAME and not token.revoked_at:
             await tokens.revoke_token(context, token.id)
     return (await tokens.create_token(context, tokens.NewToken(name=TOKEN_NAME, operator=True))).token
+
+
+async def portal_link(demo: Demo, merchant: str) -> str:
+    context = await local_operator(demo.runtime, merchant, actor="system:demo")
+    return (await create_portal_link(context, NewPortalLink(expires_in=PORTAL_LINK_SECONDS))).url
 
 
 def _url_of(listener: socket.socket) -> str:

@@ -12,6 +12,8 @@ from rowcast.api.framework.writing import emit, set_actor
 QUERIES = load_queries("demo")
 SECONDS_BETWEEN_VISITS = 3
 SECONDS_BETWEEN_STEPS = 4
+# The shop sells under the default store, and each merchant under a store of its own.
+SHOP, MERCHANTS = "default", ("harbor", "meadow")
 REASONS = ("Arrived damaged", "Ordered twice", "Not as pictured")
 
 
@@ -25,15 +27,17 @@ class Traffic:
     async def keep_going(self) -> None:
         async with asyncio.TaskGroup() as visits:
             while True:
-                visits.create_task(self.visit(SECONDS_BETWEEN_STEPS))
+                visits.create_task(self.visit(SECONDS_BETWEEN_STEPS, random.choice([SHOP, SHOP, *MERCHANTS])))
                 await asyncio.sleep(random.uniform(0.3, 1.7) * SECONDS_BETWEEN_VISITS)
 
-    async def visit(self, pause: float) -> int | None:
+    async def visit(self, pause: float, merchant: str = SHOP) -> int | None:
         """One order's whole life, with the staff's work beside it. Gives its id if it was delivered."""
         visit, customer = next(self._visits), random.randint(1, 200)
         shopper = f"shopper:{customer}"
         email = f"customer{customer}@example.com"
-        order = await self._write(shopper, "place_order", email=email, lines=random.randint(1, 3))
+        order = await self._write(
+            shopper, "place_order", merchant=merchant, email=email, lines=random.randint(1, 3)
+        )
         await self._write("user:buyer", "restock")
         if visit % 4 == 0:
             await self._edit_storefront(visit)

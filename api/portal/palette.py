@@ -3,8 +3,8 @@
 Rgb = tuple[int, int, int]
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-# What WCAG's level AA asks of ordinary text.
-READABLE = 4.5
+# The contrast that WCAG's level AA asks of ordinary text. On a dark page that still looks dim.
+READABLE, READABLE_IN_DARK = 4.5, 6.0
 # Each theme's `--surface` and `--hover` in the dashboard's theme.css. Of the backgrounds there, text has the
 # least contrast on `--hover`.
 LIGHT, DARK = (WHITE, (0xEE, 0xF0, 0xF5)), ((0x15, 0x18, 0x1F), (0x20, 0x24, 0x2E))
@@ -14,8 +14,8 @@ def stylesheet(color: str) -> str:
     """Buttons keep the colour itself. Links and outlines get it as dark or as light as they need."""
     fill = _parse(color)
     label, opposite = sorted((BLACK, WHITE), key=lambda each: -_contrast(each, fill))
-    light_text, light_wash = _shades(fill, *LIGHT, towards=BLACK)
-    dark_text, dark_wash = _shades(fill, *DARK, towards=WHITE)
+    light_text, light_wash = _shades(fill, *LIGHT, towards=BLACK, contrast=READABLE)
+    dark_text, dark_wash = _shades(fill, *DARK, towards=WHITE, contrast=READABLE_IN_DARK)
     properties = {
         "accent": f"light-dark({_hex(light_text)}, {_hex(dark_text)})",
         "accent-wash": f"light-dark({_hex(light_wash)}, {_hex(dark_wash)})",
@@ -26,11 +26,11 @@ def stylesheet(color: str) -> str:
     return ":root {\n" + "".join(f"  --{name}: {value};\n" for name, value in properties.items()) + "}\n"
 
 
-def _shades(color: Rgb, surface: Rgb, hover: Rgb, *, towards: Rgb) -> tuple[Rgb, Rgb]:
+def _shades(color: Rgb, surface: Rgb, hover: Rgb, *, towards: Rgb, contrast: float) -> tuple[Rgb, Rgb]:
     """The nearest shade that serves as text, and a faint one that serves as its background."""
     wash = _mix(surface, color, 0.12)
     shades = (_mix(color, towards, step / 50) for step in range(51))
-    text = next(each for each in shades if min(_contrast(each, hover), _contrast(each, wash)) >= READABLE)
+    text = next(each for each in shades if min(_contrast(each, hover), _contrast(each, wash)) >= contrast)
     return text, wash
 
 

@@ -12,8 +12,9 @@ create table if not exists shop.products (
 create table if not exists shop.orders (
     id bigint generated always as identity primary key,
     number text generated always as ('ORD-' || (1000 + id)::text) stored,
+    -- Who sells it: one of the merchants who trade here, or 'default' for the shop itself.
+    merchant_id text not null default 'default',
     email text not null,
-    lines jsonb not null default '[]',
     total numeric(12, 2) not null,
     status text not null default 'placed' check (status in ('placed', 'paid', 'shipped', 'delivered', 'refunded')),
     tracking_code text,
@@ -21,6 +22,25 @@ create table if not exists shop.orders (
     placed_on date not null default current_date,
     updated_at timestamptz not null default now()
 );
+
+create table if not exists shop.order_lines (
+    id bigint generated always as identity primary key,
+    order_id bigint not null references shop.orders on delete cascade,
+    sku text not null,
+    quantity integer not null,
+    price numeric(10, 2) not null
+);
+create index if not exists order_lines_by_order on shop.order_lines (order_id);
+
+-- Gives the merchants' webhooks an order's lines. With a type in place of JSON, the catalog can describe them.
+do $$ begin
+    create type shop.line as (sku text, quantity integer, price numeric);
+exception when duplicate_object then null;
+end $$;
+create or replace view shop.order_payloads as
+select o.id, o.merchant_id as store_id,
+       array(select (sku, quantity, price)::shop.line from shop.order_lines where order_id = o.id order by id) as lines
+from shop.orders o;
 
 create table if not exists shop.returns (
     id bigint generated always as identity primary key,

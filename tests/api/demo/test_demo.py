@@ -20,6 +20,7 @@ def test_the_demo_runs_once_and_then_again_with_something_in_every_view(cli):
     printed = cli("demo", "--once", "--port", "0").stdout
     orders, verified = map(int, re.search(r"(\d+) orders .* verified (\d+)", printed).groups())
     assert verified > orders > 10
+    assert "heard of 6 paid orders" in printed
 
     demo = cli.start("demo", "--port", "0")
     demo.wait_for_output("The shop is open")
@@ -42,6 +43,21 @@ def test_the_demo_runs_once_and_then_again_with_something_in_every_view(cli):
         assert wait_for(lambda: api.get("/api/deliveries?status=pending").json()["deliveries"])
         newest = api.get("/api/events?type=order.created").json()["events"][0]
         assert "card_token" not in newest["data"]
+
+    numbers = []
+    for merchant in ("harbor", "meadow"):
+        link = demo.wait_for_output(rf"Portal +{url}/portal#token=(\S+) +\({merchant}\)")[1]
+        with httpx.Client(base_url=url, headers={"Authorization": f"Bearer {link}"}, trust_env=False) as api:
+            assert wait_for(lambda: api.get("/api/deliveries?status=delivered").json()["deliveries"])
+            events = wait_for(lambda: api.get("/api/events?public=true&type=order.paid").json()["events"])
+            for order in (event["data"] for event in events):
+                assert set(order) == {"number", "status", "total", "placed_on", "lines"}
+                assert sum(line["price"] * line["quantity"] for line in order["lines"]) == pytest.approx(
+                    order["total"]
+                )
+                numbers.append(order["number"])
+            assert wait_for(lambda: api.get("/api/events?public=true&type=order_line.added").json()["events"])
+    assert len(set(numbers)) == len(numbers)
 
     assert "already running" in cli("demo", "--once", "--port", "0", status=1).stderr
     assert demo.stop(signal.SIGINT) == 0

@@ -97,6 +97,8 @@ const FAILURES = [
   ],
   [/^network/, "Could not connect", "Check that your server can be reached from the internet."],
   [/^invalid_url/, "Address not allowed", "The URL must lead to a public address, over HTTPS."],
+  [/^oauth/, "Could not sign in", "Check the OAuth URL and credentials that this endpoint was given."],
+  [/^template/, "Not sent", "This endpoint's custom request needs a value that the event doesn't have."],
   [/^missing/, "Not sent", "The event or the endpoint no longer exists."],
   [/^/, "Not sent", `Something went wrong on our side. Contact ${brand} if it goes on.`],
 ];

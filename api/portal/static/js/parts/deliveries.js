@@ -56,7 +56,7 @@ export async function deliveriesCard(signal, endpoint, empty) {
       h("code", delivery.eventType),
       ...(endpoint ? [] : [endpoints.get(delivery.subscriptionId)?.name ?? h("span.muted", "Deleted")]),
       h("span.muted", outcomeOf(delivery).result),
-      relativeTime(delivery.lastAttemptAt ?? delivery.createdAt),
+      relativeTime(delivery.createdAt),
     ],
     detail: (delivery, whileOpen) =>
       deliveryDetail(whileOpen, delivery.id, endpoints.get(delivery.subscriptionId)),
@@ -98,7 +98,12 @@ export async function deliveryDetail(signal, id, endpoint) {
   };
   const draw = (delivery) => {
     if (delivery.attempt > 0) fill(outcome);
-    const mayRetry = mayEdit() && endpoint && delivery.status !== "delivered" && !delivery.replacedBy;
+    const mayRetry =
+      mayEdit() &&
+      endpoint &&
+      delivery.status !== "delivered" &&
+      !delivery.replacedBy &&
+      !delivery.mergedInto;
     return [
       section("Details", detailsOf(delivery, endpoint)),
       answerOf(delivery),
@@ -116,16 +121,15 @@ export async function deliveryDetail(signal, id, endpoint) {
 
 function detailsOf(delivery, endpoint) {
   const { id, replacedBy, mergedInto } = delivery;
+  const linkTo = (other) => other && h("a", { href: href(path`/deliveries/${other}`) }, h("code", other));
   return facts({
     Status: deliveryBadge(delivery),
     Endpoint: endpoint ? h("a", { href: href(path`/endpoints/${endpoint.id}`) }, endpoint.name) : "Deleted",
     "Delivery ID": copyable(id),
     Created: exactTime(delivery.createdAt),
     "Next attempt": nextAttemptOf(delivery, endpoint),
-    "Sent as part of":
-      mergedInto && h("a", { href: href(path`/deliveries/${mergedInto}`) }, h("code", mergedInto)),
-    "Sent again as":
-      replacedBy && h("a", { href: href(path`/deliveries/${replacedBy}`) }, h("code", replacedBy)),
+    "Sent again as": linkTo(replacedBy),
+    "Sent as part of": linkTo(mergedInto),
   });
 }
 
@@ -180,6 +184,6 @@ function bodyOf(text) {
 }
 
 function noRequest(error) {
-  const isGone = [404, 410].includes(expected(error).status);
-  return h("p.muted", isGone ? "This request is no longer on record." : error.message);
+  const isGone = [400, 404, 410].includes(expected(error).status);
+  return h("p.muted", isGone ? "This request can no longer be shown." : error.message);
 }

@@ -11,7 +11,7 @@ import { api } from "../client.js";
 import { outcomeOf } from "../wording.js";
 
 /** Offers a choice among `endpoints` and `types`, and shows the result in the element `outcome`. */
-export function testButton({ endpoints, types, outcome, look }) {
+export function testButton({ endpoints, types, outcome, choosesEndpoint, look }) {
   function open() {
     const endpoint = select(
       endpoints[0].id,
@@ -27,13 +27,13 @@ export function testButton({ endpoints, types, outcome, look }) {
     };
     ask(
       {
-        title: "Send a test event",
+        title: types.length > 1 ? "Send a test event" : `Send a test of ${type.value}`,
         text: ["It holds made-up values and ", h("code", '"test": true'), ", and is signed like a real one."],
         submit: "Send",
         onsubmit,
       },
-      field("type", "Event type", type),
-      field("endpoint", "Send to", endpoint),
+      types.length > 1 && field("type", "Event type", type),
+      choosesEndpoint && field("endpoint", "Send to", endpoint),
     );
   }
   return types.length > 0 && endpoints.length > 0 && button("Send test", open, { icon: "webhooks", look });

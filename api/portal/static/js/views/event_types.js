@@ -4,7 +4,7 @@ import { fill, h } from "../../shared/lib/dom.js";
 import { jsonBlock } from "../../shared/ui/code.js";
 import { input } from "../../shared/ui/forms.js";
 import { icon } from "../../shared/ui/icons.js";
-import { card, emptyState, page, section, table } from "../../shared/ui/page.js";
+import { card, emptyState, page, section } from "../../shared/ui/page.js";
 import { loadEndpoints, loadEventTypes } from "../client.js";
 import { brand, mayEdit } from "../link.js";
 import { testButton } from "../parts/test_event.js";
@@ -54,16 +54,13 @@ function row(type, endpoints) {
 
 function detail(type, endpoints) {
   const outcome = h(".outcome");
-  const test = mayEdit() && testButton({ endpoints, types: [type], outcome, look: "small" });
-  const fields = Object.entries(type.schema.properties ?? {}).map(([name, schema]) => [
-    h("code", name),
-    kindOf(schema),
-  ]);
+  const test =
+    mayEdit() && testButton({ endpoints, types: [type], outcome, choosesEndpoint: true, look: "small" });
   return h(
     ".columns",
     h(
       ".stack",
-      section(["Fields of ", h("code", "data.object")], h(".boxed", table(["Name", "Type"], fields))),
+      section(["Fields of ", h("code", "data.object")], h("dl.boxed.field-list", fieldsOf(type.schema))),
       test
         ? h(".actions", test)
         : mayEdit() && h("p.muted", "Once you have an endpoint, you can send it this example."),
@@ -73,11 +70,19 @@ function detail(type, endpoints) {
   );
 }
 
+/** Nested fields follow their parent, as `lines[].sku`. */
+function fieldsOf({ properties = {} }, prefix = "") {
+  return Object.entries(properties).map(([name, schema]) => [
+    h("div", h("dt", h("code", prefix + name)), h("dd.muted", kindOf(schema))),
+    fieldsOf(schema.items ?? schema, `${prefix}${name}${schema.items ? "[]" : ""}.`),
+  ]);
+}
+
 function kindOf(schema) {
   const { type, format, items } = schema;
   const choices = schema.enum?.map((each) => JSON.stringify(each));
   const name = (each) => {
-    if (each === "array" && items?.type) return `array of ${[items.type].flat()[0]}`;
+    if (each === "array" && items?.type) return `array of ${[items.type].flat()[0]}s`;
     return each === "string" && format ? `string (${format})` : each;
   };
   return (choices ?? [type ?? "any JSON"].flat().map(name)).join(" or ");

@@ -83,7 +83,7 @@ export default function verifying({ query }) {
         lead: "Copy this, or give your secret to any Standard Webhooks library.",
         actions: linkGroup("segments", "Language", choices),
       },
-      codeBlock(SAMPLES[language]),
+      h(".sample", codeBlock(SAMPLES[language])),
     ),
     card(
       { title: "Good to know" },

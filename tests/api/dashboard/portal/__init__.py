@@ -1,0 +1,1 @@
+"""The portal's pages. They lie here to share the dashboard's browser."""

@@ -1,0 +1,104 @@
+"""Every test here also fails if the page ever shows one of Rowcast's own terms."""
+
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from tests.api.dashboard.conftest import Dashboard
+
+INSIDE_WORDS = re.compile(
+    r"rowcast|\b(stores?|tenants?|tables?|columns?|flows?|subscri\w+|topics?|exposures?|lookups?|operators?|"
+    r"scopes?|tokens?|workers?|dead letters?|probes?|database|postgres|etag|undefined|null(?=\.)|NaN)\b",
+    re.IGNORECASE,
+)
+# Reports the text and labels of everything that is put on the page, however briefly. Blocks of code are the
+# customer's data and programs.
+WATCHER = """
+const report = (node) => {
+  if (node.nodeType === Node.TEXT_NODE) return node.parentElement?.closest("pre") ? [] : [node.data];
+  const labels = ["title", "aria-label", "placeholder", "alt"].map((name) => node.getAttribute?.(name) ?? "");
+  return [...labels, ...[...node.childNodes].flatMap(report)];
+};
+if (location.pathname.endsWith("/portal")) {
+  new MutationObserver((changes) => {
+    const texts = changes.flatMap(({ addedNodes }) => [...addedNodes].flatMap(report));
+    console.debug("shown: " + texts.filter(Boolean).join(" | "));
+  }).observe(document, { childList: true, subtree: true });
+}
+"""
+
+
+class Portal(Dashboard):
+    """A tab with the portal in it."""
+
+    def __init__(self, page, server):
+        super().__init__(page, server)
+        self.shown = []
+        page.add_init_script(WATCHER)
+        page.on(
+            "console", lambda message: message.text.startswith("shown: ") and self.shown.append(message.text)
+        )
+
+    def open(self, title="Endpoints", **options):
+        """Follows a new link of the store acme, and gives a client that holds its token."""
+        client = self.server.portal(store="acme", **options)
+        self.page.goto(client.link.url)
+        self.expect_title(title)
+        return client
+
+    def visit(self, path, title):
+        self.page.evaluate("(path) => (location.hash = path)", path)
+        self.expect_title(title)
+
+    def tab_to(self, name):
+        """Presses Tab until the control whose label starts with `name` has the focus."""
+        label = "(document.activeElement.labels?.[0] ?? document.activeElement).innerText.trim()"
+        for _ in range(60):
+            self.page.keyboard.press("Tab")
+            if self.page.evaluate(
+                f"document.activeElement !== document.body && {label}.startsWith({name!r})"
+            ):
+                return
+        pytest.fail(f"Tab never reaches {name}")
+
+    def press(self, name, key="Enter"):
+        self.tab_to(name)
+        self.page.keyboard.press(key)
+
+    def fits(self):
+        return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.fixture
+def settings(settings):
+    return replace(settings, brand="Acme", retry_schedule=(0.05,))
+
+
+@pytest.fixture
+def portal(window, server):
+    tab = Portal(window.new_page(), server)
+    yield tab
+    tab.page.close()
+    assert tab.problems == []
+    assert tab.shown
+    assert [text for text in tab.shown if INSIDE_WORDS.search(text)] == []
+    assert window.cookies() == []
+
+
+@pytest.fixture
+def shop(db):
+    db.execute(
+        """create table orders (id bigint primary key, shop text default 'acme', status text, total numeric,
+                                risk text default 'private');
+           select rowcast.track('orders', resource => 'order', store_column => 'shop');
+           select rowcast.expose('order.placed', topic => 'order.created', fields => '{id, total}',
+                                 description => 'An order was placed');
+           select rowcast.expose('order.changed', topic => 'order.updated', fields => '{id, status}',
+                                 description => 'An order <b>changed</b>')"""
+    )
+
+
+def add_endpoint(client, url, **fields):
+    body = {"name": "Warehouse", "topics": ["order.*"], "target": {"url": url}, **fields}
+    return client.post("/api/subscriptions", json=body).raise_for_status().json()
