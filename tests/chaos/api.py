@@ -53,6 +53,7 @@ async def subscribe(api, subscription, target):
         "topics": [f"account.{verb}" for verb in subscription.verbs],
         "filter": f"data.amount >= {least}" if least else None,
         "target": target,
+        "public": subscription.public,
         "ordered": subscription.ordered,
         "batch": subscription.max_events
         and {"maxEvents": subscription.max_events, "maxWaitMs": subscription.max_wait_ms},

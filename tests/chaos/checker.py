@@ -94,6 +94,7 @@ class Subscription:
     # One that coalesces must get all of its store's changes, or the checker can't tell what was merged.
     coalesce_ms: int | None = None
     to_broker: bool = False
+    public: bool = False
 
     def wants(self, change):
         return change.store == self.store and change.verb in self.verbs and change.amount >= self.least_amount

@@ -15,7 +15,8 @@ from rowcast.events where id > %s and resource = 'account' order by id limit 200
 
 
 class LogReader:
-    def __init__(self, url):
+    def __init__(self, url, page=PAGE):
+        self._page = page
         self._url = url
         self.events = []
 
@@ -36,6 +37,6 @@ class LogReader:
     async def _read_page(self, db):
         last_id = self.events[-1].event_id if self.events else ""
         # A plan that was prepared while the log was empty would scan all of it.
-        rows = await (await db.execute(PAGE, (last_id,), prepare=False)).fetchall()
+        rows = await (await db.execute(self._page, (last_id,), prepare=False)).fetchall()
         self.events += [LoggedEvent(event_id, Change(*change)) for event_id, *change in rows]
         return rows

@@ -35,7 +35,7 @@ class Plan:
 
     @property
     def subscriptions(self):
-        """The busy store has several, and each other store has one of six kinds."""
+        """The busy store has several, and each other store has one of six kinds, and maybe a public one."""
         busy = [
             # Slow answers build a backlog, which is what makes processes share it and reach its limit.
             Subscription("everything", BUSY_STORE, answer_seconds=0.01),
@@ -50,6 +50,11 @@ class Plan:
             Subscription("coalesced, ordered", BUSY_STORE, coalesce_ms=500, ordered=True),
             Subscription("broker, ordered", BUSY_STORE, ordered=True, to_broker=True),
             Subscription("coalesced, batched", BUSY_STORE, coalesce_ms=200, max_events=20),
+            Subscription("public, ordered", BUSY_STORE, least_amount=700, ordered=True, public=True),
+            Subscription("public, paused", BUSY_STORE, least_amount=800, catch_up=(False,), public=True),
+            Subscription(
+                "public, caught up", BUSY_STORE, least_amount=800, ordered=True, catch_up=(True,), public=True
+            ),
         ]
         kinds = [
             ("small", {}),
@@ -60,4 +65,7 @@ class Plan:
             ("small, paused or caught up", {"ordered": True, "catch_up": (False, True)}),
         ]
         small = [(store, *kinds[number % len(kinds)]) for number, store in enumerate(self.store_ids[1:])]
+        small += [
+            (store, "small, public", {"ordered": True, "public": True}) for store in self.store_ids[1::5]
+        ]
         return busy + [Subscription(name, store, **settings) for store, name, settings in small]

@@ -36,7 +36,6 @@ def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path, monkey
         freezes=1,
         crashes=1,
         broker_crashes=1,
-        broker_crashes=1,
         time_limit=110,
     )
     outcome = asyncio.run(Trial(plan, tmp_path).run())
@@ -47,7 +46,8 @@ def test_nothing_is_lost_while_workers_die_and_postgres_crashes(tmp_path, monkey
     assert outcome.figures["writes committed"] >= 3000
     assert outcome.figures["writes undone"]
     assert outcome.figures["moves between stores, committed or not"]
-    assert outcome.figures["pauses"] == 6 * plan.pauses
+    assert outcome.figures["pauses"] == 8 * plan.pauses
+    assert outcome.figures["public events read by cursor"] == outcome.figures["writes committed"]
     assert all(verdict.requests >= verdict.owed > 0 for verdict in verdicts)
     assert sum(verdict.requests for verdict in verdicts) > sum(verdict.owed for verdict in verdicts)
     assert all(verdict.merged for each, verdict in outcome.verdicts.items() if each.coalesce_ms)
@@ -78,6 +78,8 @@ def test_a_run_fails_when_the_pipeline_is_sabotaged(tmp_path, monkeypatch):
     faults = {subscription.name: verdict.faults.keys() for subscription, verdict in outcome.verdicts.items()}
     assert faults["ordered"] == {"lost", "out of order"}
     assert faults["limited"] == {"lost", "over maxConcurrency"}
+    assert faults["public, ordered"] == {"lost", "out of order"}
+    assert any(fault.startswith("The public log") for fault in outcome.faults)
     assert any("Stalled" in fault for fault in outcome.faults)
     assert any("lost" in fault for fault in outcome.faults)
     assert any("missed by the cursor" in fault for fault in outcome.faults)

@@ -13,6 +13,7 @@ from rowcast.adapters.local_postgres.private import PrivatePostgres
 from rowcast.adapters.postgres.migrator import migrate
 from tests.chaos.api import create_store, open_api, subscribe
 from tests.chaos.checker import Subscription, Verdict, check, check_log, journal_faults, owed_changes
+from tests.chaos.exposures import EXPOSURES, PUBLIC_PAGE, check_public_log
 from tests.chaos.groups import sent_as_themselves
 from tests.chaos.log_reader import LogReader
 from tests.chaos.pauses import Pauser
@@ -66,6 +67,7 @@ class Trial:
             await self._set_up(stack)
             async with asyncio.TaskGroup() as group:
                 background = [group.create_task(self._supervise()), group.create_task(self._reader.follow())]
+                background.append(group.create_task(self._public_reader.follow()))
                 await _until(lambda: all(worker.is_working for worker in self._workers))
                 self._started_at = time.monotonic()
                 disruptions = [group.create_task(self._disrupt())]
@@ -78,6 +80,7 @@ class Trial:
                 for task in background:
                     task.cancel()
             await self._reader.read_to_end()
+            await self._public_reader.read_to_end()
             seconds = {
                 "seconds writing": written_at - self._started_at,
                 "seconds settling": time.monotonic() - written_at,
@@ -88,13 +91,14 @@ class Trial:
         self._url = stack.enter_context(self._postgres).create_database("chaos")
         migrate(self._url)
         with psycopg.connect(self._url) as db:
-            db.execute(SCHEMA)
+            db.execute(SCHEMA + EXPOSURES)
         environment = environment_for(self._url, self._stream.server.url)
         for number, sender in enumerate(SENDERS, 1):
             self._workers.append(Worker(f"worker{number}", self._folder, environment, sender))
             stack.callback(self._workers[-1].kill)
         self._writers = Writers(self._url, self._plan)
         self._reader = LogReader(self._url)
+        self._public_reader = LogReader(self._url, PUBLIC_PAGE)
         api = await stack.enter_async_context(open_api(self._folder, environment))
         for store in self._plan.store_ids:
             await create_store(api, store)
@@ -146,7 +150,9 @@ class Trial:
         async with await psycopg.AsyncConnection.connect(self._url, autocommit=True) as db:
             while True:
                 owed = {each: changes for each, changes in owed.items() if not changes <= each.accepted}
-                unread = max(len(journal) - len(self._reader.events), 0)
+                unread = sum(
+                    max(len(journal) - len(each.events), 0) for each in (self._reader, self._public_reader)
+                )
                 # Counting costs a scan, so it waits until nothing else is missing.
                 is_over = not (owed or unread or await _count_pending(db))
                 progress = (is_over, unread, sum(len(receiver.accepted) for receiver in receivers))
@@ -191,9 +197,14 @@ class Trial:
             each: check(each, journal_of[each.store], receiver.requests, thaws, pauses[each], writers.timings)
             for each, receiver in self._receivers.items()
         }
-        requests = [request for receiver in self._receivers.values() for request in receiver.requests]
+        requests = {False: [], True: []}
+        for each, receiver in self._receivers.items():
+            requests[each.public] += receiver.requests
         found = {f"{each.store}, {each.name}": verdict.faults for each, verdict in verdicts.items()}
-        found["The log"] = check_log(journal, writers.timings, self._reader.events, requests)
+        found["The log"] = check_log(journal, writers.timings, self._reader.events, requests[False])
+        found["The public log"] = check_public_log(
+            journal, writers.timings, self._public_reader.events, requests[True]
+        )
         faults += [
             f"{where}: {len(changes)} {kind}, such as {changes[0]} with {writers.timings.get(changes[0])}"
             for where, kinds in found.items()
@@ -211,6 +222,7 @@ class Trial:
             **self._disruptions,
             "pauses": sum(map(len, pauses.values())),
             "events read by cursor": len(self._reader.events),
+            "public events read by cursor": len(self._public_reader.events),
             **{name: round(value) for name, value in seconds.items()},
         }
         return Outcome(figures, verdicts, faults)

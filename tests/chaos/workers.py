@@ -22,6 +22,7 @@ def environment_for(url, broker_url):
         "ROWCAST_CONNECTION_MAIN": broker_url,
         "ROWCAST_LOG_FORMAT": "json",
         "ROWCAST_ALLOW_TARGETS": "127.0.0.1",
+        "ROWCAST_PORTAL_ALLOW_TARGETS": "127.0.0.1",
         "ROWCAST_RETRY_SCHEDULE": "0.05,0.2,0.5",
     }
 
