@@ -1,5 +1,7 @@
 """Shows what a delivery sends. Requests are not stored, so it is built again."""
 
+from datetime import datetime
+
 from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.log_reader import read_delivered_event
 from rowcast.adapters.postgres.queries import load_queries
@@ -29,4 +31,8 @@ async def get_delivery_request(context: Context, delivery_id: str) -> RequestPre
             raise NotFound("This delivery's event has expired or been erased.")
         if diffs := await fetch_value(connection, QUERIES["earlier_diffs"], {"id": delivery.id}):
             event = with_earlier_diffs(event, decode_diffs(diffs))
-        return await show_request(context, connection, columns, event, delivery.id, delivery.event_type)
+        request = await show_request(context, connection, columns, event, delivery.id, delivery.event_type)
+    if delivery.last_attempt_at:
+        sent_at = datetime.fromisoformat(delivery.last_attempt_at)
+        request.headers["webhook-timestamp"] = str(int(sent_at.timestamp()))
+    return request
