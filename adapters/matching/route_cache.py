@@ -15,6 +15,7 @@ from rowcast.adapters.postgres.change_feed import KEPT_SECONDS, decode_changes
 from rowcast.adapters.postgres.database import Connection, fetch_all
 from rowcast.adapters.postgres.event_rows import fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
 from rowcast.core.exposures.rules import ExposureRules
 from rowcast.core.routing.exposures import Exposure, Exposures
@@ -75,7 +76,8 @@ class RouteCache:
         if self._exposures is None or (
             self._exposures and monotonic() - self._exposures_read_at > kept_seconds
         ):
-            rules = await fetch_all(connection, ExposureRules, PUBLIC_QUERIES["live_exposures"])
+            rows = await fetch_rows(connection, PUBLIC_QUERIES["live_exposures"], {})
+            rules = [ExposureRules(**exact_json.decode(document)) for (document,) in rows]
             self._exposures, self._exposures_read_at = (
                 Exposures(map(self._compile_exposure, rules)),
                 monotonic(),

@@ -57,7 +57,9 @@ def describe_api(app: Litestar) -> Json:
     endpoints = endpoints_of(app)
     shapes = [Error, *(shape for each in endpoints for shape in (each.input, *each.answers.values()))]
     # msgspec describes no union of untagged structs, so such a union is put together from its members.
-    unions = {shape: get_args(shape) for shape in shapes if isinstance(shape, UnionType)}
+    unions: dict[Any, tuple[Any, ...]] = {
+        shape: get_args(shape) for shape in shapes if isinstance(shape, UnionType)
+    }
     used = [member for shape in shapes for member in unions.get(shape, [shape])]
     schemas, components = _schemas(used)
     schema_of = dict(zip(used, schemas, strict=True))

@@ -31,17 +31,11 @@ select array(
     from published)
 
 -- name: public_event_ids
--- The public events that were made from the resource's events, which may have expired, or from `event_ids`.
+-- The public events that were made from the resource's events, even from those that have expired.
 select array(
     select id from rowcast.public_events
     where store_id = %(store_id)s and source_resource = %(resource)s
-      and left(source_resource_id, 200) = left(%(resource_id)s, 200) and source_resource_id = %(resource_id)s
-    union
-    select p.id from rowcast.event_log e join rowcast.public_events p
-        on (p.store_id, p.source_resource, p.transaction_id) = (e.store_id, e.resource, e.transaction_id)
-       and (left(p.source_resource_id, 200) = left(e.resource_id, 200)
-            or (left(p.source_resource_id, 200) is null and e.resource_id is null))
-    where e.id = any(%(event_ids)s) and e.receipt is not null)
+      and left(source_resource_id, 200) = left(%(resource_id)s, 200) and source_resource_id = %(resource_id)s)
 
 -- name: projections_that_may_hold_it
 -- The projections over this store, with the types under which they could have read the resource.
@@ -65,13 +59,8 @@ where receipt in (
     where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s)
 
 -- name: erase_queued_public_events
--- Some are found by their sources, so this comes before the events are deleted.
-delete from rowcast.lookup_queue q
-where store_id = %(store_id)s and (
-    (source_resource = %(resource)s and source_resource_id = %(resource_id)s)
-    or (source_resource, coalesce(source_resource_id, ''), transaction_id) in (
-        select resource, coalesce(resource_id, ''), transaction_id from rowcast.event_log
-        where id = any(%(event_ids)s) and receipt is not null))
+delete from rowcast.lookup_queue
+where store_id = %(store_id)s and source_resource = %(resource)s and source_resource_id = %(resource_id)s
 
 -- name: erase_public_events
 delete from rowcast.public_events where id = any(%(event_ids)s)

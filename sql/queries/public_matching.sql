@@ -1,8 +1,12 @@
 -- name: live_exposures
-select e.type, e.topic, e.resource, rowcast.as_unicode(e.filter::text)::jsonb as filter, e.key, e.lookup, e.lookup_key,
-       in_force.*, case when not (select rowcast.is_restored()) then e.start_snapshot::text end as start_snapshot,
-       e.start_transaction_id::text, e.disabled_reason is null as is_on
-from rowcast.exposures e, rowcast.exposure_in_force(e) in_force
+-- One document each, so that a name which has no Unicode form can't fail the matcher's statement.
+select rowcast.as_unicode(row_to_json(rules)::text)
+from (
+    select e.type, e.topic, e.resource, e.filter, e.key, e.lookup, e.lookup_key, in_force.*,
+           case when not (select rowcast.is_restored()) then e.start_snapshot::text end as start_snapshot,
+           e.start_transaction_id::text, e.disabled_reason is null as is_on
+    from rowcast.exposures e, rowcast.exposure_in_force(e) in_force
+) rules
 
 -- name: reject_exposure
 update rowcast.exposures set disabled_reason = %(reason)s

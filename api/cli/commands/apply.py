@@ -1,4 +1,4 @@
-"""Make tables, aliases, subscriptions and flows match a TOML file."""
+"""Make tables, aliases, exposures, subscriptions and flows match a TOML file."""
 
 import os
 from collections import Counter
@@ -22,7 +22,7 @@ MARKS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "r
 @click.option("--prune", is_flag=True, help="Also delete what the file leaves out.")
 @with_runtime
 async def command(runtime: Runtime, file: BinaryIO, dry_run: bool, prune: bool) -> None:
-    """Make tables, aliases, subscriptions and flows match a TOML file.
+    """Make tables, aliases, exposures, subscriptions and flows match a TOML file.
 
     All changes are made in one transaction, or none is. ${NAME} in a value is filled from the environment.
 

@@ -170,3 +170,18 @@ def test_waiting_events_follow_their_exposures_edits(db, sales, drain):
     db.execute("update rowcast.lookup_states set due_at = now() + interval '1 hour'")
     drain()
     assert [each.data for each in public_events(db)] == [{"id": 1}]
+
+
+def test_a_view_that_writes_or_has_two_rows_for_a_key_fails(db, sales, drain, operate):
+    db.execute("""
+        create function note(id bigint) returns int language sql
+            as $$ insert into troubles values (id) returning 1 $$;
+        create view odd as
+        select id, shop as store_id, case when shop = 'writes' then note(id) end as detail
+        from sales, generate_series(1, case when shop = 'twice' then 2 else 1 end)""")
+    expose(db, "sale.created", "sale.created", ["detail"], lookup="odd")
+    db.execute("insert into sales values (1, 'twice'), (2, 'writes')")
+    drain()
+    twice, writes = findings(operate)
+    assert ("more than one row" in twice, "read-only transaction" in writes) == (True, True)
+    assert public_events(db) == db.execute("table troubles").fetchall() == []
