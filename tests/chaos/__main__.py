@@ -41,7 +41,7 @@ def print_verdicts(verdicts):
 @plan_option("kills", 0, "Workers ended with SIGKILL.")
 @plan_option("freezes", 0, "Workers stopped for longer than a lease.")
 @plan_option("crashes", 0, "Crashes of Postgres.")
-@plan_option("broker_crashes", 0, "Crashes of Redis.")
+@plan_option("broker-crashes", 0, "Crashes of Redis.")
 @plan_option("time-limit", 1, "Seconds after which the run fails.")
 def main(**options):
     """Kill workers and crash a private Postgres under load, and check what the receivers got."""
