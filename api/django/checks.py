@@ -81,6 +81,7 @@ def _drift(using: str) -> list[CheckMessage]:
             id="rowcast.W004",
         )
         for step in Comparison(using).steps()
+        if step.difference
     ]
 
 

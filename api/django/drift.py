@@ -21,6 +21,7 @@ class Step:
     """One transaction. With no calls, it is a difference that only Django's own migrations can remove."""
 
     subject: str
+    # What the system check says. It is empty for a step that is taken although nothing differs.
     difference: str
     calls: tuple[Call, ...] = ()
     # What `migrate` prints once it is done.
@@ -34,7 +35,8 @@ class Comparison:
         self._using = using
         self._tracked = {row["name"]: row for row in query(using, "tracked")}
         self._applied = {(row["kind"], row["name"]): row for row in query(using, "declared")}
-        self._tables = [(table, self._find(table)) for table in tables_on(using)]
+        quote = connections[using].ops.quote_name
+        self._tables = [(table, self._find(quote(table.model._meta.db_table))) for table in tables_on(using)]
 
     def steps(self) -> list[Step]:
         return [
@@ -49,34 +51,39 @@ class Comparison:
 
         `track` can't exclude a column before it exists, and by then it may have been written to.
         """
-        for table, found in self._tables:
-            tracked = self._tracked.get(found["name"]) if found else None
-            if not found or not tracked or tracked["include"] is not None:
-                continue
-            columns = set(found["columns"])
-            if (
+        at_risk = [
+            found
+            for table, found in self._tables
+            if found
+            and (
                 table.options.include is not None
-                or table.options.hidden - columns
+                or table.options.hidden - set(found["columns"])
                 or table.model._meta.app_label in apps_going_back
-            ):
-                now = _options_of(tracked)
-                redacted = [name for name in tracked["redacted"] if name in columns]
-                narrowed = replace(
-                    now,
-                    include=[*tracked["visible"], *redacted],
-                    exclude=[],
-                    redact=None if now.redact is None else redacted,
-                    show=[name for name in now.show if name in tracked["visible"]],
-                    ignore=[name for name in now.ignore if name in tracked["visible"]],
-                    number_column=now.number_column if now.number_column in columns else None,
-                    name_column=now.name_column if now.name_column in columns else None,
-                )
-                if narrowed.named <= columns:
-                    yield Step(table.model._meta.label, "", (_track(found["name"], narrowed),))
+            )
+        ]
+        if self._may_be_renaming():
+            at_risk += filter(None, (self._find(row["name"]) for row in self._undeclared_tables()))
+        for found in at_risk:
+            tracked = self._tracked.get(found["name"])
+            if tracked and tracked["include"] is None:
+                narrowed = _narrowed(tracked, set(found["columns"]))
+                if narrowed.named <= set(found["columns"]):
+                    yield Step(f"table {found['name']}", "", (_track(found["name"], narrowed),))
 
-    def _find(self, table: Table) -> Row | None:
-        name = connections[self._using].ops.quote_name(table.model._meta.db_table)
+    def _find(self, name: str) -> Row | None:
         return next(iter(query(self._using, "find_table", {"table": name})), None)
+
+    def _may_be_renaming(self) -> bool:
+        """While a model's table is missing, a table that no model names may be that one by an old name."""
+        return any(found is None and table.model._meta.managed for table, found in self._tables)
+
+    def _undeclared_tables(self) -> list[Row]:
+        """Those that an earlier `migrate` tracked. Each comes before the table that gives it its store."""
+        declared = {found["name"] for _, found in self._tables if found}
+        rows = [
+            row for (kind, name), row in self._applied.items() if kind == "table" and name not in declared
+        ]
+        return sorted(rows, key=lambda row: -json.loads(row["definition"])["hops"])
 
     def _table_changes(self) -> Iterator[Step]:
         faults = {row["table_name"]: row["fault"] for row in query(self._using, "faults")}
@@ -98,30 +105,29 @@ class Comparison:
                 yield Step(label, "it was tracked in another way", (remember,))
 
     def _table_removals(self) -> Iterator[Step]:
-        declared = {found["name"] for _, found in self._tables if found}
-        applied = [row for (kind, _), row in self._applied.items() if kind == "table"]
-        # A table that takes its store from another is untracked before that one.
-        for row in sorted(applied, key=lambda row: -json.loads(row["definition"])["hops"]):
-            if (name := row["name"]) in declared:
-                continue
+        for row in self._undeclared_tables():
+            name, tracked = row["name"], self._tracked.get(row["name"])
             forget: Call = ("django", "forget", row)
-            if name in self._tracked:
-                untrack: Call = ("tracking", "untrack", {"table": name})
-                difference = "it is gone" if self._tracked[name]["is_gone"] else "no `track` call names it"
-                yield Step(f"table {name}", difference, (untrack, forget), f"No longer tracking {name}")
-            else:
+            if tracked is None:
                 yield Step(f"table {name}", "it was renamed or untracked", (forget,))
+            elif tracked["is_gone"] or not self._may_be_renaming():
+                untrack: Call = ("tracking", "untrack", {"table": name})
+                difference = "it is gone" if tracked["is_gone"] else "no `track` call names it"
+                yield Step(f"table {name}", difference, (untrack, forget), f"No longer tracking {name}")
 
     def _rule_changes(self) -> Iterator[Step]:
         # Aliases come first, as an exposure may name one.
         for (using, kind, type), definition in sorted(rules.items()):
+            if using != self._using:
+                continue
             row = self._applied.get((kind, type))
-            if using == self._using and not (
-                row and row["is_in_force"] and json.loads(row["definition"]) == definition
-            ):
-                apply: Call = ("django", "alias" if kind == "alias" else "expose", definition)
+            apply: Call = ("django", "alias" if kind == "alias" else "expose", definition)
+            if not (row and row["is_in_force"] and json.loads(row["definition"]) == definition):
                 calls = (apply, _remember(kind, type, definition))
                 yield Step(f"{kind} {type}", "it is new or changed", calls, f"Applying {kind} {type}")
+            elif kind == "exposure":
+                # It depends on its table's columns and its view, which a migration may have changed.
+                yield Step(f"{kind} {type}", "", (apply,))
 
     def _rule_removals(self) -> Iterator[Step]:
         for (kind, type), row in sorted(self._applied.items(), reverse=True):
@@ -160,8 +166,20 @@ def _comparable(option: str, value: object) -> object:
     return set(value) if isinstance(value, list) and option != "key" else value
 
 
-def _options_of(tracked: Row) -> Options:
-    return Options(**{option.name: tracked[option.name] for option in fields(Options)})
+def _narrowed(tracked: Row, columns: set[str]) -> Options:
+    """A table's present options, as an allow-list of the columns that it records."""
+    now = Options(**{option.name: tracked[option.name] for option in fields(Options)})
+    visible, redacted = tracked["visible"], [name for name in tracked["redacted"] if name in columns]
+    return replace(
+        now,
+        include=[*visible, *redacted],
+        exclude=[],
+        redact=None if now.redact is None else redacted,
+        show=[name for name in now.show if name in visible],
+        ignore=[name for name in now.ignore if name in visible],
+        number_column=now.number_column if now.number_column in columns else None,
+        name_column=now.name_column if now.name_column in columns else None,
+    )
 
 
 def _track(table: str, options: Options) -> Call:

@@ -13,6 +13,7 @@ from market.models import Cafe, Line, Order, Place, Tag
 
 from rowcast.api import Conflict, Harness
 from rowcast.api.django import declarations, track
+from rowcast.api.django.drift import Comparison
 
 
 def sql(text):
@@ -155,6 +156,23 @@ def test_migrating_back_and_forth_keeps_recording_and_never_shows_a_hidden_colum
     assert sql("select include, exclude from rowcast.tracked_tables where resource = 'order'") == [
         (None, ["cardRef"])
     ]
+
+
+def test_a_table_that_awaits_its_rename_stays_tracked(rowcast, monkeypatch):
+    monkeypatch.setattr(Line._meta, "db_table", "market_item")
+    run("migrate")
+    sql("""with o as (insert into market_order values (70, 'acme', 'new', 1, '') returning id)
+           insert into market_line (order_id) select id from o""")
+    assert rowcast.one("line.created").store_id == "acme"
+    (precaution,) = Comparison("default").precautions(set())
+    assert precaution.calls[0][2]["include"] == ["id", "order_id"]
+    sql("alter table market_line rename to market_item")
+    run("migrate")
+    assert drift() == []
+    monkeypatch.undo()
+    sql("alter table market_item rename to market_line")
+    run("migrate")
+    assert drift() == []
 
 
 def test_a_secret_stays_hidden_after_its_field_has_gone(rowcast):
