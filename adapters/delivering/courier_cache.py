@@ -75,6 +75,7 @@ class CourierCache:
 
     def expire_stores(self, store_ids: set[str | None]) -> None:
         """None stands for every store."""
+        self._services.stores.forget(store_ids)
         for setup in self._setups.values():
             store = setup.subscriber.store
             if None in store_ids or (store and store.id in store_ids):

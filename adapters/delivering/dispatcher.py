@@ -31,6 +31,7 @@ from rowcast.adapters.postgres.change_feed import Change
 from rowcast.core.delivery.attempts import AttemptRecord
 from rowcast.core.delivery.endpoint_health import SavedHealth
 from rowcast.core.delivery.slots import HealthReport, SlotGrant, SlotRequest
+from rowcast.core.events.event import DEFAULT_STORE
 
 logger = logging.getLogger(__name__)
 # No attempt starts unless the change feed was read this recently. That bounds how long a pause or an erasure
@@ -137,7 +138,11 @@ class Dispatcher:
             self._couriers.expire(subscriber_id)
         if stores := {c.store_id for c in changes if c.kind == "sending" and not c.subscriber_id}:
             self._couriers.expire_stores(stores)
-            edited.update(id for id, w in by_id.items() if None in stores or w.owner.store_id in stores)
+            edited.update(
+                id
+                for id, w in by_id.items()
+                if None in stores or (w.owner.store_id or DEFAULT_STORE) in stores
+            )
         for subscriber_id in edited & by_id.keys():
             window = by_id[subscriber_id]
             window.setup, window.slots, window.reason_to_disable = None, 0, None

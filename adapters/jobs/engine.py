@@ -18,6 +18,7 @@ from rowcast.adapters.jobs.housekeeping import tidy
 from rowcast.adapters.jobs.index_builder import keep_indexes_built
 from rowcast.adapters.jobs.job_queue import JobQueue, open_job_queue
 from rowcast.adapters.jobs.retention import run_retention
+from rowcast.adapters.jobs.store_deleter import StoreDeleter
 from rowcast.adapters.jobs.upkeep import Upkeep, open_upkeep_session
 from rowcast.adapters.matching.lookup_job import LookupJob
 from rowcast.adapters.matching.match_job import MatchJob, open_matcher_session
@@ -55,7 +56,8 @@ class Engine:
         self._matching = MatchJob(
             self._matcher_connection, kinds, self.delivering, self._lookups, lingers=not is_draining
         )
-        self._upkeep = Upkeep(self._upkeep_connection, self.delivering)
+        self._deleter = StoreDeleter(services.database)
+        self._upkeep = Upkeep(self._upkeep_connection, self.delivering, self._deleter)
         self._run_match_job = queue.add("match", self._match)
         self._matcher_is_in_use = asyncio.Lock()
         self._run_deliver_job = queue.add("deliver", self.delivering.run)
@@ -79,9 +81,10 @@ class Engine:
             if await self._matching.look():
                 await self._run_match_job()
             was_looking_up = self._lookups.is_busy
-            had_orphans = await self._upkeep.free_deliveries()
+            is_clearing = await self._upkeep.free_deliveries()
+            is_clearing |= await self._deleter.look(self._upkeep_connection)
             due = await find_due_subscribers(self._upkeep_connection, count_claimed=True)
-            if self.delivering.wake(due) or self.delivering.is_busy or had_orphans or was_looking_up:
+            if self.delivering.wake(due) or self.delivering.is_busy or is_clearing or was_looking_up:
                 await self._upkeep.hear_wake_ups(_DRAIN_POLL_SECONDS)
             elif not await self._matching.look() and not self._lookups.is_busy:
                 return
@@ -92,6 +95,7 @@ class Engine:
             self._queue.work(),
             self._keep_delivering(),
             self._lookups.run(),
+            self._deleter.run(),
             self._ending.wait(),
             *companions,
         )

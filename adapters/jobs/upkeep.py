@@ -9,6 +9,7 @@ import msgspec
 from rowcast.adapters.delivering.deliver_job import DeliverJob
 from rowcast.adapters.delivering.lease_watch import LeaseWatch
 from rowcast.adapters.delivering.waking import DueSubscriber, find_due_subscribers
+from rowcast.adapters.jobs.store_deleter import StoreDeleter
 from rowcast.adapters.postgres.database import Connection, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.sessions import open_session
@@ -28,7 +29,8 @@ async def open_upkeep_session(settings: Settings) -> Connection:
 
 
 class Upkeep:
-    def __init__(self, connection: Connection, delivering: DeliverJob) -> None:
+    def __init__(self, connection: Connection, delivering: DeliverJob, deleter: StoreDeleter) -> None:
+        self._deleter = deleter
         self._connection = connection
         self._delivering = delivering
         self._leases = LeaseWatch()
@@ -39,6 +41,7 @@ class Upkeep:
         """Runs until it is cancelled or loses its connection."""
         while True:
             await self.free_deliveries()
+            await self._deleter.look(self._connection)
             began = monotonic()
             self._delivering.wake(
                 await find_due_subscribers(self._connection, self._delivering.dispatcher_id)

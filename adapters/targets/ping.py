@@ -15,7 +15,7 @@ from rowcast.core.delivery.attempts import DueDelivery, record_attempt
 from rowcast.core.delivery.retries import RetryPolicy
 from rowcast.core.delivery.subscribers import Subscriber
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import LoggedEvent
+from rowcast.core.events.event import OPERATORS_STORE, LoggedEvent
 from rowcast.core.events.ids import fresh_ids, rising_ids
 from rowcast.core.events.public import LoggedPublicEvent, SampleEvent
 from rowcast.core.routing.batch_plan import Tally
@@ -65,6 +65,7 @@ async def _record_ping(
     connection: Connection, settings: Settings, subscriber: Subscriber, actor: str, sample: SampleEvent | None
 ) -> DueDelivery:
     assert subscriber.store, "every subscription has a store"
+    store_id = OPERATORS_STORE if subscriber.all_stores else subscriber.store.id
     await connection.execute(load_queries("matching")["lock_log"])
     ((last_id, now, is_restored),) = await (await connection.execute(QUERIES["head"])).fetchall()
     if settings.hold:
@@ -82,10 +83,10 @@ async def _record_ping(
         "event_id": event_id,
         "delivery_id": delivery_id,
         "subscriber_id": subscriber.id,
-        "store_id": subscriber.store.id,
+        "store_id": store_id,
         "now": now,
         "actor": actor,
-        "tallies": msgspec.json.encode([Tally(subscriber.store.id, PING_TYPE, 1, 0, event_id)]).decode(),
+        "tallies": msgspec.json.encode([Tally(store_id, PING_TYPE, 1, 0, event_id)]).decode(),
         "due_in": subscriber.timeout_ms / 1000 + 15,
     }
     event: LoggedEvent

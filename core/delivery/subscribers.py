@@ -25,8 +25,10 @@ class Subscriber(msgspec.Struct, frozen=True):
     revision: int
     # A stranger's subscription, which gets public events and nothing else.
     is_public: bool
-    # None for a function that serves every store.
+    # None for a function that serves every store. For a subscription that does, it is `default`, whose named
+    # secrets it uses.
     store: Store | None
+    all_stores: bool
     ordered: bool
     max_concurrency: int
     rate_limit: float | None

@@ -6,6 +6,8 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 
 DEFAULT_STORE = "default"
+# Holds the events and echoes of subscriptions to all stores. It has no tokens, so only operators reach it.
+OPERATORS_STORE = "rowcast:operators"
 ROW_VERBS = ("created", "updated", "deleted")
 # An event's `data` and `previous` are cut to fit in this together.
 MAX_EVENT_BYTES = 32 * 1024

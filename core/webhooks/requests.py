@@ -1,6 +1,6 @@
 """Turns an event into the signed body and headers of one attempt."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -23,12 +23,16 @@ def user_agent(brand: str) -> str:
 
 
 class RequestBuilder:
-    """Builds a target's requests from parts prepared once. The first secret is the current one."""
+    """Builds a target's requests from parts prepared once. The first secret is the current one.
+
+    For a target of all stores' events, `other_stores` gives each event's store.
+    """
 
     def __init__(
         self,
         *,
         store: Store,
+        other_stores: Callable[[str], Store] | None = None,
         brand: str,
         secrets: Sequence[str],
         target_kind: WebhookKind = "webhook",
@@ -39,6 +43,7 @@ class RequestBuilder:
     ) -> None:
         is_cloud_event = envelope_format == "cloudevents"
         self._store = store
+        self._other_stores = other_stores
         self._keys = [signing_key(secret) for secret in secrets]
         self._wrap = cloud_event if is_cloud_event else changes_envelope
         self._as_batch = target_kind == "agent"
@@ -71,7 +76,8 @@ class RequestBuilder:
         return headers, body
 
     def envelope(self, event: LoggedEvent, event_type: str) -> dict[str, Any]:
-        return self._wrap(event, self._store, event_type)
+        store = self._other_stores(event.store_id) if self._other_stores else self._store
+        return self._wrap(event, store, event_type)
 
     def build_batch(self, deliveries: Sequence[DueDelivery], timestamp: int) -> tuple[dict[str, str], bytes]:
         body = msgspec.json.encode([self.envelope(each.event, each.event_type) for each in deliveries])

@@ -1,4 +1,4 @@
--- Tables that take their store from a parent row (the option store_via).
+-- Tables that take their store from a parent row (store_via), subscriptions to all stores, and deleting a store.
 
 -- True if the tracking's store_column holds a foreign key to the row that gives the store, and not the store itself.
 alter type rowcast.column_rules add attribute store_via boolean;
@@ -43,3 +43,18 @@ drop function if exists rowcast.save_tracking(
 drop function if exists rowcast.capture_row(rowcast.trackings, regclass, rowcast.layout, text, anyelement, anyelement);
 drop function if exists rowcast.snapshot_row(rowcast.trackings, regclass, rowcast.layout, anyelement);
 drop function if exists rowcast.plan_backfill(regclass);
+
+-- A subscription with a null store_id gets every store's events.
+alter table rowcast.subscribers
+    drop constraint subscribers_check,
+    add constraint subscribers_flow_has_store check (store_id is not null or kind <> 'flow');
+
+-- Stores that are being deleted. The cursors let a step begin where the last one ended, and not at the dead rows
+-- that it left.
+create table rowcast.store_deletions (
+    store_id text collate "C" primary key references rowcast.stores on delete cascade,
+    requested_at timestamptz not null default now(),
+    after_event_id text collate "C" not null default '0',
+    after_public_event_id text collate "C" not null default '0',
+    after_position bigint not null default 0
+);

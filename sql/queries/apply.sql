@@ -25,10 +25,11 @@ select rowcast.unalias(%(type)s)
 -- name: subscriptions
 select id, name, topics, filter, enabled, bus_topic, format, headers, ordered, max_concurrency, rate_limit,
        retries, retry_strategy, retry_max_delay_ms, timeout_ms, keep_responses, is_public as public,
-       batch, coalesce_ms,
+       batch, coalesce_ms, store_id is null as all_stores,
        connection as "target.connection", topic as "target.topic", max_length as "target.max_length",
        requests, delete_old_keys, content_type, oauth2, client_certificate, ca_certificate as "target.ca_certificate",
        target_kind as "target.kind", url as "target.url", secret, bearer
 from rowcast.subscribers
-where store_id = %(store_id)s and kind = 'subscription' and not from_portal and deleted_at is null
+where (store_id = %(store_id)s or (store_id is null and %(store_id)s = 'default'))
+  and kind = 'subscription' and not from_portal and deleted_at is null
 order by id

@@ -1,11 +1,13 @@
 -- name: subscribers
 -- Deleted ones too, as their deliveries stay.
-select id from rowcast.subscribers
-where (store_id = %(store_id)s or store_id is null) and (is_public or not %(public_only)s)
+select id, store_id is null and kind = 'subscription' as all_stores from rowcast.subscribers
+where (store_id = %(store_id)s or (store_id is null and (kind = 'function' or %(operator)s)))
+  and (is_public or not %(public_only)s)
   and (%(subscription_id)s::text is null or (id = %(subscription_id)s and kind = 'subscription'))
   and (%(flow_id)s::text is null or (id = %(flow_id)s and kind <> 'subscription'));
 
 -- name: newest_ids
+-- Here and below, `across` lists the subscribers whose deliveries count whatever their store.
 -- One index range for each subscriber and table; log_reading.sql says why `between`.
 -- Pending deliveries have no index on (subscriber_id, id), which every delivery would pay for:
 -- a short queue is sorted, and a long one is common enough to meet in the primary key.
@@ -21,19 +23,20 @@ lateral (
      from (select id, store_id from rowcast.pending_deliveries
            where %(pending)s and not queue.is_long and subscriber_id = wanted.id
            order by subscriber_id, next_attempt_at limit 5000) queued
-     where store_id = %(store_id)s and id < %(before)s order by id desc limit %(limit)s)
+     where (store_id = %(store_id)s or wanted.id = any (%(across)s)) and id < %(before)s order by id desc limit %(limit)s)
     union all
     (select id from rowcast.pending_deliveries
-     where %(pending)s and queue.is_long and subscriber_id = wanted.id and store_id = %(store_id)s and id < %(before)s
+     where %(pending)s and queue.is_long and subscriber_id = wanted.id and id < %(before)s
+       and (store_id = %(store_id)s or wanted.id = any (%(across)s))
      order by id desc limit %(limit)s)
     union all
     (select id from rowcast.finished_deliveries
-     where %(delivered)s and status <> 'failed' and store_id = %(store_id)s
+     where %(delivered)s and status <> 'failed' and (store_id = %(store_id)s or wanted.id = any (%(across)s))
        and subscriber_id between wanted.id and wanted.id and id < %(before)s
      order by subscriber_id desc, id desc limit %(limit)s)
     union all
     (select id from rowcast.finished_deliveries
-     where %(failed)s and status = 'failed' and store_id = %(store_id)s
+     where %(failed)s and status = 'failed' and (store_id = %(store_id)s or wanted.id = any (%(across)s))
        and subscriber_id between wanted.id and wanted.id and id < %(before)s
      order by subscriber_id desc, id desc limit %(limit)s)
 ) page
@@ -42,7 +45,8 @@ order by page.id desc limit %(limit)s;
 -- name: newest_ids_of_event
 with of_event as materialized (select * from rowcast.deliveries where event_id = %(event_id)s)
 select id from of_event
-where store_id = %(store_id)s and coalesce(subscription_id, flow_id) = any (%(subscribers)s) and id < %(before)s
+where (store_id = %(store_id)s or subscription_id = any (%(across)s))
+  and coalesce(subscription_id, flow_id) = any (%(subscribers)s) and id < %(before)s
   and case status when 'pending' then %(pending)s when 'failed' then %(failed)s else %(delivered)s end
 order by id desc limit %(limit)s;
 
@@ -50,6 +54,7 @@ order by id desc limit %(limit)s;
 select d.id,
        case when s.kind = 'subscription' then s.id end as subscription_id,
        case when s.kind <> 'subscription' then s.id end as flow_id,
+       case when s.kind = 'subscription' and s.store_id is null then d.store_id end as store_id,
        d.event_id, d.event_type, d.attempt, d.status,
        rowcast.format_time(d.next_attempt_at) as next_attempt_at,
        rowcast.format_time(d.last_attempt_at) as last_attempt_at,
@@ -67,7 +72,8 @@ from (
     from rowcast.finished_deliveries
 ) d
 join rowcast.subscribers s on s.id = d.subscriber_id
-where d.id = any (%(ids)s) and d.store_id = %(store_id)s and (s.is_public or not %(public_only)s)
+where d.id = any (%(ids)s) and (s.is_public or not %(public_only)s)
+  and case when s.kind = 'subscription' and s.store_id is null then %(operator)s else d.store_id = %(store_id)s end
 order by d.id desc;
 
 -- name: earlier_diffs
@@ -83,7 +89,8 @@ select dead.event_id, dead.id
 from unnest(%(subscribers)s::text[]) wanted (id),
 lateral (
     select event_id, id from rowcast.finished_deliveries
-    where subscriber_id = wanted.id and status = 'failed' and replaced_by is null and store_id = %(store_id)s
+    where subscriber_id = wanted.id and status = 'failed' and replaced_by is null
+      and (store_id = %(store_id)s or wanted.id = any (%(across)s))
       and id < %(before)s and (%(event_id)s::text is null or event_id = %(event_id)s)
       and (event_id, id) > (%(after_event_id)s, %(after_id)s)
     offset 0

@@ -1,5 +1,6 @@
 -- name: delivery
-select d.store_id, d.event_id, s.id as subscriber_id,
+select coalesce(s.store_id, case when s.kind = 'subscription' then rowcast.operators_store() end, d.store_id) as store_id,
+       d.event_id, s.id as subscriber_id,
        to_jsonb(s.secret) || jsonb_path_query_array(rowcast.replaced_secrets(s), '$[*].secret') as secrets
 from rowcast.deliveries d
 join rowcast.subscribers s on s.id = coalesce(d.subscription_id, d.flow_id)
@@ -20,4 +21,4 @@ where store_id = %(store_id)s and position in (
 
 -- name: select
 select delivery_id, event_id, rowcast.format_time(received_at), headers, body
-from rowcast.echoes where store_id = %(store_id)s order by position desc limit %(kept)s;
+from rowcast.echoes where store_id = any (%(store_ids)s) order by position desc limit %(kept)s;

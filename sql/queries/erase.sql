@@ -76,9 +76,9 @@ delete from rowcast.pending_deliveries where event_id = any(%(event_ids)s)
 delete from rowcast.finished_deliveries where event_id = any(%(event_ids)s)
 
 -- name: erase_echoes
--- A batch's echo goes whole. With `allStores`, it may be kept under another event's store.
+-- A batch's echo goes whole. With `allStores`, it is kept in the operators' store.
 delete from rowcast.echoes
-where (store_id = %(store_id)s and event_id = any(%(event_ids)s)) or other_event_ids && %(event_ids)s::text[]
+where event_id = any(%(event_ids)s) or other_event_ids && %(event_ids)s::text[]
 
 -- name: erase_unmatched_events
 -- This and the next two come after the deliveries, whose deletion waits for any run that is writing.

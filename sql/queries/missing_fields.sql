@@ -11,7 +11,7 @@ select type, topic, filter from rowcast.aliases order by type;
 select kind, id, name, store_id, topics, filter, record_topics, actions, requests
 from rowcast.subscribers
 where deleted_at is null and bus_topic is null and not is_public and (filter is not null or actions is not null or requests is not null)
-  and (%(store_id)s::text is null or store_id = %(store_id)s or store_id is null)
+  and (%(store_id)s::text is null or store_id = %(store_id)s or (store_id is null and (kind = 'function' or %(operator)s)))
 order by id;
 
 -- name: emitted_fields

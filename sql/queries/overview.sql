@@ -11,13 +11,19 @@ left join counted using (at)
 order by 1;
 
 -- name: delivery_activity
-with counted as (
+with for_all_stores as (
+    select id from rowcast.subscribers where store_id is null and kind = 'subscription'
+), counted as (
     select date_bin(%(step)s, minute, 'epoch') as at, sum(delivered_count) as delivered,
            sum(failed_attempt_count) as failed, sum(dead_letter_count) as dead,
            sum(lag_ms_sum) as lag_sum, max(lag_ms_max) as lag_max
     from rowcast.delivery_activity
-    where store_id = %(store_id)s and minute >= date_bin(%(step)s, now(), 'epoch') - %(reach)s::interval
+    -- A subscription to all stores counts only for operators, and when it is asked for by its id, in every store.
+    where store_id = any (%(store_id)s::text || array(
+              select id from rowcast.stores where %(operator)s and %(subscriber_id)s::text in (table for_all_stores)))
+      and minute >= date_bin(%(step)s, now(), 'epoch') - %(reach)s::interval
       and (%(subscriber_id)s::text is null or subscriber_id = %(subscriber_id)s)
+      and (%(operator)s or subscriber_id not in (table for_all_stores))
     group by 1
 )
 select rowcast.format_time(at) as at, coalesce(delivered, 0)::bigint as delivered,
@@ -41,9 +47,10 @@ select unacknowledged from rowcast.lost_event_counts();
 select count(*) from (
     select from rowcast.subscribers s, lateral (
         select from rowcast.finished_deliveries
-        where subscriber_id = s.id and status = 'failed' and replaced_by is null and store_id = %(store_id)s
+        where subscriber_id = s.id and status = 'failed' and replaced_by is null
+          and (store_id = %(store_id)s or (s.kind = 'subscription' and %(store_id)s = 'default'))
         order by subscriber_id, id limit %(most)s) dead
-    where (s.store_id = %(store_id)s or s.store_id is null) and s.deleted_at is null
+    where (s.store_id = %(store_id)s or (s.store_id is null and (s.kind = 'function' or %(operator)s))) and s.deleted_at is null
     limit %(most)s
 ) counted;
 
@@ -57,4 +64,5 @@ from rowcast.table_faults();
 
 -- name: subscribers
 select id, kind, name, topics, enabled, deleted_at is not null as deleted, is_public as public
-from rowcast.subscribers where store_id = %(store_id)s or store_id is null order by id;
+from rowcast.subscribers
+where store_id = %(store_id)s or (store_id is null and (kind = 'function' or %(operator)s)) order by id;

@@ -1,8 +1,9 @@
 -- name: bounds
-select (select case when (select is_public from rowcast.subscribers where id = %(id)s) then public_expired_through
-                    else expired_through end
-        from rowcast.stores where id = %(store_id)s),
-       (select through_event_id from rowcast.expired_deliveries where subscriber_id = %(id)s);
+select (select max(case when s.is_public then public_expired_through else expired_through end)
+        from (select * from rowcast.stores where id = %(store_id)s and not all_stores
+              union all select * from rowcast.stores where all_stores) reached),
+       (select through_event_id from rowcast.expired_deliveries where subscriber_id = s.id)
+from (select *, store_id is null and kind = 'subscription' as all_stores from rowcast.subscribers where id = %(id)s) s;
 
 -- name: insert
 insert into rowcast.replays (
@@ -14,7 +15,8 @@ returning id::text;
 -- name: progress
 select r.finished_at is not null as done, r.queued_count as queued
 from rowcast.replays r join rowcast.subscribers s on s.id = r.subscriber_id
-where r.id = %(id)s and s.store_id = %(store_id)s and (s.is_public or not %(public_only)s);
+where r.id = %(id)s and (s.store_id = %(store_id)s or (s.store_id is null and %(operator)s))
+  and (s.is_public or not %(public_only)s);
 
 -- name: has_public_replay
 select exists (

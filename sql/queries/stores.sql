@@ -1,8 +1,15 @@
 -- name: select
-select id, name, rowcast.store_source(id, source) as source, mode
+select id, name, rowcast.store_source(id, source) as source, mode,
+       id in (select store_id from rowcast.store_deletions) as deleting
 from rowcast.stores
-where %(id)s::text is null or id = %(id)s
+where id = %(id)s or (%(id)s::text is null and id <> rowcast.operators_store())
 order by id;
+
+-- name: for_envelopes
+-- A store's first events can be sent before it has a row.
+select id, coalesce(name, id) as name, rowcast.store_source(id, source) as source, coalesce(mode, 'live') as mode
+from unnest(%(ids)s::text[]) wanted (id)
+left join lateral (select name, source, mode from rowcast.stores s where s.id = wanted.id collate "C") s on true;
 
 -- name: insert
 insert into rowcast.stores (id, name, source, mode) values (%(id)s, %(name)s, %(source)s, %(mode)s)

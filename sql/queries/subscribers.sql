@@ -1,6 +1,6 @@
 -- name: lock
 select edit_count from rowcast.subscribers
-where id = %(id)s and store_id = %(store_id)s and kind = %(kind)s and deleted_at is null
+where id = %(id)s and (store_id = %(store_id)s or (store_id is null and %(operator)s)) and kind = %(kind)s and deleted_at is null
   and (is_public or not %(public_only)s)
 for no key update
 
@@ -9,7 +9,8 @@ select rowcast.lock_subscribers(%(store_id)s)
 
 -- name: count
 select count(*) from rowcast.subscribers
-where store_id = %(store_id)s and kind = %(kind)s and is_public = %(public)s and deleted_at is null
+where (store_id = %(store_id)s or (store_id is null and %(store_id)s::text is null))
+  and kind = %(kind)s and is_public = %(public)s and deleted_at is null
 
 -- name: rotate_secret
 -- The old secret goes on signing for a day. Clearing `previous_secret` ends all replaced secrets.

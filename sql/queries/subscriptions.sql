@@ -4,7 +4,7 @@ select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_rea
        s.requests, s.delete_old_keys, s.content_type, s.oauth2, s.client_certificate, s.ca_certificate,
        s.connection, s.topic, s.max_length, s.batch, s.coalesce_ms,
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
-       s.keep_responses, s.is_public as public, s.from_portal,
+       s.keep_responses, s.is_public as public, s.from_portal, s.store_id is null as all_stores,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
        rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count,
        -- Resuming ends a hold, so a subscription that is off shows none.
@@ -14,7 +14,7 @@ select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_rea
             when state.is_probing then 'probing' end as held_reason
 from rowcast.subscribers s
 join rowcast.subscriber_states state on state.subscriber_id = s.id
-where s.store_id = %(store_id)s and s.kind = 'subscription' and s.deleted_at is null
+where (s.store_id = %(store_id)s or (s.store_id is null and %(operator)s)) and s.kind = 'subscription' and s.deleted_at is null
   and (%(id)s::text is null or s.id = %(id)s) and (s.is_public or not %(public_only)s)
 order by s.created_at, s.id;
 

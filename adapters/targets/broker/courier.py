@@ -5,6 +5,7 @@ import logging
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.delivering.store_directory import WAIT_FOR_STORE
 from rowcast.adapters.targets.broker.publishing import Broker, Message, Publisher, PublishFailed
 from rowcast.core.brokers.subscribers import BrokerSubscriber
 from rowcast.core.brokers.topics import TopicTemplate
@@ -24,6 +25,7 @@ class BrokerCourier:
     def __init__(self, broker: Broker, subscriber: BrokerSubscriber, services: Services) -> None:
         self._broker = broker
         self._subscriber = subscriber
+        self._services = services
         self._template = TopicTemplate(subscriber.topic)
         self._wrap, self._content_type = _FORMATS[subscriber.format]
         self._publisher: Publisher | None = None
@@ -43,6 +45,10 @@ class BrokerCourier:
         event, store = delivery.event, self._subscriber.store
         if self._publisher is None:
             return wait_for_key(event)
+        if self._subscriber.all_stores:
+            if not await self._services.stores.load(self._services.database, [delivery]):
+                return WAIT_FOR_STORE
+            store = self._services.stores.store(event.store_id)
         assert store, "every subscription has a store"
         topic = self._template.fill(event.store_id, event.resource, delivery.event_type)
         if fault := self._broker.topic_fault(topic):

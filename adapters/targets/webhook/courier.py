@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
+from rowcast.adapters.delivering.store_directory import WAIT_FOR_STORE
 from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.targets.credentials import open_credentials
@@ -32,6 +33,7 @@ class WebhookCourier:
         self._shaper: RequestShaper | None = None
         self._fault: str | None = None
         self._database = services.database
+        self._stores = services.stores if subscriber.all_stores else None
         self._key_columns: KeyColumns = {}
         self._takes_batches = subscriber.batch is not None
         assert subscriber.store, "every subscription has a store"
@@ -43,6 +45,7 @@ class WebhookCourier:
         try:
             self._builder = RequestBuilder(
                 store=subscriber.store,
+                other_stores=self._stores.store if self._stores else None,
                 brand=services.settings.brand,
                 secrets=credentials.signing_secrets,
                 target_kind=subscriber.kind,
@@ -64,6 +67,8 @@ class WebhookCourier:
         try:
             if is_for_old_key(event, delivery.event_type):
                 event = await self._deletion_of_old_key(event)
+            if self._stores and not await self._stores.load(self._database, [delivery]):
+                return WAIT_FOR_STORE
             request = self._shaper.prepare(delivery.id, event, delivery.event_type, int(time.time()))
         except InvalidInput as error:
             return Outcome(TEMPLATE_ERROR, error_detail=error.message, final=True)
@@ -77,6 +82,8 @@ class WebhookCourier:
     async def attempt_batch(self, deliveries: Sequence[DueDelivery]) -> Outcome:
         if self._shaper is None:
             return self._without_sending(deliveries[0])
+        if self._stores and not await self._stores.load(self._database, deliveries):
+            return WAIT_FOR_STORE
         headers, body = self._builder.build_batch(deliveries, int(time.time()))
         return await self._endpoint.send(PreparedRequest("POST", "", headers, body))
 

@@ -1,21 +1,20 @@
-"""Create, list and change stores (tenants)."""
+"""Create, list, change and delete stores (tenants)."""
 
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from rowcast.api.cli.output import print_table
+from rowcast.api.cli.output import print_table, say
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.operations.access import stores
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
-from rowcast.core.events.event import Store
 
 
 @click.group()
 def command() -> None:
-    """Create, list and change stores.
+    """Create, list, change and delete stores.
 
     A store is a tenant: its events, subscriptions and tokens are kept apart from the others'. The store
     `default` always exists, and one that an event names is made on first use.
@@ -36,8 +35,9 @@ def _given(options: dict[str, str | None]) -> dict[str, str | None]:
     return {name: value or None for name, value in options.items() if value is not None}
 
 
-def _show(found: list[Store]) -> None:
-    print_table(["ID", "Name", "Mode", "Source"], [[s.id, s.name, s.mode, s.source] for s in found])
+def _show(found: list[stores.ShownStore]) -> None:
+    rows = [[s.id, s.name, "being deleted" if s.deleting else s.mode, s.source] for s in found]
+    print_table(["ID", "Name", "Mode", "Source"], rows)
 
 
 @command.command("create")
@@ -65,3 +65,23 @@ async def update(runtime: Runtime, store_id: str, **options: str | None) -> None
         raise click.UsageError("Pass at least one of --name, --source and --mode.")
     changes = parse(stores.StoreChanges, given)
     _show([await stores.update_store(await local_operator(runtime), store_id, changes)])
+
+
+@command.command("delete")
+@click.argument("store_id", metavar="ID")
+@click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
+@with_runtime
+async def delete(runtime: Runtime, store_id: str, yes: bool) -> None:
+    """Delete a store and all that it holds.
+
+    Its events, deliveries, subscriptions, flows, secrets and tokens go; your tables and rows stay. Delete its
+    rows first, as a later event makes the store again. If this is interrupted, a worker goes on with it.
+    """
+    context = await local_operator(runtime)
+    if not (await stores.get_store(context, store_id)).deleting and not yes:
+        click.confirm(
+            f"Delete the store {store_id!r}, with every event and subscription?", abort=True, err=True
+        )
+    await stores.delete_store(context, store_id)
+    await stores.finish_deleting_store(context, store_id)
+    say(f"Deleted the store {store_id}.")

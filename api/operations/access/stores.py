@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType
 
-from rowcast.adapters.postgres.database import fetch_all, fetch_one, fetch_value
+from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
+from rowcast.adapters.postgres.store_deletion import take_step
 from rowcast.api.operations.base.context import Context, StoreId, check_store_id, operation
 from rowcast.api.operations.base.idempotency import IdempotencyKey, take_key
 from rowcast.api.operations.base.inputs import Input, Output
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import Store
+from rowcast.core.events.event import DEFAULT_STORE, Store
 
 QUERIES = load_queries("stores")
 
@@ -39,33 +40,33 @@ class StoreChanges(Input):
     mode: Mode | UnsetType = UNSET
 
 
+class ShownStore(Store, frozen=True, omit_defaults=True):
+    deleting: Annotated[bool, Meta(description="Present while the store is being deleted.")] = False
+
+
 class StoreList(Output):
-    stores: list[Store]
+    stores: list[ShownStore]
 
 
 @operation()
 async def list_stores(context: Context) -> StoreList:
     """List the stores that the caller reaches."""
-    async with context.connection() as connection:
-        return StoreList(
-            await fetch_all(connection, Store, QUERIES["select"], {"id": context.caller.store_id})
-        )
+    return StoreList(await _read(context, context.caller.store_id))
 
 
 @operation()
-async def get_store(context: Context, store_id: str) -> Store:
+async def get_store(context: Context, store_id: str) -> ShownStore:
     """Get a store."""
     if context.caller.store_id in (None, store_id):
-        async with context.connection() as connection:
-            if store := await fetch_one(connection, Store, QUERIES["select"], {"id": store_id}):
-                return store
+        for store in await _read(context, store_id):
+            return store
     raise NotFound(f"There is no store {store_id!r}.")
 
 
 @operation("settings:write", operator=True)
 async def create_store(
     context: Context, new: NewStore, *, idempotency_key: IdempotencyKey | None = None
-) -> Store:
+) -> ShownStore:
     """Create a store ahead of its first event."""
     check_store_id(new.id, "id")
     row = {"id": new.id, "name": new.name or new.id, "source": new.source, "mode": new.mode}
@@ -77,7 +78,7 @@ async def create_store(
 
 
 @operation("settings:write")
-async def update_store(context: Context, store_id: str, changes: StoreChanges) -> Store:
+async def update_store(context: Context, store_id: str, changes: StoreChanges) -> ShownStore:
     """Change a store's name, source or mode."""
     await get_store(context, store_id)
     row = {
@@ -90,3 +91,29 @@ async def update_store(context: Context, store_id: str, changes: StoreChanges) -
     async with context.connection() as connection:
         await connection.execute(QUERIES["update"], row)
     return await get_store(context, store_id)
+
+
+@operation("settings:write", operator=True)
+async def delete_store(context: Context, store_id: str) -> ShownStore:
+    """Delete a store and all that it holds. Its tokens, subscriptions and flows end at once.
+
+    A worker removes the rest. Until it has, the store shows `deleting`.
+    """
+    if store_id == DEFAULT_STORE:
+        raise Conflict(f"The store {DEFAULT_STORE!r} always exists, and can't be deleted.")
+    async with context.transaction() as connection:
+        await connection.execute(load_queries("store_deletion")["begin"], {"store_id": store_id})
+        return await get_store(context.bound_to(connection), store_id)
+
+
+@operation("settings:write", operator=True)
+async def finish_deleting_store(context: Context, store_id: str) -> None:
+    """Does the worker's part of `delete_store`, and returns when the store has gone."""
+    async with context.connection() as connection:
+        while not await take_step(connection, store_id):
+            pass
+
+
+async def _read(context: Context, store_id: str | None) -> list[ShownStore]:
+    async with context.connection() as connection:
+        return await fetch_all(connection, ShownStore, QUERIES["select"], {"id": store_id})

@@ -17,7 +17,6 @@ from rowcast.adapters.postgres.catalog import CatalogCache
 from rowcast.adapters.postgres.database import (
     Connection,
     Database,
-    fetch_value,
     live_connection,
     open_database,
 )
@@ -26,7 +25,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.schema import NOT_INSTALLED
 from rowcast.api.operations.base.inputs import Input, checked
 from rowcast.api.operations.base.storable import check_storable
-from rowcast.core.errors import Forbidden, InvalidInput, NotFound, Unavailable
+from rowcast.core.errors import Conflict, Forbidden, InvalidInput, NotFound, Unavailable
 from rowcast.core.events.event import DEFAULT_STORE
 from rowcast.core.rate_limits import RateLimits
 from rowcast.core.settings import Settings
@@ -184,8 +183,13 @@ async def enter_store(
     store_id = check_store_id(store_id, "storeId")
     if caller.is_operator:
         async with runtime.connection() as connection:
-            if may_be_new or await fetch_value(connection, QUERIES["store_exists"], {"store_id": store_id}):
-                return Context(runtime, caller, store_id)
+            cursor = await connection.execute(QUERIES["store_state"], {"store_id": store_id})
+            ((exists, is_being_deleted),) = await cursor.fetchall()
+        if is_being_deleted:
+            refusal = Conflict if may_be_new else NotFound
+            raise refusal(f"The store {store_id!r} is being deleted.", field="storeId")
+        if exists or may_be_new:
+            return Context(runtime, caller, store_id)
     raise NotFound(f"There is no store {store_id!r}.", field="storeId")
 
 

@@ -59,15 +59,17 @@ class _Reader:
 async def list_missing_fields(context: Context) -> MissingFieldList:
     """List the fields that filters and flows name, and that the tables they select don't record."""
     async with context.connection() as connection:
-        found = await find_missing_fields(connection, context.store_id)
+        found = await find_missing_fields(connection, context.store_id, operator=context.caller.is_operator)
     # Aliases are part of the vocabulary, which needs this scope.
     shows_aliases = "events:read" in context.caller.scopes
     return MissingFieldList([each for each in found if shows_aliases or each.kind != "alias"])
 
 
-async def find_missing_fields(connection: Connection, store_id: str | None) -> list[MissingField]:
+async def find_missing_fields(
+    connection: Connection, store_id: str | None, *, operator: bool = True
+) -> list[MissingField]:
     """Looks at one store and at what serves every store, or with None at everything."""
-    selection = {"store_id": store_id}
+    selection = {"store_id": store_id, "operator": operator}
     aliases = await (await connection.execute(QUERIES["aliases"])).fetchall()
     tables = await (await connection.execute(QUERIES["tables"])).fetchall()
     types = RowEventTypes(

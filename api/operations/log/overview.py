@@ -9,6 +9,7 @@ from rowcast.adapters.postgres.database import fetch_all, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.base.inputs import Input, Output, Timestamp
+from rowcast.api.operations.subscriptions.subscribers import reach_of
 
 QUERIES = load_queries("overview")
 MOST_COUNTED = 1000
@@ -120,7 +121,7 @@ async def get_event_activity(context: Context, query: ActivityQuery) -> EventAct
 @operation("settings:read")
 async def get_delivery_activity(context: Context, query: DeliveryActivityQuery) -> DeliveryActivity:
     """Count deliveries and failures, and measure lag, over the last hour, day or week."""
-    window = _window(context, query) | {"subscriber_id": query.subscriber_id}
+    window = _window(context, query) | reach_of(context) | {"subscriber_id": query.subscriber_id}
     async with context.connection() as connection:
         return DeliveryActivity(
             await fetch_all(connection, DeliveryBucket, QUERIES["delivery_activity"], window)
@@ -133,7 +134,7 @@ async def get_status(context: Context) -> Status:
     dead_letters = None
     async with context.connection() as connection:
         if "settings:read" in context.caller.scopes:
-            selection = {"store_id": context.store_id, "most": MOST_COUNTED}
+            selection = reach_of(context) | {"most": MOST_COUNTED}
             dead_letters = await fetch_value(connection, QUERIES["dead_letters"], selection)
         return Status(
             await fetch_value(connection, QUERIES["worker_running"]),
@@ -148,9 +149,7 @@ async def list_subscribers(context: Context) -> SubscriberList:
     """Name all that a delivery can belong to: subscriptions, flows and functions, deleted ones too."""
     async with context.connection() as connection:
         return SubscriberList(
-            await fetch_all(
-                connection, SubscriberSummary, QUERIES["subscribers"], {"store_id": context.store_id}
-            )
+            await fetch_all(connection, SubscriberSummary, QUERIES["subscribers"], reach_of(context))
         )
 
 

@@ -1,6 +1,7 @@
 """The delivery log, manual retries and test pings."""
 
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -15,6 +16,7 @@ from rowcast.adapters.targets.ping import PING_TYPE, send_test
 from rowcast.api.operations.base.context import Context, database_errors_explained, operation
 from rowcast.api.operations.base.inputs import Input, Limit
 from rowcast.api.operations.base.positions import Cursor, check_cursor
+from rowcast.api.operations.subscriptions.all_stores import lists_all_stores
 from rowcast.api.operations.subscriptions.delivery_shapes import (
     Attempt,
     Delivery,
@@ -30,6 +32,7 @@ from rowcast.api.operations.subscriptions.stored_secrets import check_decryptabl
 from rowcast.api.operations.subscriptions.subscribers import reach_of
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
+from rowcast.core.events.event import OPERATORS_STORE
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS
 from rowcast.core.events.public import LoggedPublicEvent
 from rowcast.core.flows.progress import report_actions
@@ -64,6 +67,15 @@ class Ping(Input):
 
 class DeadLetters(DeliverySelectors):
     status: Literal["failed", "dead"] = "failed"
+
+
+@dataclass(frozen=True)
+class _Owners:
+    """The subscribers whose deliveries are selected."""
+
+    ids: list[str]
+    # Those of them whose deliveries in other stores are selected too.
+    across: list[str]
 
 
 @operation("settings:read", portal=True)
@@ -119,8 +131,10 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
     retried = 0
     async with context.connection() as connection:
         selected = await _select_subscribers(context, connection, selection)
-        owners = await fetch_value(connection, QUERIES["undeleted"], {"ids": selected})
-        async for ids in _dead_letters_by_event(context, connection, owners, selection):
+        owners = await fetch_value(connection, QUERIES["undeleted"], {"ids": selected.ids})
+        async for ids in _dead_letters_by_event(
+            context, connection, _Owners(owners, selected.across), selection
+        ):
             async with indexed_transaction(connection):
                 cursor = await connection.execute(QUERIES["ordered_resources"], {"ids": ids})
             keys = {id: ordering_key(*resource) for id, *resource in await cursor.fetchall()}
@@ -156,7 +170,8 @@ async def send_test_event(
             runtime.database, runtime.settings, runtime.sender, subscription_id, context.caller.actor, sample
         )
     async with context.connection() as connection:
-        event = await read_delivered_event(connection, context.store_id, event_id)
+        store_id = OPERATORS_STORE if subscription["all_stores"] else context.store_id
+        event = await read_delivered_event(connection, store_id, event_id)
         if event is None:
             raise NotFound("The test event has been erased.")
         delivery = await _find(context, connection, delivery_id)
@@ -167,7 +182,7 @@ async def send_test_event(
 
 async def _select_subscribers(
     context: Context, connection: Connection, selectors: DeliverySelectors
-) -> list[str]:
+) -> _Owners:
     check_cursor(selectors.before, "before")
     if (
         selectors.event_id is not None
@@ -176,12 +191,14 @@ async def _select_subscribers(
     ):
         raise NotFound("There is no such event.", field="eventId")
     selection = reach_of(context) | msgspec.structs.asdict(selectors)
-    ids = [id for (id,) in await (await connection.execute(QUERIES["subscribers"], selection)).fetchall()]
+    rows = await (await connection.execute(QUERIES["subscribers"], selection)).fetchall()
+    ids = [id for id, _ in rows]
     if not ids and selectors.subscription_id is not None:
         raise NotFound("There is no such subscription.", field="subscriptionId")
     if not ids and selectors.flow_id is not None:
         raise NotFound("There is no such flow.", field="flowId")
-    return ids
+    is_across = selectors.subscription_id is not None or lists_all_stores(context)
+    return _Owners(ids, [id for id, all_stores in rows if all_stores and is_across])
 
 
 def _statuses(query: DeliveryQuery) -> tuple[str, ...]:
@@ -191,11 +208,12 @@ def _statuses(query: DeliveryQuery) -> tuple[str, ...]:
 
 
 async def _newest_ids(
-    context: Context, connection: Connection, subscribers: list[str], query: DeliveryQuery, limit: int
+    context: Context, connection: Connection, subscribers: _Owners, query: DeliveryQuery, limit: int
 ) -> list[str]:
     selection = {
         "store_id": context.store_id,
-        "subscribers": subscribers,
+        "subscribers": subscribers.ids,
+        "across": subscribers.across,
         "event_id": query.event_id,
         "before": query.before or AFTER_ALL_IDS,
         "limit": limit,
@@ -207,12 +225,13 @@ async def _newest_ids(
 
 
 async def _dead_letters_by_event(
-    context: Context, connection: Connection, subscribers: list[str], selection: DeadLetters
+    context: Context, connection: Connection, subscribers: _Owners, selection: DeadLetters
 ) -> AsyncIterator[list[str]]:
     """Batches of ids, oldest event first, as a worker may send one batch before the next is restarted."""
     parameters = {
         "store_id": context.store_id,
-        "subscribers": subscribers,
+        "subscribers": subscribers.ids,
+        "across": subscribers.across,
         "event_id": selection.event_id,
         "before": selection.before or AFTER_ALL_IDS,
         "after_event_id": BEFORE_ALL_IDS,
@@ -231,7 +250,9 @@ async def _dead_letters_by_event(
 
 
 async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:
-    return await fetch_all(connection, dict, QUERIES["by_ids"], {"ids": ids, **reach_of(context)})
+    selection = {"ids": ids, **reach_of(context)}
+    rows: list[dict[str, Any]] = await fetch_all(connection, dict, QUERIES["by_ids"], selection)
+    return [row | {"store_id": row["store_id"] or msgspec.UNSET} for row in rows]
 
 
 async def _find(context: Context, connection: Connection, delivery_id: str) -> DeliveryWithAttempts:

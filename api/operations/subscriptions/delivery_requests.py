@@ -26,7 +26,8 @@ async def get_delivery_request(context: Context, delivery_id: str) -> RequestPre
         columns = await find_subscription(context, connection, delivery.subscription_id)
         if not columns["url"]:
             raise NotFound("A broker gets the envelope as a message, not a request.")
-        event = await read_delivered_event(connection, context.store_id, delivery.event_id)
+        store_id = delivery.store_id or context.store_id
+        event = await read_delivered_event(connection, store_id, delivery.event_id)
         if event is None:
             raise NotFound("This delivery's event has expired or been erased.")
         if diffs := await fetch_value(connection, QUERIES["earlier_diffs"], {"id": delivery.id}):

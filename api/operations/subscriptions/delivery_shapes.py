@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.api.operations.base.inputs import Output, Timestamp
 from rowcast.core.events.event import RawEvent
@@ -10,7 +10,11 @@ from rowcast.core.events.public import RawPublicEvent
 from rowcast.core.flows.progress import ActionReport
 
 
-class Delivery(Output):
+class _OptionalFields(Output, kw_only=True):
+    store_id: Annotated[str, Meta(description="With `allStores`, its event's store.")] | UnsetType = UNSET
+
+
+class Delivery(_OptionalFields):
     id: str
     subscription_id: str | None
     flow_id: str | None

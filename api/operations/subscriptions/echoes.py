@@ -12,8 +12,10 @@ from rowcast.adapters.postgres.database import fetch_one
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, Runtime, operation
 from rowcast.api.operations.base.inputs import Output, Timestamp
+from rowcast.api.operations.subscriptions.all_stores import lists_all_stores
 from rowcast.core.encryption import Keyring, is_encrypted, keyring_of
 from rowcast.core.errors import InvalidInput, NotAuthenticated
+from rowcast.core.events.event import OPERATORS_STORE
 from rowcast.core.events.ids import is_id
 from rowcast.core.webhooks.request_headers import is_reserved
 from rowcast.core.webhooks.signing import VerificationError, verify
@@ -91,8 +93,9 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
 @operation("settings:read")
 async def list_echoes(context: Context) -> EchoList:
     """List the store's last 20 requests to the echo sink, newest first."""
+    store_ids = [context.store_id, OPERATORS_STORE] if lists_all_stores(context) else [context.store_id]
     async with context.connection() as connection:
-        cursor = await connection.execute(QUERIES["select"], {"store_id": context.store_id, "kept": KEPT})
+        cursor = await connection.execute(QUERIES["select"], {"store_ids": store_ids, "kept": KEPT})
         rows = await cursor.fetchall()
     return EchoList(
         [Echo(id, event_id, at, headers, msgspec.Raw(body)) for id, event_id, at, headers, body in rows]

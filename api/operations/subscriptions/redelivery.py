@@ -26,7 +26,7 @@ async def redeliver(context: Context, subscription_id: str, delivery_id: str) ->
         raise NotFound("There is no such delivery.")
     if delivery.status != "delivered" and not delivery.replaced_by:
         return await retry_delivery(context, delivery_id)
-    copy = {"id": delivery_id, "new_id": new_id(), "store_id": context.store_id}
+    copy = {"id": delivery_id, "new_id": new_id()}
     async with context.connection() as connection:
         await connection.execute(QUERIES["insert"], copy)
         await wake_subscribers(connection, [subscription_id])

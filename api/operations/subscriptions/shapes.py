@@ -40,6 +40,9 @@ KeepResponses = Annotated[
     bool, Meta(description="Keep the first 1 KB of failed answers, as `responseBody`. The default if public.")
 ]
 Public = Annotated[bool, Meta(description="Gets public events and nothing else. Fixed at creation.")]
+AllStores = Annotated[
+    bool, Meta(description="For operators: gets every store's events, later ones' too. Fixed at creation.")
+]
 TargetKindName = Literal[WebhookKind, "kafka", "nats", "redis"]
 ConnectionName = Annotated[
     str, Meta(max_length=100, description="For brokers: `main` names the setting ROWCAST_CONNECTION_MAIN.")
@@ -115,6 +118,7 @@ class NewSubscription(_SubscriptionInput, kw_only=True):
     content_type: ContentType = "application/json"
     # By default true for a portal token, and otherwise false.
     public: Public | None = None
+    all_stores: AllStores = False
 
 
 class NamedSubscription(NewSubscription, kw_only=True):
@@ -162,6 +166,7 @@ class SubscriptionChanges(_SubscriptionInput):
     delete_old_keys: DeleteOldKeys | UnsetType = UNSET
     content_type: ContentType | UnsetType = UNSET
     public: Public | UnsetType = UNSET
+    all_stores: AllStores | UnsetType = UNSET
 
 
 class Rotation(Input):
@@ -222,6 +227,7 @@ class Subscription(Tagged):
     batch: Batch | None = None
     coalesce_ms: int | None = None
     public: bool = False
+    all_stores: bool = False
     from_portal: Annotated[bool, Meta(description="Made with a portal token.")] = False
 
 

@@ -1,5 +1,6 @@
 """What the operations on subscriptions and on flows share, as both are rows of one table."""
 
+from dataclasses import replace
 from typing import Literal
 
 from msgspec import UNSET, UnsetType
@@ -16,6 +17,7 @@ from rowcast.api.operations.subscriptions.stored_secrets import encrypted
 from rowcast.core import exact_json
 from rowcast.core.encryption import is_encrypted
 from rowcast.core.errors import Conflict, InvalidInput, NotFound, PreconditionFailed
+from rowcast.core.events.event import OPERATORS_STORE
 from rowcast.core.webhooks.signing import new_secret
 
 QUERIES = load_queries("subscribers")
@@ -29,7 +31,8 @@ def not_found(kind: Kind) -> NotFound:
 
 def reach_of(context: Context) -> Columns:
     """The parameters by which a query keeps to the subscribers that the caller may see."""
-    return {"store_id": context.store_id, "public_only": context.caller.is_portal}
+    caller = context.caller
+    return {"store_id": context.store_id, "public_only": caller.is_portal, "operator": caller.is_operator}
 
 
 def checked_name(name: str) -> str:
@@ -70,12 +73,16 @@ async def lock_store(context: Context, connection: Connection) -> None:
 
 
 async def reserve_place(
-    context: Context, connection: Connection, kind: Kind, *, public: bool = False
+    context: Context, connection: Connection, kind: Kind, *, public: bool = False, all_stores: bool = False
 ) -> None:
     """Refuses if the store is at its limit for this kind. Other creations wait until the transaction ends."""
+    if all_stores:
+        # These have a limit of their own, and the store that holds the events about them.
+        context = replace(context, store_id=OPERATORS_STORE)
+        await connection.execute(load_queries("context")["ensure_store"], {"store_id": OPERATORS_STORE})
     await lock_store(context, connection)
     limit = context.runtime.settings.max_subscriptions
-    selection = {"store_id": context.store_id, "kind": kind, "public": public}
+    selection = {"store_id": None if all_stores else context.store_id, "kind": kind, "public": public}
     count = await fetch_value(connection, QUERIES["count"], selection)
     if public and count >= MOST_IN_A_STORE:
         raise Conflict(f"A store can have {MOST_IN_A_STORE} public subscriptions. Delete one.")

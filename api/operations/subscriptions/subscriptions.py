@@ -11,6 +11,7 @@ from rowcast.api.operations.base.etags import make_etag
 from rowcast.api.operations.base.idempotency import IdempotencyKey, reading_earlier_object, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.subscriptions import public_limits, subscribers
+from rowcast.api.operations.subscriptions.all_stores import check_may_serve_all_stores, lists_all_stores
 from rowcast.api.operations.subscriptions.batch_shapes import Batch
 from rowcast.api.operations.subscriptions.request_settings import (
     JSON_COLUMNS,
@@ -82,7 +83,7 @@ async def create_subscription(
     columns = checked_draft(context, new)
     columns |= {
         "id": new_id(),
-        "store_id": context.store_id,
+        "store_id": None if new.all_stores else context.store_id,
         "name": new.name or (columns["topic"] or parse_url(columns["url"]).host)[:80],
         "secret": new.target.secret or new_secret(),
         "record_topics": record_topics,
@@ -92,7 +93,9 @@ async def create_subscription(
         if earlier_id := await take_key(context, connection, idempotency_key, columns["id"]):
             with reading_earlier_object():
                 return _present(context, await find_subscription(context, connection, earlier_id))
-        await subscribers.reserve_place(context, connection, "subscription", public=columns["public"])
+        await subscribers.reserve_place(
+            context, connection, "subscription", public=columns["public"], all_stores=new.all_stores
+        )
         await connection.execute(QUERIES["insert"], _as_parameters(context, columns))
         return _present(context, await find_subscription(context, connection, columns["id"]))
 
@@ -113,8 +116,10 @@ async def update_subscription(
     async with context.transaction() as connection:
         await subscribers.lock_for_edit(context, connection, "subscription", subscription_id, if_match)
         old = await find_subscription(context, connection, subscription_id)
-        if given.get("public", old["public"]) != old["public"]:
-            raise InvalidInput("`public` is fixed at creation. Create another subscription.", field="public")
+        for name, field in (("public", "public"), ("all_stores", "allStores")):
+            if given.get(name, old[name]) != old[name]:
+                message = f"`{field}` is fixed at creation. Create another subscription."
+                raise InvalidInput(message, field=field)
         if changes.keep_responses is None:
             given["keep_responses"] = old["public"]
         if "headers" in given:
@@ -172,9 +177,8 @@ async def delete_subscription(context: Context, subscription_id: str, *, if_matc
 
 
 async def read_subscriptions(context: Context, connection: Connection) -> list[Subscription]:
-    rows: list[Columns] = await fetch_all(
-        connection, dict, QUERIES["select"], {"id": None, **subscribers.reach_of(context)}
-    )
+    selection = subscribers.reach_of(context) | {"id": None, "operator": lists_all_stores(context)}
+    rows: list[Columns] = await fetch_all(connection, dict, QUERIES["select"], selection)
     return [_present(context, decrypted(context, row)) for row in rows]
 
 
@@ -188,6 +192,8 @@ async def find_subscription(context: Context, connection: Connection, subscripti
 
 def checked_draft(context: Context, new: NewSubscription) -> Columns:
     """The columns of a subscription that is not saved yet."""
+    if new.all_stores:
+        check_may_serve_all_stores(context)
     columns = _columns_of(new)
     columns["public"] = public_limits.is_public(context.caller, new.public)
     if new.keep_responses is None:

@@ -64,8 +64,11 @@ async def upsert_webhook(context: Context, webhook: WebhookSettings) -> WebhookV
 
 
 def _is_shown(subscription: Subscription) -> bool:
-    """A public subscription's URL is a customer's choice, so it must not select anything of the team's."""
-    return subscription.target.kind == "webhook" and not subscription.public
+    """A public subscription's URL is a customer's choice, so it must not select anything of the team's.
+
+    One for all stores is no single store's webhook.
+    """
+    return subscription.target.kind == "webhook" and not (subscription.public or subscription.all_stores)
 
 
 def _with_creations(events: list[str]) -> list[str]:

@@ -13,4 +13,5 @@ handlers = [
     route("POST", "/api/stores", stores.create_store, status=201),
     route("GET", "/api/stores/{id:path}", stores.get_store),
     route("PATCH", "/api/stores/{id:path}", stores.update_store),
+    route("DELETE", "/api/stores/{id:path}", stores.delete_store, status=202),
 ]

@@ -33,9 +33,11 @@ V1_FIELDS = {"topics": "events", "target.url": "url", "target.secret": "secret"}
 
 @operation("settings:read")
 async def list_v1_webhooks(context: Context) -> V1WebhookList:
-    """List the store's subscriptions, oldest first, without the public ones."""
+    """List the store's subscriptions, oldest first, without the public ones and those for all stores."""
     listed = await subscriptions.list_subscriptions(context)
-    return V1WebhookList([_webhook(each) for each in listed.subscriptions if not each.public])
+    return V1WebhookList(
+        [_webhook(each) for each in listed.subscriptions if not (each.public or each.all_stores)]
+    )
 
 
 @operation("settings:read")

@@ -1,9 +1,9 @@
--- subscribe(name, topics, url, filter, store, public) -> (id, secret)
+-- subscribe(name, topics, url, filter, store, public, all_stores) -> (id, secret)
 -- Makes the store's webhook subscription of that name, or brings it up to date. A worker checks the URL and filter.
 -- It never selects one that was made through the portal. The secret is null once a worker has encrypted it.
 create or replace function rowcast.subscribe(
     name text, topics text[], url text, filter text default null, store text default null,
-    public boolean default false, out id text, out secret text
+    public boolean default false, all_stores boolean default false, out id text, out secret text
 )
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
@@ -13,8 +13,14 @@ declare
         else coalesce(nullif(current_setting('rowcast.max_subscriptions', true), ''), '20') end;
     existing rowcast.subscribers;
     mended boolean;
+    -- Null for a subscription to all stores.
+    own_store text;
 begin
-    store := coalesce(store, rowcast.current_store());
+    if all_stores and store is not null then
+        perform rowcast.refuse('all_stores', 'store and all_stores can''t be combined');
+    end if;
+    own_store := case when all_stores is not true then coalesce(store, rowcast.current_store()) end;
+    store := coalesce(own_store, rowcast.operators_store());
     public := coalesce(public, false);
     if name is null or name !~ '\S' or length(name) > 80 then
         perform rowcast.refuse('name', 'A subscription needs a name of 1 to 80 characters');
@@ -31,7 +37,8 @@ begin
 
     perform rowcast.lock_subscribers(store);
     select * into existing from rowcast.subscribers s
-    where s.store_id = store and s.kind = 'subscription' and s.name = name and not s.from_portal and s.deleted_at is null
+    where (s.store_id = own_store or (own_store is null and s.store_id is null))
+      and s.kind = 'subscription' and s.name = name and not s.from_portal and s.deleted_at is null
     order by s.id limit 1;
 
     if existing.is_public <> public then
@@ -51,7 +58,8 @@ begin
 
     if most::integer <= (
         select count(*) from rowcast.subscribers s
-        where s.store_id = store and s.kind = 'subscription' and s.is_public = public and s.deleted_at is null
+        where (s.store_id = own_store or (own_store is null and s.store_id is null))
+          and s.kind = 'subscription' and s.is_public = public and s.deleted_at is null
     ) then
         raise configuration_limit_exceeded using
             message = format('The store %L has reached its limit of %s %ssubscriptions',
@@ -62,7 +70,7 @@ begin
     insert into rowcast.stores (id, name) values (store, store) on conflict do nothing;
     insert into rowcast.subscribers as s (
         id, kind, store_id, name, topics, filter, target_kind, url, from_sql, is_public, keep_responses)
-    values (rowcast.new_id(), 'subscription', store, name, topics, wanted_filter, 'webhook', url, true, public, public)
+    values (rowcast.new_id(), 'subscription', own_store, name, topics, wanted_filter, 'webhook', url, true, public, public)
     returning s.id, s.secret into id, secret;
 end
 $$;

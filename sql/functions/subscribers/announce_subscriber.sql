@@ -4,17 +4,18 @@ create or replace function rowcast.announce_subscriber() returns trigger
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
     after constant jsonb := rowcast.describe_subscriber(new);
+    store constant text := coalesce(new.store_id, rowcast.operators_store());
     before jsonb;
     changed text[];
 begin
     if tg_op = 'INSERT' then
-        perform rowcast.append_event(new.store_id, new.kind || '.created', new.id, after);
+        perform rowcast.append_event(store, new.kind || '.created', new.id, after);
         return null;
     end if;
 
     before := rowcast.describe_subscriber(old);
     if new.deleted_at is not null then
-        perform rowcast.append_event(new.store_id, new.kind || '.deleted', new.id, before);
+        perform rowcast.append_event(store, new.kind || '.deleted', new.id, before);
         return null;
     end if;
 
@@ -31,7 +32,7 @@ begin
         order by 1);
     if changed <> '{}' then
         perform rowcast.append_event(
-            new.store_id, new.kind || '.updated', new.id, after,
+            store, new.kind || '.updated', new.id, after,
             (select jsonb_object_agg(field, before -> field) from unnest(changed) field), changed);
     end if;
     return null;

@@ -16,7 +16,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
             'requests', jsonb_path_query_array(coalesce(s.requests, '[]'), '$[*].method'),
             'deleteOldKeys', s.delete_old_keys, 'contentType', s.content_type,
             'headers', array(select jsonb_object_keys(s.headers)),
-            'public', s.is_public, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
+            'public', s.is_public, 'allStores', s.store_id is null, 'format', s.format, 'ordered', s.ordered, 'maxConcurrency', s.max_concurrency,
             'batch', s.batch, 'coalesceMs', s.coalesce_ms,
             'rateLimit', s.rate_limit, 'retries', s.retries, 'retryStrategy', s.retry_strategy,
             'retryMaxDelayMs', s.retry_max_delay_ms, 'timeoutMs', s.timeout_ms, 'keepResponses', s.keep_responses)

@@ -7,7 +7,8 @@ begin
         select s.id, coalesce(s.target_kind, s.kind) as kind, s.name, s.enabled, s.revision, s.is_public,
                (select row_to_json(store) from (
                     select st.id, st.name, st.mode, rowcast.store_source(st.id, st.source) as source
-                    from rowcast.stores st where st.id = s.store_id) store) as store,
+                    from rowcast.stores st where st.id = home) store) as store,
+               s.store_id is null as all_stores,
                s.ordered, s.max_concurrency, s.rate_limit, s.timeout_ms,
                s.retries, s.retry_strategy, s.retry_max_delay_ms, s.batch, s.coalesce_ms,
                s.requests, s.content_type, s.oauth2, s.client_certificate, s.ca_certificate,
@@ -18,10 +19,11 @@ begin
                -- An encrypted header doesn't show which secrets it names, so it gets all of the store's.
                case when (s.headers = '{}' and s.requests is null) or s.is_public then '{}' else (
                    select coalesce(json_object_agg(n.name, n.value), '{}') from rowcast.secrets n
-                   where n.store_id = s.store_id and (strpos(s.requests::text, n.name) > 0 or exists (
+                   where n.store_id = home and (strpos(s.requests::text, n.name) > 0 or exists (
                        select from jsonb_each_text(s.headers) header
                        where strpos(header.value, n.name) > 0 or rowcast.encryption_key_id(header.value) <> ''))
                ) end as named_secrets
-        from rowcast.subscribers s where s.id = $1) document);
+        from rowcast.subscribers s, coalesce(s.store_id, case when s.kind = 'subscription' then 'default' end) home
+        where s.id = $1) document);
 end
 $$;

@@ -40,6 +40,7 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
         "deleteOldKeys": False,
         "contentType": "application/json",
         "public": False,
+        "allStores": False,
         "fromPortal": False,
     }
     assert api.get("/api/subscriptions").json() == {"subscriptions": [created]}

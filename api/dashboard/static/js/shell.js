@@ -54,6 +54,8 @@ export function createShell(signal, onLoggedOut) {
     const { stores } = await api.get("/stores", { storeId: null });
     const current = stores.find((store) => store.id === storeId);
     const choices = stores.map((store) => [store.id, store.name]);
+    // The operators' own store is not listed, but a delivery can link to its events.
+    if (!current) choices.push([storeId, storeId]);
     // An id from one store means nothing in another, so a switch lands on the section's first page.
     const onchange = ({ target }) => {
       go(sectionOf(currentAddress().path), { store: target.value });

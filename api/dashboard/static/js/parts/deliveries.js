@@ -127,7 +127,7 @@ export function deliveryDetail(delivery, owners, onRetried) {
     // The Events view has no public events.
     Event:
       can("events:read") && !owner?.public
-        ? h("a", { href: href(path`/events/${eventId}`) }, h("code", eventId))
+        ? h("a", { href: href(path`/events/${eventId}`, delivery.storeId && { store: delivery.storeId }) }, h("code", eventId))
         : h("code", eventId),
     Created: exactTime(delivery.createdAt),
     "Replaced by": linkTo(replacedBy),

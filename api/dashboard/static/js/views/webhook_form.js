@@ -1,4 +1,4 @@
-import { go, href, path } from "../lib/address.js";
+import { currentAddress, go, href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { creator, editor } from "../lib/saving.js";
@@ -110,8 +110,9 @@ function editorOf(saved, vocabulary, parent, unsetSecrets) {
 function reachFields(saved) {
   const isPublic = checkbox("Public events only", saved.public, "As a customer's endpoint gets them.");
   const allStores = checkbox("All stores", false, "Later ones too. Only operators see this webhook.");
+  const mayServeAll = session.identity.operator && (currentAddress().query.store ?? "default") === "default";
   return {
-    element: !saved.id && [isPublic.element, session.identity.operator && allStores.element],
+    element: !saved.id && [isPublic.element, mayServeAll && allStores.element],
     isPublic: () => isPublic.control.checked,
     value: () => ({
       ...(isPublic.control.checked && { public: true }),
