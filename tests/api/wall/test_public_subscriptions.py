@@ -42,6 +42,7 @@ def test_it_can_have_nothing_that_reaches_inside(make_server, settings, subscrib
     broker = new | {"public": True, "target": {"kind": "redis", "connection": "main", "topic": "orders"}}
     assert refusal(operator.post(PATH, json=broker)) == (400, "target.kind")
     assert customer.post(PATH, json=broker).status_code == 403
+    assert customer.post(PATH, json=new | {"allStores": True}).status_code == 403
     assert refusal(customer.post(PATH, json=new | {"public": False})) == (403, "public")
     assert refusal(operator.patch(f"{PATH}/{made['id']}", json={"public": False})) == (400, "public")
     assert customer.patch(f"{PATH}/{made['id']}", json=made | {"keepResponses": None}).json() == made

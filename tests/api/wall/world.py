@@ -34,6 +34,10 @@ select rowcast.emit('order.paid', '{{"number": "{PRIVATE}"}}', '{PRIVATE}', 'acm
 select rowcast.set_store('acme');
 select rowcast.publish('{PRIVATE}', 'order.paid', '{{"number": "{PRIVATE}"}}');
 """
+FIRST_DELIVERIES = """
+select min(id) from rowcast.deliveries
+where subscription_id = any (%s) and store_id = 'acme' group by subscription_id
+"""
 # Each tries to get at something private through what it is sent.
 PRYING_PATHS = (*ROOTS, "resourceId")
 PRYING = {
@@ -71,7 +75,7 @@ class World:
         db.execute(SCHEMA)
         receiver.respond = lambda request: (400, {}, request.body + str(request.headers).encode())
         own_receiver.respond = lambda request: (400, {}, PRIVATE.encode())
-        team = server.client(store="acme")
+        team, operator = server.client(store="acme"), server.client(operator=True)
 
         def subscribe(client, name, url, target=None, **fields):
             target = {"url": url, **(target or {})}
@@ -86,6 +90,9 @@ class World:
         trigger = {"type": "event", "topics": [f"{PRIVATE}.created"]}
         actions = [{"type": "tag", "add": [PRIVATE]}]
         flow = created(team, "/api/flows", name=PRIVATE, trigger=trigger, actions=actions)
+        everywhere = [
+            subscribe(operator, PRIVATE, own_url, allStores=True, public=each) for each in (False, True)
+        ]
         theirs = {}
         for store in STORES:
             customer, url = server.portal(store), f"{receiver.url}/{store}"
@@ -102,7 +109,8 @@ class World:
 
         self.public = {store: objects_of(server.client(store=store), theirs[store]) for store in STORES}
         run = team.get("/api/deliveries", params={"flowId": flow}).json()["deliveries"][0]
-        self.private = [*objects_of(team, own).values(), flow, run["id"]]
+        self.private = [*objects_of(team, own).values(), flow, run["id"], *everywhere]
+        self.private += [id for (id,) in db.execute(FIRST_DELIVERIES, [everywhere])]
         drain(server.settings)
 
     def all_but(self, store):
