@@ -199,3 +199,14 @@ def test_public_events_merge_by_their_rows_and_keep_to_their_fields(db, subscrib
     (request,) = receiver.requests
     assert list(map(step_of, request.json())) == [("updated", 0, 9), ("updated", 0, 2)]
     assert b"status" not in request.body
+
+
+def test_with_all_stores_each_stores_resource_merges_apart(server, db, subscribe, emit, drain, receiver):
+    subscribe(server.client(operator=True), topics=["cart.*"], allStores=True, coalesceMs=HOUR)
+    for total, store in enumerate("abab"):
+        emit("cart.updated", "1", store, total=total)
+    drain()
+    let_time_pass(db)
+    drain()
+    events = [request.json() for request in receiver.requests]
+    assert sorted((event["data"]["store"]["id"], total_of(event)) for event in events) == [("a", 2), ("b", 3)]
