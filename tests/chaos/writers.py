@@ -22,36 +22,72 @@ BUSY_STORE_SHARE = 0.2
 MOVED_AFTER_A_BURST = 20
 
 SCHEMA = """
-create table accounts (store text, id int primary key, amount int, write_id bigint);
+create table branches (id text primary key, store text);
+create table accounts (
+    store text, id int primary key, amount int, write_id bigint,
+    branch text references branches on delete cascade);
+create index on accounts (branch);
 create table journal (
     place bigint generated always as identity, verb text, store text, id int, amount int, write_id bigint);
-select rowcast.track('accounts', resource => 'account', store_column => 'store');
+select rowcast.track('branches', resource => 'branch', store_column => 'store');
+-- Rowcast must find an account's store through its branch. The checker goes by its own column.
+select rowcast.track('accounts', resource => 'account', store_via => 'branch');
+create function join_main_branch() returns trigger language plpgsql as $$
+begin
+    insert into branches values (new.store, new.store) on conflict do nothing;
+    new.branch := new.store;
+    return new;
+end
+$$;
+create trigger join_main_branch before insert or update of store on accounts
+for each row execute function join_main_branch();
 """
 # The place is drawn while the row is locked, so one account's places are in commit order.
 SAVE = """
 with saved as (
     insert into accounts select * from unnest(%s::text[], %s::int[], %s::int[], %s::bigint[])
     on conflict (id) do update set amount = excluded.amount, write_id = excluded.write_id
-    returning case when xmax = 0 then 'created' else 'updated' end, *)
+    returning case when xmax = 0 then 'created' else 'updated' end, store, id, amount, write_id)
 insert into journal (verb, store, id, amount, write_id) select * from saved
 returning verb, store, id, amount, write_id
 """
 DELETE = """
-with deleted as (delete from accounts where id = any (%s) returning 'deleted', *)
+with deleted as (delete from accounts where id = any (%s) returning 'deleted', store, id, amount, write_id)
 insert into journal (verb, store, id, amount, write_id) select * from deleted
 returning verb, store, id, amount, write_id
 """
 # To its old store a moved row is deleted, and to its new store it is created.
 MOVE = """
 with locked as (
-    select * from accounts where id = any (%(ids)s::int[]) and store <> %(store)s order by id for update),
+    select store, id, amount, write_id from accounts
+    where id = any (%(ids)s::int[]) and store <> %(store)s order by id for update),
 moved as (
     update accounts
     set store = %(store)s, write_id = (%(write_ids)s::bigint[])[array_position(%(ids)s::int[], locked.id)]
-    from locked where accounts.id = locked.id returning accounts.*)
+    from locked where accounts.id = locked.id
+    returning accounts.store, accounts.id, accounts.amount, accounts.write_id)
 insert into journal (verb, store, id, amount, write_id)
 select * from (select 'deleted' as verb, * from locked union all select 'created', * from moved) changes
 order by id, verb desc
+returning verb, store, id, amount, write_id
+"""
+# A cascade takes two statements. The first gives each account a branch of its own, in the same store.
+SPLIT_OFF = """
+with locked as (
+    select store, id, (%(write_ids)s::bigint[])[array_position(%(ids)s::int[], id)] as write_id
+    from accounts where id = any (%(ids)s::int[]) order by id for update),
+opened as (insert into branches select 'own-' || write_id, store from locked),
+saved as (
+    update accounts set branch = 'own-' || locked.write_id, write_id = locked.write_id
+    from locked where accounts.id = locked.id
+    returning 'updated', accounts.store, accounts.id, accounts.amount, accounts.write_id)
+insert into journal (verb, store, id, amount, write_id) select * from saved
+returning verb, store, id, amount, write_id
+"""
+CLOSE_BRANCHES = """
+with closed as (delete from branches where id = any (%s::text[]) returning id)
+insert into journal (verb, store, id, amount, write_id)
+select 'deleted', store, accounts.id, amount, write_id from accounts join closed on closed.id = branch
 returning verb, store, id, amount, write_id
 """
 
@@ -60,7 +96,8 @@ def read_truth(url):
     """The journal, and the rows that it should lead to."""
     with psycopg.connect(url) as db:
         journal = db.execute("select verb, store, id, amount, write_id from journal order by place")
-        return [Change(*row) for row in journal], db.execute("select * from accounts").fetchall()
+        accounts = db.execute("select store, id, amount, write_id from accounts").fetchall()
+        return [Change(*row) for row in journal], accounts
 
 
 class Writers:
@@ -200,6 +237,8 @@ class Writers:
     async def _change_rows(self, db, chance):
         ids = sorted({_some_account(chance) for _ in range(chance.choice(ROWS_IN_A_STATEMENT))})
         roll = chance.random()
+        if roll < 0.06:
+            return await self._delete_by_cascade(db, ids)
         if roll < 0.15:
             return await _journalled(db, DELETE, (ids,))
         if roll < 0.25:
@@ -213,6 +252,12 @@ class Writers:
         """A row that exists stays in its store."""
         amounts = [chance.randrange(1000) for _ in ids]
         return await _journalled(db, SAVE, (stores, ids, amounts, [next(self._write_ids) for _ in ids]))
+
+    async def _delete_by_cascade(self, db, ids):
+        write_ids = [next(self._write_ids) for _ in ids]
+        changes = await _journalled(db, SPLIT_OFF, {"ids": ids, "write_ids": write_ids})
+        self.counts["deletions by a cascade, committed or not"] += len(changes)
+        return changes | await _journalled(db, CLOSE_BRANCHES, ([f"own-{each}" for each in write_ids],))
 
     async def _move(self, db, chance, ids):
         write_ids = [next(self._write_ids) for _ in ids]
