@@ -36,6 +36,13 @@ RATIOS = {
     "public_vs_ordinary": Ratio("public_events.public", "public_events.ordinary", 0.6),
     "lookup_vs_ordinary": Ratio("public_events.lookup", "public_events.ordinary", 0.4),
     "batches_vs_single": Ratio("batches.of_100", "batches.single", 4),
+    # store_via may add 30% to the time.
+    **{
+        f"store_via_{work}": Ratio(
+            f"store_via.{work}_with_store_column", f"store_via.{work}_with_store_via", 0.77
+        )
+        for work in ("insert", "update", "single_updates", "cascade")
+    },
     "encrypted_vs_plain": Ratio("encryption.encrypted", "encryption.plain", 0.97),
 }
 # The most that these figures should be, in their own units.
