@@ -3,7 +3,9 @@
 create or replace view rowcast.access_rules (level, name) as
 select 'read', unnest(array[
     'events', 'deliveries', 'tracked_tables', 'describe_tracked_tables', 'history', 'state_at', 'table_faults',
-    'notes', 'tags'])
+    'notes', 'tags', 'rows_at',
+    -- Called by rows_at, which runs as its caller.
+    'recorded_rows', 'restorable_columns', 'restorable_json', 'json_form'])
 union all
 select 'emit', unnest(array['emit', 'publish'])
 union all

@@ -4,10 +4,14 @@
 create or replace view rowcast.background_indexes as
 select w.name, w.table_name, w.definition, w.purpose, coalesce(i.indisvalid, false) as is_ready
 from (values
-    ('event_log_by_actor', 'event_log', '(store_id, actor collate "C", id)', 'searching by actor'),
-    ('event_log_by_transaction', 'event_log', '(transaction_id, store_id, id)', 'searching by transaction, and undo'),
+    -- An always-true WHERE keeps an index from queries that don't compare that column (see "Query plans" in the docs).
+    ('event_log_by_actor', 'event_log', '(store_id, actor collate "C", id) where actor is not null', 'searching by actor'),
+    ('event_log_by_transaction', 'event_log', '(transaction_id, store_id, id) where transaction_id is not null',
+     'searching by transaction, and undo'),
     -- Pages go by id, which need not follow the time. So each hour's events are kept in the order of their ids.
     ('event_log_by_hour', 'event_log',
-     $$(store_id, date_bin('1 hour', occurred_at, '2000-01-01 00:00+00'), id, occurred_at)$$, 'searching by time')
+     $$(store_id, date_bin('1 hour', occurred_at, '2000-01-01 00:00+00'), id, occurred_at)
+       where date_bin('1 hour', occurred_at, '2000-01-01 00:00+00') is not null$$,
+     'searching by time')
 ) w (name, table_name, definition, purpose)
 left join pg_catalog.pg_index i on i.indexrelid = pg_catalog.to_regclass('rowcast.' || w.name);

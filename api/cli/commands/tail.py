@@ -112,5 +112,5 @@ def _describe(event: RawEvent | RawPublicEvent) -> Iterator[Text]:
     ]
     yield Text("  ").join(part for part in parts if part)
     if private and private.context is not UNSET:
-        yield plain(f"    ({exact_json.encode(private.context).decode()})", "dim")
+        yield plain(f"    context {bytes(private.context).decode()}", "dim")
     yield from diff_lines(exact_json.decode(event.data), event.changed, exact_json.decode(event.previous))

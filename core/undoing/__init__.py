@@ -1,0 +1,1 @@
+"""Works out what it takes to reverse a transaction, from its events."""

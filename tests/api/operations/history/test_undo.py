@@ -1,0 +1,230 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from rowcast.core.errors import InvalidInput, NotFound
+from rowcast.core.undoing.plans import CannotUndo
+from tests.support.waiting import wait_for
+
+SCHEMA = """
+create table users (id int primary key, name text, password text, card text default 'none', seen int,
+    bio text);
+create table posts (id int primary key, user_id int references users on delete cascade on update cascade);
+create table likes (user_id int references users on delete cascade);
+create table keyless (n int);
+create table vault (id int primary key, pin int not null);
+select rowcast.track('users', exclude => '{card}', ignore => '{seen}'), rowcast.track('posts') as p,
+       rowcast.track('keyless') as k, rowcast.track('vault', exclude => '{pin}') as v;
+"""
+LONG = "repeat('x', 40000)"
+
+
+def rows_of(db, *tables):
+    tables = tables or ("users", "posts", "likes", "keyless", "vault")
+    return [[tuple(row) for row in db.execute(f"select * from {table} order by 1")] for table in tables]
+
+
+def test_each_obstacle_is_named_and_nothing_changes(db, commit, undo, worker):
+    db.execute(SCHEMA)
+    commit(f"""insert into users select n, 'n', 'secret' from generate_series(1, 9) n;
+               update users set bio = {LONG} where id = 4; insert into vault values (1, 1234)""")
+    cases = [
+        (
+            "update users set name = 'a' where id = 1",
+            "update users set name = 'b' where id = 1",
+            "(id = 1): it has changed since, in name",
+        ),
+        (
+            "update users set password = 'new' where id = 2",
+            "",
+            "(id = 2): the earlier value of password was hidden",
+        ),
+        ("delete from users where id = 3", "", "(id = 3): the earlier value of password was hidden"),
+        ("update users set bio = '' where id = 4", "", "(id = 4): the earlier value of bio was cut"),
+        (
+            "update users set id = 50 where id = 5",
+            "insert into users values (5)",
+            "(id = 5): it has changed since: another row",
+        ),
+        (
+            "insert into users values (10, 'n', 'a')",
+            "update users set password = 'b' where id = 10",
+            "perhaps in password",
+        ),
+        (
+            "insert into users values (11)",
+            "insert into posts values (1, 11)",
+            "posts (id = 1): a cascade or trigger would delete it",
+        ),
+        (
+            "insert into users values (12)",
+            "insert into likes values (12)",
+            "likes: a cascade or trigger would delete 1 of",
+        ),
+        (
+            "update users set id = 60 where id = 6",
+            "insert into posts values (2, 60)",
+            "posts (id = 2): a cascade or trigger would change",
+        ),
+        (
+            "delete from posts where id = 2",
+            "delete from users where id = 60",
+            "posts (id = 2): insert or update on table",
+        ),
+        (
+            "update users set name = 'a' where id = 7",
+            "select rowcast.mute(); delete from users where id = 7",
+            "it was deleted",
+        ),
+        ("delete from vault", "", "column pin needs a value"),
+        ("insert into keyless values (1)", "", "keyless: it has no key"),
+        ("truncate posts", "", "posts: the transaction truncated it"),
+        (
+            "insert into posts values (3, 8); update users set name = 'a' where id = 8",
+            "alter table users rename name to title",
+            "name has been renamed",
+        ),
+        (
+            "insert into vault values (2, 1)",
+            "select rowcast.untrack('vault')",
+            "vault: it is no longer tracked",
+        ),
+        (
+            "insert into posts values (4)",
+            "alter table posts disable trigger user",
+            "posts: its trigger is disabled",
+        ),
+        (
+            "insert into users values (13)",
+            "update rowcast.stores set expired_through = (select last_id from rowcast.log_head)",
+            "retention",
+        ),
+    ]
+    for statements, later, reason in cases:
+        transaction = commit(statements)
+        commit(later or "select")
+        before = rows_of(db)
+        with pytest.raises(CannotUndo) as refusal:
+            undo(transaction)
+        assert reason in refusal.value.message
+        assert "secret" not in refusal.value.message
+        assert rows_of(db) == before
+    with pytest.raises(NotFound):
+        undo(commit("select rowcast.emit('a.b')"))
+    with pytest.raises(InvalidInput):
+        undo("1; select")
+
+    transaction = commit("insert into users values (20)")
+    worker.stop()
+    db.execute("insert into users values (21)")
+    db.execute("update rowcast.inbox set transaction_id = %s::xid8", [transaction])
+    with pytest.raises(CannotUndo, match="still unmatched"):
+        undo(transaction)
+
+
+def test_what_was_not_recorded_is_kept_and_listed(db, commit, undo):
+    db.execute(f"{SCHEMA} select rowcast.alias('users.touched', 'users.*')")
+    commit(f"insert into users values (1, 'a', 'secret', '4111', 1, {LONG}), (2, 'b', null, '4222', 1, null)")
+    transaction = commit("""
+        select rowcast.set_store('acme');
+        update users set id = 3, name = 'c', seen = 2 where id = 1; delete from users where id = 2""")
+    commit("update users set seen = 9")
+    present = rows_of(db)
+    plan = undo(transaction, dry_run=True)
+    assert (rows_of(db), plan.transaction_id) == (present, None)
+    assert [(change.action, change.row) for change in plan.changes] == [
+        ("update", "public.users (id = 3)"),
+        ("insert", "public.users (id = 2)"),
+    ]
+    assert "Can't vouch for card of public.users: not recorded, and given its default." in plan.caveats
+
+    undone = undo(transaction).transaction_id
+    assert rows_of(db, "users") == [
+        [(1, "a", "secret", "4111", 9, "x" * 40000), (2, "b", None, "none", 1, None)]
+    ]
+    commit("select")
+    stores = db.execute("select distinct store_id from rowcast.events where transaction_id = %s", [undone])
+    assert stores.fetchall() == [("acme",)]
+    undo(undone)
+    assert rows_of(db) == present
+
+
+def test_triggers_may_help_but_not_change_the_outcome(db, commit, undo):
+    db.execute("""
+        create table carts (id int primary key, total int not null default 0, stamp int);
+        create table items (id int primary key, cart int references carts deferrable, price int);
+        create table audit (note text);
+        create function add_up() returns trigger language plpgsql as $$ begin
+            update carts set total = total + coalesce(new.price, 0) - coalesce(old.price, 0) where id = 1;
+            insert into audit values (tg_op);
+            return null;
+        end $$;
+        create trigger add_up after insert or delete on items for each row execute function add_up();
+        create function follow() returns trigger language plpgsql as $$ begin
+            update items set price = price + 100 where id = 2; return null;
+        end $$;
+        create trigger follow after update on items for each row when (new.id = 1 and new.price = 7)
+            execute function follow();
+        create function stamp() returns trigger language plpgsql as $$ begin
+            new.stamp := coalesce(old.stamp, 0) + 1; return new;
+        end $$;
+        select count(rowcast.track(name)) from unnest('{carts, items}'::regclass[]) name""")
+    commit("insert into carts values (1); insert into items values (1, 1, 5), (2, 1, 5)")
+    before = rows_of(db, "carts", "items")
+    plan = undo(commit("insert into items values (3, 1, 20), (4, 1, 1); delete from items where id = 3"))
+    assert rows_of(db, "carts", "items") == before
+    assert "A trigger or cascade also writes to public.audit: 1 inserted, 0 updated." in plan.caveats
+
+    # The trigger's update of the second row is recorded before the statement's own.
+    transaction = commit("update items set price = 7")
+    assert db.execute("select price from rowcast.rows_at(null::items) order by id").fetchall() == [
+        (7,),
+        (107,),
+    ]
+    undo(transaction)
+    assert rows_of(db, "carts", "items") == before
+
+    db.execute("create trigger stamp before update on carts for each row execute function stamp()")
+    transaction = commit("update carts set total = 0")
+    with pytest.raises(CannotUndo, match="stamp would not come out as it was"):
+        undo(transaction)
+    db.execute("select rowcast.track('carts', ignore => '{stamp}')")
+    undo(transaction)
+    assert rows_of(db, "carts") == [[(1, 10, 2)]]
+
+
+def test_rows_that_differ_only_in_hidden_columns_get_their_own_keys_back(db, commit, undo):
+    db.execute(SCHEMA)
+    commit("insert into vault values (1, 111), (2, 222)")
+    undo(
+        commit(
+            "update vault set id = 0 where id = 1; update vault set id = 1 where id = 2; update"
+            " vault set id = 2 where id = 0"
+        )
+    )
+    assert rows_of(db, "vault") == [[(1, 111), (2, 222)]]
+    db.execute("alter table vault drop constraint vault_pkey, add primary key (id) deferrable")
+    with pytest.raises(CannotUndo, match="swapped keys"):
+        undo(commit("update vault set id = 3 - id"))
+
+
+def test_it_waits_for_a_writer_and_then_judges_what_that_left(db, database_url, commit, undo):
+    db.execute(SCHEMA)
+    waits = "select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'"
+    with psycopg.connect(database_url) as writer, ThreadPoolExecutor() as threads:
+        for user, write, end, reason in [
+            (1, "update users set name = 'mine' where id = 1", writer.commit, "has changed since"),
+            (2, "insert into likes values (2)", writer.commit, "would delete 1"),
+            (3, "update users set name = 'mine' where id = 3", writer.rollback, None),
+        ]:
+            transaction = commit(f"insert into posts values ({user}); insert into users values ({user})")
+            writer.execute(write)
+            outcome = threads.submit(undo, transaction)
+            wait_for(lambda: db.execute(waits).rowcount)
+            # The undo holds this row while it waits. It must be the one to give way.
+            writer.execute(f"select from posts where id = {user} for update")
+            end()
+            assert reason in outcome.exception().message if reason else outcome.result().transaction_id
+    assert db.execute("select id, name from users order by id").fetchall() == [(1, "mine"), (2, None)]
+    assert rows_of(db, "posts", "likes") == [[(1, None), (2, None)], [(2,)]]
