@@ -3,6 +3,9 @@
 import psycopg
 import pytest
 
+from rowcast.adapters.jobs.housekeeping import tidy
+from rowcast.adapters.postgres.database import open_database
+
 SHOP = """
     create table orders (id int primary key, shop text, note text);
     create table lines (
@@ -259,3 +262,13 @@ def test_a_cascade_follows_renamed_keys_and_the_options_are_listed(db, stores, f
         "select store_column, store_via from rowcast.tracked_tables where resource in ('lines', 'orders')"
     )
     assert [tuple(row) for row in db.execute(listed)] == [(None, "parent"), ("shop", None)]
+
+
+@pytest.mark.anyio
+async def test_housekeeping_forgets_deleted_parents(db, settings):
+    db.execute(SHOP + FILL + "delete from orders")
+    count = "select count(*) from rowcast.deleted_parents"
+    assert db.execute(count).fetchone() == (6,)
+    async with open_database(settings) as database:
+        await tidy(database)
+    assert db.execute(count).fetchone() == (0,)

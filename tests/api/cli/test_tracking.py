@@ -85,3 +85,25 @@ def test_include_and_show_reach_the_table_and_what_is_withheld_is_named(cli, db)
     assert "withheld ssn_kind" in again.stdout
     assert "name it in the option show" in again.stderr
     assert "in public.people: ssn_kind\n" in cli("track", "people", "--exclude=ssn", "--show=ssn_kind").stderr
+
+
+def test_store_via_is_an_option_of_the_command_and_of_a_file(cli, db, tmp_path):
+    db.execute("create table orders (id int primary key, shop text)")
+    db.execute("create table lines (id int primary key, order_id int references orders)")
+    refused = cli("track", "lines", "--store-via", "order_id", status=1)
+    assert "rowcast.track('public.orders', store_column" in refused.stderr
+    file = tmp_path / "rowcast.toml"
+    file.write_text("""
+        [[tables]]
+        name = "orders"
+        store_column = "shop"
+        [[tables]]
+        name = "lines"
+        store_via = "order_id"
+        """)
+    cli("apply", str(file))
+    tracked_at = "select max(tracked_at) from rowcast.tracked_tables"
+    first = db.execute(tracked_at).fetchone()
+    cli("apply", str(file))
+    assert db.execute(tracked_at).fetchone() == first
+    assert "store via order_id" in cli("track").stdout

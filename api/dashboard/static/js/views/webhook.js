@@ -23,7 +23,7 @@ import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
 import { live } from "../ui/live.js";
 import { card, chips, facts, lacking, linkGroup, notice, page } from "../ui/page.js";
-import { holdOf, lastDelivery, publicBadge } from "./webhooks.js";
+import { allStoresBadge, holdOf, lastDelivery, publicBadge } from "./webhooks.js";
 
 const TABS = { deliveries: "Deliveries", activity: "Activity", verify: "How to verify" };
 
@@ -60,7 +60,7 @@ export default async function webhook({ signal, query }, id) {
     {
       title: saved.name,
       parent: ["Webhooks", "/webhooks"],
-      status: [stateBadge(saved), saved.public && publicBadge()],
+      status: [stateBadge(saved), saved.public && publicBadge(), saved.allStores && allStoresBadge()],
       actions,
     },
     stateNotice(saved),

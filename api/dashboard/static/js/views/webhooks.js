@@ -33,6 +33,7 @@ export function noWebhooks() {
 }
 
 export const publicBadge = () => badge("accent", "Public");
+export const allStoresBadge = () => badge("accent", "All stores");
 
 export function lastDelivery({ lastDeliveryAt, lastStatus, failureCount }) {
   if (!lastDeliveryAt) return h("span.muted", "None yet");
@@ -65,6 +66,7 @@ function row(webhook) {
     [
       h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
       webhook.public && [" ", publicBadge()],
+      webhook.allStores && [" ", allStoresBadge()],
       h("span.subline", targetText(webhook.target)),
     ],
     webhook.heldReason ? [badge("warn", "Held"), h("span.subline", holdOf(webhook))] : stateBadge(webhook),
