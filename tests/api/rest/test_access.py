@@ -69,7 +69,7 @@ def test_every_route_needs_the_scope_of_its_kind(server, guarded):
             assert send(server.client(), endpoint).status_code == 403, name_of(endpoint)
             continue
         about_events = re.match(
-            r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources)", endpoint.path
+            r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources|catalog)", endpoint.path
         )
         reads = endpoint.method == "GET" or endpoint.path == "/api/filters/check"
         expected = f"{'events' if about_events else 'settings'}:{'read' if reads else 'write'}"
@@ -107,7 +107,8 @@ def test_another_stores_token_reaches_nothing(server, db, guarded, subscribe, em
         for value in ids if by_id else [MARK]:
             answer = send(stranger, endpoint, value)
             if by_id:
-                assert answer.status_code == 404, (name_of(endpoint), answer.text)
+                refusal = 403 if endpoint.needs_operator else 404
+                assert answer.status_code == refusal, (name_of(endpoint), answer.text)
             elif (
                 answer.is_stream_consumed
                 and not endpoint.path_names
