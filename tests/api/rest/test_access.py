@@ -71,7 +71,10 @@ def test_every_route_needs_the_scope_of_its_kind(server, guarded):
         about_events = re.match(
             r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources|catalog)", endpoint.path
         )
-        reads = endpoint.method == "GET" or endpoint.path == "/api/filters/check"
+        reads = endpoint.method == "GET" or endpoint.path in (
+            "/api/filters/check",
+            "/api/subscriptions/preview",
+        )
         expected = f"{'events' if about_events else 'settings'}:{'read' if reads else 'write'}"
         for scope in {*endpoint.scopes, expected}:
             assert send(lacking[scope], endpoint).status_code == 403, (name_of(endpoint), scope)
