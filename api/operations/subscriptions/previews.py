@@ -10,7 +10,8 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
 from rowcast.api.operations.subscriptions.preview_shapes import PreviewQuery, RequestPreview
 from rowcast.api.operations.subscriptions.stored_secrets import Columns
-from rowcast.api.operations.subscriptions.subscriptions import checked_draft, find_subscription
+from rowcast.api.operations.subscriptions.subscription_checks import checked_draft
+from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.delivery.attempts import DueDelivery
 from rowcast.core.errors import InvalidInput, NotFound
 from rowcast.core.events.event import LoggedEvent, Store

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from msgspec import structs, to_builtins
+from msgspec import structs
 
 from rowcast.adapters.postgres.database import fetch_all
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context
 from rowcast.api.operations.base.inputs import parse
 from rowcast.api.operations.operator.apply.section import Section, State
-from rowcast.api.operations.subscriptions.request_settings import as_saved
 from rowcast.api.operations.subscriptions.shapes import (
     NamedSubscription,
     NewTarget,
@@ -17,6 +16,7 @@ from rowcast.api.operations.subscriptions.shapes import (
     TargetChanges,
 )
 from rowcast.api.operations.subscriptions.stored_secrets import decrypted
+from rowcast.api.operations.subscriptions.subscription_columns import as_saved
 from rowcast.api.operations.subscriptions.subscriptions import (
     create_subscription,
     delete_subscription,
@@ -55,12 +55,8 @@ class SubscriptionSection(Section):
         state = structs.asdict(parse(NamedSubscription, fields, from_text=True))
         state |= {f"target.{name}": value for name, value in structs.asdict(state.pop("target")).items()}
         # Normalized as saving does it, or every run would report a change.
-        for name in ("name", "target.url", "target.bearer", "target.connection", "target.topic"):
-            state[name] = state[name] and state[name].strip()
-        for name in ("requests", "target.oauth2", "target.client_certificate"):
-            state[name] = as_saved(state[name])
+        state = {name: as_saved(name.removeprefix("target."), value) for name, value in state.items()}
         state["filter"] = state["filter"] or None
-        state["batch"] = to_builtins(state["batch"])
         state["public"] = bool(state["public"])
         if state["keep_responses"] is None:
             state["keep_responses"] = state["public"]
