@@ -74,6 +74,7 @@ def test_every_route_needs_the_scope_of_its_kind(server, guarded):
         reads = endpoint.method == "GET" or endpoint.path in (
             "/api/filters/check",
             "/api/subscriptions/preview",
+            "/api/presets/fill",
         )
         expected = f"{'events' if about_events else 'settings'}:{'read' if reads else 'write'}"
         for scope in {*endpoint.scopes, expected}:
