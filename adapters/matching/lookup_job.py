@@ -12,19 +12,20 @@ import psycopg
 from rowcast.adapters.delivering.deliver_job import DeliverJob
 from rowcast.adapters.delivering.target_kinds import TargetKinds
 from rowcast.adapters.delivering.waking import wake_subscribers
-from rowcast.adapters.matching.lookups import QUICK_LANE, SLOW_LANE, Lane, Turn, claim_turns, look_up
+from rowcast.adapters.matching.lookups import Turn, claim_turns, look_up
 from rowcast.adapters.matching.matcher import add_deliveries
 from rowcast.adapters.matching.public_log import append_public_events
 from rowcast.adapters.matching.route_cache import RouteCache
 from rowcast.adapters.postgres.database import Connection, Database, fetch_value, indexed_transaction
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.ids import fresh_ids, rising_ids
+from rowcast.core.exposures.pacing import QUICK, SLOW, STALLED, Tier
 from rowcast.core.exposures.rules import ExposureRules
 from rowcast.core.routing.public_plan import PublicPlan
 
 logger = logging.getLogger(__name__)
 QUERIES = load_queries("public_matching")
-_MOST_SLOW_LANES = 3
+_MOST_STALLED_AT_ONCE = 2
 _BACKPRESSURE_POLL_SECONDS = 0.02
 _LONGEST_BACKPRESSURE_SECONDS = 0.5
 _REST_AFTER_AN_ERROR_SECONDS = 1
@@ -45,14 +46,14 @@ class LookupJob:
         self._delivering = delivering
         self._routes = RouteCache(kinds, only_public=True)
         self._routes_are_in_use = asyncio.Lock()
-        self._has_work = {QUICK_LANE: asyncio.Event(), SLOW_LANE: asyncio.Event()}
+        self._has_work = {tier.name: asyncio.Event() for tier in (QUICK, SLOW, STALLED)}
         self._running = 0
         self._is_draining = is_draining
         # A drain tries a failing store once, or lookups that time out could keep it going for ever.
         self._given_up: set[str] = set()
 
     def wake(self) -> None:
-        self._has_work[QUICK_LANE].set()
+        self._has_work[QUICK.name].set()
 
     @property
     def is_busy(self) -> bool:
@@ -60,9 +61,9 @@ class LookupJob:
 
     async def run(self) -> None:
         """Runs until it is cancelled."""
-        # A slow lookup keeps its connection for as long as it takes, so these get only a part of the pool.
-        slow_lanes = max(1, min(_MOST_SLOW_LANES, self._database.max_size // 3))
-        tasks = [asyncio.create_task(self._serve(lane)) for lane in (QUICK_LANE, *[SLOW_LANE] * slow_lanes)]
+        # A stalled lookup keeps its connection for as long as it takes, so these get only a part of the pool.
+        stalled = [STALLED] * max(1, min(_MOST_STALLED_AT_ONCE, self._database.max_size // 4))
+        tasks = [asyncio.create_task(self._serve(tier)) for tier in (QUICK, SLOW, *stalled)]
         try:
             await asyncio.gather(*tasks)
         finally:
@@ -70,14 +71,14 @@ class LookupJob:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _serve(self, lane: Lane) -> None:
-        has_work = self._has_work[lane]
+    async def _serve(self, tier: Tier) -> None:
+        has_work = self._has_work[tier.name]
         while await has_work.wait():
             has_work.clear()
             self._running += 1
             try:
                 await self._let_sending_catch_up()
-                await self._step(lane)
+                await self._step(tier)
             except _CommitInDoubt:
                 raise
             except psycopg.Error as error:
@@ -96,30 +97,30 @@ class LookupJob:
             if excess == before:
                 return
 
-    async def _step(self, lane: Lane) -> None:
+    async def _step(self, tier: Tier) -> None:
         turns: list[Turn] = []
         try:
             async with self._database.connection() as connection:
-                turns = await claim_turns(connection, lane)
-                if turns and lane.is_slow:
-                    await self._wake_due_lanes(connection)
+                turns = await claim_turns(connection, tier)
+                if turns and tier is not QUICK:
+                    await self._wake_due_tiers(connection)
                 if turns:
-                    await self._make_events(connection, lane, turns)
+                    await self._make_events(connection, tier, turns)
                     turns = []
-                await self._wake_due_lanes(connection)
+                await self._wake_due_tiers(connection)
         except asyncio.CancelledError:
             await self._give_back(turns)
             raise
 
-    async def _make_events(self, connection: Connection, lane: Lane, turns: list[Turn]) -> None:
+    async def _make_events(self, connection: Connection, tier: Tier, turns: list[Turn]) -> None:
         async with self._routes_are_in_use:
             await self._routes.read_changes(connection)
-            # A store in the slow lane may be waiting for a repair, which the change feed doesn't report.
-            exposures = await self._routes.exposures(connection, afresh=lane.is_slow)
-        if lane.is_slow and turns[0].step.store_id in self._given_up:
+            # A store that fails may be waiting for a repair, which the change feed doesn't report.
+            exposures = await self._routes.exposures(connection, afresh=tier is not QUICK)
+        if tier is not QUICK and turns[0].step.store_id in self._given_up:
             turns[0].step.postpone()
         else:
-            await look_up(connection, lane, turns, exposures.rules)
+            await look_up(connection, tier, turns, exposures.rules)
         if self._is_draining:
             self._given_up.update(turn.step.store_id for turn in turns if turn.step.wait_seconds)
         try:
@@ -129,19 +130,18 @@ class LookupJob:
                 raise _CommitInDoubt from error
             raise
 
-    async def _wake_due_lanes(self, connection: Connection) -> None:
+    async def _wake_due_tiers(self, connection: Connection) -> None:
         async with indexed_transaction(connection):
-            ((is_quick_due, is_slow_due),) = await (await connection.execute(QUERIES["due_lanes"])).fetchall()
-        for lane, is_due in ((QUICK_LANE, is_quick_due), (SLOW_LANE, is_slow_due)):
-            if is_due:
-                self._has_work[lane].set()
+            due = await fetch_value(connection, QUERIES["due_tiers"], {"tiers": list(self._has_work)})
+        for name in due:
+            self._has_work[name].set()
 
     async def _publish(
         self, connection: Connection, turns: list[Turn], used: Mapping[str, ExposureRules]
     ) -> None:
         """Moves the completed events into the log and adds their deliveries, in one transaction."""
         routes = self._routes
-        if sum(turn.step.count for turn in turns) > QUICK_LANE.most_events / 2:
+        if sum(turn.step.count for turn in turns) > QUICK.most_events / 2:
             await self._delivering.get_ready()
         async with self._routes_are_in_use, indexed_transaction(connection):
             await connection.execute(load_queries("matching")["lock_log"])

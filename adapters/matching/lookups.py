@@ -12,26 +12,12 @@ from rowcast.adapters.postgres.event_rows import fetch_rows
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core.events.event import MAX_EVENT_BYTES
 from rowcast.core.exposures.drafts import Draft, decode_fields
-from rowcast.core.exposures.pacing import Step
+from rowcast.core.exposures.pacing import Step, Tier
 from rowcast.core.exposures.rules import ExposureRules
 
 QUERIES = load_queries("public_matching")
 # After this long a statement starts on no further store, so that what it has read can be sent.
 _BUDGET_SECONDS = 0.15
-
-
-@dataclass(frozen=True)
-class Lane:
-    """Stores whose lookups fail or are slow go in a lane of their own, where they can't delay the others."""
-
-    is_slow: bool
-    most_events: int
-    timeout_seconds: float
-    claim_seconds: float
-
-
-QUICK_LANE = Lane(is_slow=False, most_events=2000, timeout_seconds=0.5, claim_seconds=5)
-SLOW_LANE = Lane(is_slow=True, most_events=1, timeout_seconds=30, claim_seconds=35)
 
 
 @dataclass
@@ -47,41 +33,31 @@ class Turn:
     error: str | None = None
 
 
-async def claim_turns(connection: Connection, lane: Lane) -> list[Turn]:
-    limits = {"slow": lane.is_slow, "most_events": lane.most_events, "seconds": lane.claim_seconds}
+async def claim_turns(connection: Connection, tier: Tier) -> list[Turn]:
+    limits = {"tier": tier.name, "most_events": tier.most_events, "seconds": tier.claim_seconds}
     async with indexed_transaction(connection):
         rows = await fetch_rows(connection, QUERIES["claim"], limits)
     turns: dict[str, Turn] = {}
-    for (
-        store_id,
-        batch_size,
-        failure_count,
-        error,
-        position,
-        type_,
-        at,
-        data,
-        changed,
-        previous,
-        *rest,
-    ) in rows:
-        if (turn := turns.get(store_id)) is None:
-            turn = turns[store_id] = Turn(Step(store_id, batch_size, failure_count, error))
+    for row in rows:
+        step, position, queued = Step(*row[:5]), row[5], row[6:]
+        turn = turns.setdefault(step.store_id, Turn(step))
+        # An erasure may have emptied the queue.
         if position is not None:
+            type_, at, data, changed, previous, *rest = queued
             turn.positions.append(position)
             turn.drafts.append(
-                Draft(store_id, type_, at, decode_fields(data), changed, decode_fields(previous), *rest)
+                Draft(step.store_id, type_, at, decode_fields(data), changed, decode_fields(previous), *rest)
             )
     return list(turns.values())
 
 
 async def look_up(
-    connection: Connection, lane: Lane, turns: list[Turn], exposures: Mapping[str, ExposureRules]
+    connection: Connection, tier: Tier, turns: list[Turn], exposures: Mapping[str, ExposureRules]
 ) -> None:
     """Completes the drafts, and notes in each store's step how it went, if there was time for it."""
     wanted = [(turn, *each) for turn in turns for each in _prepare(turn, exposures)]
     for (turn, rules, drafts), (seconds, error, documents, cut) in zip(
-        wanted, await _run(connection, lane, wanted) if wanted else [], strict=False
+        wanted, await _run(connection, tier, wanted) if wanted else [], strict=False
     ):
         turn.seconds += seconds
         turn.unanswered -= 1
@@ -94,7 +70,7 @@ async def look_up(
                 await _bound(connection, draft)
     for turn in turns:
         if turn.error:
-            turn.step.fail(turn.error)
+            turn.step.fail(turn.error, turn.seconds)
         elif not turn.unanswered:
             turn.step.succeed(turn.positions, turn.seconds)
 
@@ -121,7 +97,7 @@ def _prepare(turn: Turn, exposures: Mapping[str, ExposureRules]) -> list[tuple[E
 
 
 async def _run(
-    connection: Connection, lane: Lane, wanted: list[tuple[Turn, ExposureRules, list[Draft]]]
+    connection: Connection, tier: Tier, wanted: list[tuple[Turn, ExposureRules, list[Draft]]]
 ) -> list[psycopg.rows.TupleRow]:
     requests = [
         {
@@ -139,12 +115,12 @@ async def _run(
         # The rollback undoes any setting that a view's function has changed.
         async with connection.transaction(force_rollback=True):
             await connection.execute(
-                QUERIES["limit_lookups"], {"milliseconds": str(int(lane.timeout_seconds * 1000))}
+                QUERIES["limit_lookups"], {"milliseconds": str(int(tier.timeout_seconds * 1000))}
             )
             return await fetch_rows(connection, QUERIES["run_lookups"], parameters)
     except psycopg.errors.QueryCanceled:
         # The time ran out between lookups, or while the answer was sent. Blaming the first ensures progress.
-        return [(lane.timeout_seconds, "It ran out of time.", None, None)]
+        return [(tier.timeout_seconds, "It ran out of time.", None, None)]
 
 
 async def _bound(connection: Connection, draft: Draft) -> None:

@@ -8,6 +8,7 @@ from rowcast.core.events.public import LoggedPublicEvent, Origin
 
 Fields = dict[str, msgspec.Raw]
 decode_fields = msgspec.json.Decoder(Fields).decode
+_decode_parts = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 class Draft(msgspec.Struct, gc=False):
@@ -24,8 +25,9 @@ class Draft(msgspec.Struct, gc=False):
     source_resource: str
     source_resource_id: str | None
     has_row: bool
-    id: str = ""
+    # Until the draft is published, this is the source's id if it may be shown.
     resource_id: str | None = None
+    id: str = ""
 
     @property
     def origin(self) -> Origin:
@@ -59,3 +61,14 @@ def key_text(value: msgspec.Raw | None) -> str | None:
     if text.startswith('"'):
         return msgspec.json.decode(text, type=str)
     return None if text == "null" else text
+
+
+def is_made_of(resource_id: str, fields: Fields) -> bool:
+    """Whether the id is one of the fields' values or, for a composite key, an array of them."""
+    if any(key_text(value) == resource_id for value in fields.values()):
+        return True
+    try:
+        parts = _decode_parts(resource_id)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return set(map(key_text, parts)) <= set(map(key_text, fields.values()))

@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from rowcast.core.events.event import LoggedEvent
-from rowcast.core.exposures.drafts import Draft, Fields, decode_fields, key_text, only
+from rowcast.core.exposures.drafts import Draft, Fields, decode_fields, is_made_of, key_text, only
 from rowcast.core.filters import FilterSource
 
 _NULL = msgspec.Raw(b"null")
@@ -24,6 +24,8 @@ class ExposureRules(msgspec.Struct, frozen=True):
     key: str | None
     source_fields: list[str]
     shows_source_id: bool
+    # Whether it has a filter, or its topic is an alias that has one.
+    is_filtered: bool = False
     lookup: str | None = None
     lookup_key: list[str] | None = None
     lookup_fields: list[str] = []
@@ -37,14 +39,18 @@ class ExposureRules(msgspec.Struct, frozen=True):
         """The event's listed fields, or None if it is an update that customers would see nothing of."""
         changed = [name for name in event.changed if name in self.source_fields]
         # The stand-in for a capture fault has an empty `changed`, and may stand for a change to any field.
-        if event.changed and not changed and not self.filter and event.alias_of is None:
+        if event.changed and not changed and not self.is_filtered:
             return None
-        data = _readable(event.data)
+        verb = (event.aliased_type or event.type).rpartition(".")[2]
+        # A truncation's data is the name of a partition, which a listed column may share its name with.
+        is_truncation = event.table is not None and verb == "truncated"
+        row = {} if is_truncation else _readable(event.data)
+        data = only(row, self.source_fields)
         return Draft(
             event.store_id,
             self.type,
             event.occurred_at,
-            only(data, self.source_fields),
+            data,
             changed,
             only(_readable(event.previous), changed) if changed else {},
             event.truncated,
@@ -52,8 +58,8 @@ class ExposureRules(msgspec.Struct, frozen=True):
             event.resource,
             event.resource_id,
             # Looking up an erased row would put its data back into the log.
-            has_row=event.resource_id is not None
-            and not (event.aliased_type or event.type).endswith(".erased"),
+            has_row=event.resource_id is not None and verb != "erased",
+            resource_id=event.resource_id if self._may_show_id(event, row) else None,
         )
 
     def narrow(self, draft: Draft) -> None:
@@ -70,7 +76,15 @@ class ExposureRules(msgspec.Struct, frozen=True):
     def resource_id(self, draft: Draft) -> str | None:
         if self.key is not None:
             return key_text(draft.data.get(self.key))
-        return draft.source_resource_id if self.shows_source_id else None
+        return draft.resource_id if self.shows_source_id else None
+
+    def _may_show_id(self, event: LoggedEvent, row: Fields) -> bool:
+        if self.key is not None or event.resource_id is None or not self.shows_source_id:
+            return False
+        if event.table is None or not row:
+            return True
+        # The table may have had another key when the row was written, with columns that aren't listed.
+        return is_made_of(event.resource_id, only(row, self.source_fields))
 
 
 def is_own_event(event: LoggedEvent) -> bool:

@@ -121,7 +121,7 @@ class BatchPlan:
                 and (not alias.start or alias.start.admits(event, alias.type))
             ):
                 renamed = msgspec.structs.replace(
-                    event, id=next(self._ids), type=alias.type, alias_of=event.id
+                    event, id=next(self._ids), type=alias.type, alias_of=event.id, aliased_type=event.type
                 )
                 self.alias_entries.append(AliasEntry(position, renamed.id, alias.type, event.id))
                 self._append(renamed, None)

@@ -86,6 +86,8 @@ create table rowcast.lookup_queue (
     source_resource_id text collate "C",
     -- False if the source was no row, such as an erasure. The view's fields are then null.
     has_row boolean not null,
+    -- The source's id, if the public event may show it.
+    resource_id text,
     queued_at timestamptz not null default now(),
     primary key (store_id, position)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
@@ -98,6 +100,8 @@ create table rowcast.lookup_states (
     -- How many events one step takes. It is 1 while the store's lookups fail or are slow.
     batch_size integer not null default 100,
     failure_count integer not null default 0,
-    error text
+    error text,
+    -- Whether a single event's lookup has taken about a second or more, since the queue was last empty.
+    is_stalled boolean not null default false
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 create index lookup_states_due on rowcast.lookup_states (due_at) where due_at is not null;

@@ -3,6 +3,8 @@
 select rowcast.as_unicode(row_to_json(rules)::text)
 from (
     select e.type, e.topic, e.resource, e.filter, e.key, e.lookup, e.lookup_key, in_force.*,
+           e.filter is not null or exists (
+               select from rowcast.aliases a where a.type = e.topic and a.filter is not null) as is_filtered,
            case when not (select rowcast.is_restored()) then e.start_snapshot::text end as start_snapshot,
            e.start_transaction_id::text, e.disabled_reason is null as is_on
     from rowcast.exposures e, rowcast.exposure_in_force(e) in_force
@@ -23,11 +25,11 @@ select rowcast.append_public_events(%(events)s::json)
 select rowcast.queue_for_lookup(%(events)s::json)
 
 -- name: claim
-select s.store_id, s.batch_size, s.failure_count, s.error, head.*
-from rowcast.claim_lookups(%(slow)s, %(most_events)s, %(seconds)s) s
+select s.store_id, s.batch_size, s.failure_count, s.error, s.is_stalled, head.*
+from rowcast.claim_lookups(%(tier)s, %(most_events)s, %(seconds)s) s
 left join lateral (
     select position, type, to_char(occurred_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), data, changed, previous,
-           truncated, transaction_id::text, source_resource, source_resource_id, has_row
+           truncated, transaction_id::text, source_resource, source_resource_id, has_row, resource_id
     from rowcast.lookup_queue q where q.store_id = s.store_id order by position limit s.batch_size
 ) head on true
 
@@ -49,6 +51,6 @@ update rowcast.lookup_states set due_at = now()
 where store_id in (select store_id from rowcast.lookup_states
                    where store_id = any (%(store_ids)s) and due_at is not null for update skip locked)
 
--- name: due_lanes
-select exists (select from rowcast.due_lookups() where batch_size > 1),
-       exists (select from rowcast.due_lookups() where batch_size = 1)
+-- name: due_tiers
+select array(select name from unnest(%(tiers)s::text[]) name where exists (
+    select from rowcast.due_lookups() where tier = name offset 0))

@@ -31,6 +31,7 @@ REFUSALS = [
     ("type", "not an event type", {"type_": None}),
     ("type", "taken by one of Rowcast's", {"type_": "test.ping"}),
     ("type", "taken by one of Rowcast's", {"type_": "subscription.created"}),
+    ("type", "would miss it", {"type_": "order.snapshot", "topic": "order.snapshot"}),
     ("type", "taken by an exposure of tag.*", {"type_": "tag.changed"}),
     ("topic", "could never match", {"topic": "order"}),
     ("topic", "any resource", {"topic": "*"}),
@@ -67,6 +68,12 @@ def test_each_refusal_names_its_argument(db):
             argument,
             True,
         ), mistake
+
+    notices = []
+    db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    for topic in ("order.update", "order.updated", "order.paid"):
+        expose(db, topic=topic)
+    assert [text.split(" has ")[0] for text in notices] == ["No event order.update"]
 
     # The public namespace is apart from the tables' own types, and repeating a declaration writes nothing.
     expose(db, "order.created", "order.created", ["id", "extra"], lookup="payloads")

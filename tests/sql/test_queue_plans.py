@@ -30,7 +30,7 @@ IN_INDEXED_TRANSACTIONS = (
     "sweep",
     "oldest",
     "claim lookups",
-    "due lanes",
+    "due tiers",
     "find a rare public type",
     "replay public events",
     "expire public events",
@@ -153,9 +153,9 @@ def public_steps(rare, replay, expire):
     yield "waiting stores", matching["waiting_stores"], {"store_ids": ["default"]}
     yield "append public events", matching["append"], events
     yield "queue for a lookup", matching["queue"], {"events": events["events"].replace("default", "new")}
-    yield "claim lookups", matching["claim"], {"slow": False, "most_events": 2, "seconds": 5}
+    yield "claim lookups", matching["claim"], {"tier": "quick", "most_events": 2, "seconds": 5}
     yield "finish lookups", matching["finish_lookups"], {"steps": msgspec.json.encode([step]).decode()}
-    yield "due lanes", matching["due_lanes"], {}
+    yield "due tiers", matching["due_tiers"], {"tiers": ["quick", "slow", "stalled"]}
     yield "find a rare public type", rematching["next_event_ids"], rare
     yield "replay public events", rematching["candidates"], replay
     yield "expire public events", load_queries("public_retention")["next_expired_events"], expire

@@ -16,6 +16,9 @@ begin
     ) then
         perform rowcast.refuse('type', format('The type %s is taken by one of Rowcast''s own events', type),
             'Choose another resource or verb.');
+    elsif type like '%.snapshot' then
+        perform rowcast.refuse('type', 'No wildcard matches a snapshot, so customers who choose all events would miss it',
+            'Choose another verb, such as synced.');
     end if;
 
     perform rowcast.check_topic(topic, 'topic');
@@ -31,6 +34,13 @@ begin
             perform rowcast.refuse('topic', format('No tracked table has the resource %s', source.resource),
                 'Track the table first. For an emitted event, give its whole type, such as invoice.sent.');
         end if;
+    end if;
+
+    if not source.is_rows and not exists (select from rowcast.aliases a where a.type = topic)
+        and not exists (select from rowcast.event_types t where t.type = topic)
+    then
+        raise notice 'No event % has been recorded yet, so its name and fields could not be checked', topic
+        using hint = 'That is fine if your code will emit it. A table''s verbs are created, updated and deleted.';
     end if;
 
     select * into holder from rowcast.exposures e where e.type = type and e.resource <> source.resource;

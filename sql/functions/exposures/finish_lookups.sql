@@ -14,7 +14,7 @@ declare
 begin
     for step in select * from json_to_recordset(steps) s (
         store_id text, first bigint, last bigint, count integer, batch_size integer, failure_count integer, error text,
-        wait_seconds float8)
+        is_stalled boolean, wait_seconds float8)
     loop
         if step.count > 0 and step.count = (
             select count(*) from rowcast.lookup_queue where store_id = step.store_id and position between step.first and step.last
@@ -23,9 +23,10 @@ begin
             taken := taken || step.store_id;
         end if;
         update rowcast.lookup_states
-        set (due_at, failure_count, error) = (
+        set (due_at, failure_count, error, is_stalled) = (
                 select case when is_waiting then clock_timestamp() + make_interval(secs => step.wait_seconds) end,
-                       case when is_waiting then step.failure_count else 0 end, case when is_waiting then step.error end
+                       case when is_waiting then step.failure_count else 0 end, case when is_waiting then step.error end,
+                       is_waiting and step.is_stalled
                 from (select exists (select from rowcast.lookup_queue q where q.store_id = step.store_id)) queue (is_waiting)),
             batch_size = step.batch_size
         where store_id = step.store_id;

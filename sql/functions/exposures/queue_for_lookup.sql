@@ -8,10 +8,11 @@ begin
     with queued as (
         insert into rowcast.lookup_queue (
             store_id, type, occurred_at, data, changed, previous, truncated, transaction_id, source_resource,
-            source_resource_id, has_row)
+            source_resource_id, has_row, resource_id)
         select * from json_to_recordset(events) e (
             store_id text, type text, occurred_at timestamptz, data text, changed text[], previous text,
-            truncated boolean, transaction_id xid8, source_resource text, source_resource_id text, has_row boolean)
+            truncated boolean, transaction_id xid8, source_resource text, source_resource_id text, has_row boolean,
+            resource_id text)
         returning store_id
     )
     insert into rowcast.lookup_states (store_id, due_at)

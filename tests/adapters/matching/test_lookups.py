@@ -1,11 +1,9 @@
 import asyncio
-from dataclasses import replace
 
 import psycopg
 import pytest
 
 from rowcast.adapters.jobs.housekeeping import tidy
-from rowcast.adapters.matching import lookup_job
 from rowcast.adapters.postgres.database import open_database
 from rowcast.api.operations.operator.erase import erase
 from rowcast.api.operations.operator.metrics import render_metrics
@@ -130,18 +128,15 @@ def test_a_failing_lookup_holds_back_only_its_store_and_loses_nothing(
     assert findings(operate) == []
 
 
-def test_a_slow_lookup_holds_up_neither_matching_nor_other_stores(
-    db, database_url, sales, make_worker, monkeypatch
-):
-    monkeypatch.setattr(lookup_job, "QUICK_LANE", replace(lookup_job.QUICK_LANE, timeout_seconds=0.1))
+def test_a_slow_lookup_holds_up_neither_matching_nor_other_stores(db, database_url, sales, make_worker):
     db.execute("insert into troubles values (1, 'waits')")
     is_waiting = "select from pg_locks where locktype = 'advisory' and objid = 7 and not granted"
-    is_slow = "select from rowcast.lookup_states where store_id = 'a' and batch_size = 1"
+    is_stalled = "select from rowcast.lookup_states where store_id = 'a' and is_stalled"
     with psycopg.connect(database_url) as blocker:
         blocker.execute("select pg_advisory_xact_lock(7)")
         first = make_worker()
         add_sales(db, "a", 1, 2)
-        wait_for(lambda: db.execute(is_slow).rowcount and db.execute(is_waiting).rowcount)
+        wait_for(lambda: db.execute(is_stalled).rowcount and db.execute(is_waiting).rowcount)
         add_sales(db, "b", 3, 300)
         db.execute("delete from sales where id = 2")
         wait_for(lambda: len(made(db, "b")) == 298)
@@ -185,3 +180,20 @@ def test_a_view_that_writes_or_has_two_rows_for_a_key_fails(db, sales, drain, op
     twice, writes = findings(operate)
     assert ("more than one row" in twice, "read-only transaction" in writes) == (True, True)
     assert public_events(db) == db.execute("table troubles").fetchall() == []
+
+
+def test_stalled_stores_do_not_hold_back_one_that_was_slow_or_failed_once(
+    db, database_url, sales, make_worker
+):
+    db.execute("insert into troubles select generate_series(1, 3), 'waits'")
+    with psycopg.connect(database_url) as blocker:
+        blocker.execute("select pg_advisory_xact_lock(7)")
+        db.execute("insert into sales select n, 'stalled ' || n from generate_series(1, 3) n")
+        make_worker()
+        wait_for(lambda: db.execute("select from rowcast.lookup_states where is_stalled").rowcount == 3)
+        db.execute("insert into rowcast.lookup_states (store_id, batch_size) values ('well', 1)")
+        add_sales(db, "well", 4, 9)
+        wait_for(lambda: len(made(db, "well")) == 6)
+        # None of them has had to run out of time first.
+        assert db.execute("select from rowcast.lookup_states where failure_count > 0").rowcount == 0
+    wait_for(lambda: len(made(db, "stalled %")) == 3)

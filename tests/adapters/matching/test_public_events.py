@@ -2,6 +2,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from rowcast.api.operations.operator.erase import erase
 from tests.adapters.exposing import expose, findings, public_events
 from tests.adapters.shop import add_orders, deliveries, edit, logged, order_ids, subscribe
 from tests.support.waiting import wait_for
@@ -117,3 +118,63 @@ def test_pauses_catching_up_and_coalescing(db, make_receiver, drain, settings):
     (merged,) = merging.requests
     assert merged.json()["data"]["previous"] == {"status": "new", "total": None}
     assert "actor" not in merged.json()["data"]
+
+
+def test_an_alias_counts_as_the_event_that_it_renames(db, drain, operate):
+    db.execute("""
+        create table plans (id int primary key, name text);
+        select rowcast.track('plans', resource => 'subscription');
+        create view payloads as select id, 'from the row' as detail from orders;
+        select rowcast.alias('plan.made', 'subscription.created'),
+               rowcast.alias('order.gone', 'order.erased'), rowcast.alias('order.edited', 'order.updated')""")
+    add_orders(db, 1, 2)
+    expose(db, "plan.made", "plan.made", ["name"])
+    expose(db, "order.gone", "order.gone", ["id", "detail"], lookup="payloads")
+    expose(db, "order.edited", "order.edited", ["status"])
+    # Rowcast records the team's own subscription under the same type as a row of `plans`.
+    subscribe(db, "https://crm.example.com", ["none.such"], name="PRIVATE")
+    operate(erase, "order", "1", "default")
+    db.execute("insert into plans values (1, 'Gold'); update orders set total = 5 where id = 2")
+    drain()
+    assert [(each.type, each.data) for each in public_events(db)] == [
+        ("order.gone", {"detail": None}),
+        ("plan.made", {"name": "Gold"}),
+    ]
+
+
+def test_the_changes_format_shows_an_aliased_deletion_as_one(db, receiver, drain):
+    db.execute("select rowcast.alias('order.removed', 'order.deleted')")
+    subscribe(db, receiver.url, ["order.removed"], format="changes")
+    add_orders(db, 1)
+    db.execute("delete from orders")
+    drain()
+    (request,) = receiver.requests
+    assert (request.json()["data"]["before"]["id"], request.json()["data"]["after"]) == (1, None)
+
+
+def test_a_source_id_is_shown_only_if_listed_fields_gave_it(db, drain):
+    db.execute("""
+        create table people (email text primary key, id int not null, n numeric not null);
+        select rowcast.track('people', resource => 'person')""")
+    expose(db, "person.added", "person.created", ["id", "n"])
+    expose(db, "person.noted", "person.noted", ["id", "n"])
+    db.execute("""
+        insert into people values ('PRIVATE', 1, 1.50);
+        alter table people drop constraint people_pkey, add primary key (id, email);
+        insert into people values ('PRIVATE', 2, 1.50);
+        alter table people drop constraint people_pkey, add primary key (id, n);
+        insert into people values ('PRIVATE', 3, 1.50);
+        select rowcast.emit('person.noted', '{}', '[3, 1.50]')""")
+    drain()
+    assert [each.resource_id for each in public_events(db)] == [None, None, "[3, 1.50]", "[3, 1.50]"]
+
+
+def test_a_truncation_names_no_partition(db, drain):
+    db.execute("""
+        create table jobs (id int, partition text) partition by list (partition);
+        create table jobs_private partition of jobs default;
+        select rowcast.track('jobs', resource => 'job')""")
+    expose(db, "job.changed", "job.*", ["id", "partition"])
+    db.execute("truncate jobs_private")
+    drain()
+    assert [each.data for each in public_events(db)] == [{}]
