@@ -28,6 +28,7 @@ from rowcast.api.operations.subscriptions.delivery_shapes import (
     Delivery,
     DeliveryPage,
     DeliveryWithAttempts,
+    Dismissed,
     Replay,
     ReplayProgress,
     Retried,
@@ -235,6 +236,10 @@ class Methods:
         )
 
     @Answers
+    def lift_hold(self, id: str) -> Call[Subscription]:
+        return Call("POST", _path("subscriptions", id) + "/lift-hold", {}, _reader(Subscription))
+
+    @Answers
     def rotate_secret(self, /, id: str, **fields: Any) -> Call[Subscription]:
         return Call("POST", _path("subscriptions", id) + "/rotate-secret", fields, _reader(Subscription))
 
@@ -312,6 +317,15 @@ class Methods:
     def retry_dead_letters(self, /, **fields: Any) -> Call[int]:
         """Gives how many there were."""
         return Call("POST", "api/deliveries/retry", fields, lambda body: _reader(Retried)(body).retried)
+
+    @Answers
+    def dismiss_delivery(self, id: str) -> Call[DeliveryWithAttempts]:
+        return Call("POST", _path("deliveries", id) + "/dismiss", {}, _reader(DeliveryWithAttempts))
+
+    @Answers
+    def dismiss_dead_letters(self, /, **fields: Any) -> Call[int]:
+        """Gives how many there were."""
+        return Call("POST", "api/deliveries/dismiss", fields, lambda body: _reader(Dismissed)(body).dismissed)
 
 
 def _reader(shape: type[Shape]) -> Callable[[bytes], Shape]:

@@ -6,6 +6,7 @@ from rowcast.api.operations.log import either_log, filter_checks, vocabulary
 from rowcast.api.operations.public import catalog
 from rowcast.api.operations.subscriptions import (
     deliveries,
+    holds,
     presets,
     previews,
     replays,
@@ -67,6 +68,8 @@ _TOOLS = (
         sends=True,
     ),
     Tool("retry_delivery", deliveries.retry_delivery, "adds", ids_from="list_deliveries", sends=True),
+    Tool("dismiss_delivery", deliveries.dismiss_delivery, "changes", ids_from="list_deliveries"),
+    Tool("lift_hold", holds.lift_hold, "adds", ids_from="list_subscriptions", sends=True),
     Tool(
         "replay_subscription",
         replays.replay_subscription,

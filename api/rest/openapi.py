@@ -21,7 +21,7 @@ Json = dict[str, Any]
 REFERENCE = "#/components/schemas/"
 # A schema is named after its class, except for these. Generated clients depend on the names.
 PUBLISHED_NAMES = {
-    "RawEvent": "Event",
+    "ShownEvent": "Event",
     "SubscriberSummary": "Subscriber",
     "AliasDefinition": "Alias",
     "RawPublicEvent": "PublicEvent",

@@ -47,6 +47,13 @@ class RawEvent(_OptionalFields, rename="camel"):
     truncated: bool
 
 
+class ShownEvent(RawEvent):
+    """An event as the API shows it. `actorName` and `aliasOf` are left out unless it has them."""
+
+    actor_name: str | msgspec.UnsetType = msgspec.UNSET
+    alias_of: str | msgspec.UnsetType = msgspec.UNSET
+
+
 class LoggedEvent(RawEvent):
     """An event as `rowcast.event_json` gives it, with the extra fields that routing and envelopes need."""
 
@@ -63,5 +70,9 @@ class LoggedEvent(RawEvent):
     # For an alias, the type of the event that it renames.
     aliased_type: str | None = None
 
-    def public(self) -> RawEvent:
-        return RawEvent(**{name: getattr(self, name) for name in RawEvent.__struct_fields__})
+    def public(self) -> ShownEvent:
+        return ShownEvent(
+            **{name: getattr(self, name) for name in RawEvent.__struct_fields__},
+            actor_name=self.actor_name or msgspec.UNSET,
+            alias_of=self.alias_of or msgspec.UNSET,
+        )

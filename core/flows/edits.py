@@ -115,7 +115,7 @@ def still_to_do(pinned: Sequence[Action], finished: int, current: Sequence[Actio
         unchanged = [
             at
             for at, other in left.items()
-            if other.id not in pinned_ids and _fields(other) == _fields(action)
+            if other.id not in pinned_ids and settings_of(other) == settings_of(action)
         ]
         if unchanged:
             del left[unchanged[0]]
@@ -147,5 +147,5 @@ def place_after_edit(
     return None
 
 
-def _fields(action: Action) -> Action:
+def settings_of(action: Action) -> Action:
     return replace(without_bearer(action), id=None)

@@ -8,7 +8,7 @@ import msgspec
 
 from rowcast.core import exact_json
 from rowcast.core.flows.action_ids import with_ids, without_bearer
-from rowcast.core.flows.edits import place_after_edit, still_to_do
+from rowcast.core.flows.edits import place_after_edit, settings_of, still_to_do
 from rowcast.core.flows.shapes import Action, HttpAction
 
 
@@ -80,6 +80,10 @@ class Progress(msgspec.Struct, omit_defaults=True):
             if isinstance(action, HttpAction) and action.bearer
         }
 
+    def differs_from(self, current: Sequence[Action]) -> bool:
+        """Whether a flow's current actions do anything other than the run's copy. Bearers don't count."""
+        return list(map(settings_of, self.actions)) != list(map(settings_of, current))
+
     def take_up(self, current: Sequence[Action]) -> None:
         """Replaces the unfinished actions with the flow's current ones, unless that might repeat one."""
         if (to_do := still_to_do(self.actions, self.index, current)) is None:
@@ -105,11 +109,8 @@ class ActionReport(msgspec.Struct, rename="camel"):
     refused_recipients: list[RefusedRecipient] = []
 
 
-def report_actions(saved: str | None) -> list[ActionReport] | None:
-    """None for a subscription's delivery, and for a run that has not begun."""
-    if saved is None:
-        return None
-    progress = Progress.decode(saved)
+def report_actions(progress: Progress, failed_with: str | None) -> list[ActionReport]:
+    """`failed_with` is a dead letter's error. A run that was given up has none of its own."""
     rest: Literal["pending", "skipped"] = "skipped" if progress.cancelled_by else "pending"
     reports = [ActionReport(type, rest) for type in progress.types]
     for report, id in zip(reports, progress.ids, strict=False):
@@ -122,8 +123,8 @@ def report_actions(saved: str | None) -> list[ActionReport] | None:
         report = reports[progress.index]
         if progress.cancelled_by:
             report.status, report.cancelled_by = "cancelled", progress.cancelled_by
-        elif progress.error:
-            report.status, report.error = "failed", progress.error
+        elif error := progress.error or failed_with:
+            report.status, report.error = "failed", error
         elif progress.wait:
             report.status, report.waits_until = "waiting", progress.wait.until
     return reports

@@ -47,10 +47,10 @@ select unacknowledged from rowcast.lost_event_counts();
 select count(*) from (
     select from rowcast.subscribers s, lateral (
         select from rowcast.finished_deliveries
-        where subscriber_id = s.id and status = 'failed' and replaced_by is null
+        where subscriber_id = s.id and status = 'failed' and replaced_by is null and dismissed_at is null
           and (store_id = %(store_id)s or (s.kind = 'subscription' and %(store_id)s = 'default'))
         order by subscriber_id, id limit %(most)s) dead
-    where (s.store_id = %(store_id)s or (s.store_id is null and (s.kind = 'function' or %(operator)s))) and s.deleted_at is null
+    where s.store_id = %(store_id)s or (s.store_id is null and (s.kind = 'function' or %(operator)s))
     limit %(most)s
 ) counted;
 
@@ -63,6 +63,8 @@ select table_name as table, fault, cure, fault in (select u.fault from rowcast.u
 from rowcast.table_faults();
 
 -- name: subscribers
-select id, kind, name, topics, enabled, deleted_at is not null as deleted, is_public as public
-from rowcast.subscribers
+select id, kind, name, topics, enabled, deleted_at is not null as deleted, is_public as public,
+       batch is not null as batched, keep_responses or format = 'changes' as keeps_responses,
+       rowcast.format_time(case when enabled and state.resume_at > now() then state.resume_at end) as held_until
+from rowcast.subscribers left join rowcast.subscriber_states state on state.subscriber_id = id
 where store_id = %(store_id)s or (store_id is null and (kind = 'function' or %(operator)s)) order by id;

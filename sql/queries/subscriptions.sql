@@ -6,7 +6,8 @@ select s.id, s.edit_count, s.name, s.topics, s.filter, s.enabled, s.disabled_rea
        s.ordered, s.max_concurrency, s.rate_limit, s.retries, s.retry_strategy, s.retry_max_delay_ms, s.timeout_ms,
        s.keep_responses, s.is_public as public, s.from_portal, s.store_id is null as all_stores,
        rowcast.format_time(s.created_at) as created_at, rowcast.format_time(s.updated_at) as updated_at,
-       rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.failure_count,
+       rowcast.format_time(state.last_delivery_at) as last_delivery_at, state.last_status, state.last_error,
+       state.failure_count,
        -- Resuming ends a hold, so a subscription that is off shows none.
        rowcast.format_time(case when s.enabled and state.resume_at > now() then state.resume_at end) as held_until,
        case when not s.enabled then null
@@ -52,3 +53,6 @@ set edit_count = edit_count + 1, name = %(name)s, topics = %(topics)s, filter = 
     retries = %(retries)s, retry_strategy = %(retry_strategy)s, retry_max_delay_ms = %(retry_max_delay_ms)s,
     timeout_ms = %(timeout_ms)s, keep_responses = %(keep_responses)s
 where id = %(id)s;
+
+-- name: lift_hold
+select rowcast.lift_holds(array[%(id)s::text]);

@@ -12,6 +12,9 @@ from (values
     ('event_log_by_hour', 'event_log',
      $$(store_id, date_bin('1 hour', occurred_at, '2000-01-01 00:00+00'), id, occurred_at)
        where date_bin('1 hour', occurred_at, '2000-01-01 00:00+00') is not null$$,
-     'searching by time')
+     'searching by time'),
+    ('finished_deliveries_unresolved', 'finished_deliveries',
+     $$(subscriber_id, id) where subscriber_id is not null and status = 'failed'
+       and replaced_by is null and dismissed_at is null$$, 'counting dead letters')
 ) w (name, table_name, definition, purpose)
 left join pg_catalog.pg_index i on i.indexrelid = pg_catalog.to_regclass('rowcast.' || w.name);

@@ -13,7 +13,7 @@ from rowcast.api.operations.log.events import EventBatch, EventQuery, EventSelec
 from rowcast.api.operations.log.public_events import PublicQuery, PublicSelectors, Timeout
 from rowcast.api.operations.public.shapes import PublicEventPage
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import ShownEvent
 from rowcast.core.events.public import RawPublicEvent
 
 Narrower = TypeVar("Narrower", bound=Input)
@@ -42,7 +42,7 @@ async def list_events(context: Context, query: EitherQuery) -> EventPage | Publi
 
 
 @operation("events:read", portal=True)
-async def get_event(context: Context, event_id: str, choice: LogChoice) -> RawEvent | RawPublicEvent:
+async def get_event(context: Context, event_id: str, choice: LogChoice) -> ShownEvent | RawPublicEvent:
     """Get an event."""
     if choice.public or context.caller.is_portal:
         return await public_events.get_public_event(context, event_id)

@@ -19,7 +19,7 @@ from rowcast.api.operations.log.event_shapes import EventPage
 from rowcast.api.operations.log.searching import SearchSelectors, search_of
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core.errors import NotFound
-from rowcast.core.events.event import LoggedEvent, RawEvent
+from rowcast.core.events.event import LoggedEvent, ShownEvent
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
 from rowcast.core.routing.selectors import Filter
@@ -69,7 +69,7 @@ async def list_events(context: Context, query: EventQuery) -> EventPage:
 
 
 @operation("events:read")
-async def get_event(context: Context, event_id: str) -> RawEvent:
+async def get_event(context: Context, event_id: str) -> ShownEvent:
     """Get an event."""
     async with context.connection() as connection:
         if event := await read_event(connection, context.store_id, event_id):

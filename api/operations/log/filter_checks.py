@@ -13,7 +13,7 @@ from rowcast.api.operations.base.inputs import Input, Limit, Output
 from rowcast.api.operations.subscriptions.shapes import BusTopic
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import RawEvent, ShownEvent
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter, subject_from
 from rowcast.core.filters.syntax import ROOTS
@@ -39,7 +39,7 @@ class FilterCheck(Input):
 
 class FilterVerdict(Output):
     matches: Annotated[bool, Meta(description="Whether the event, or any recent one, matches.")]
-    events: Annotated[list[RawEvent], Meta(description="Recent matches, newest first.")] | UnsetType = UNSET
+    events: Annotated[list[ShownEvent], Meta(description="Recent matches, newest first.")] | UnsetType = UNSET
     scanned: Annotated[int, Meta(description="How many recent events were tried.")] | UnsetType = UNSET
     truncated: (
         Annotated[bool, Meta(description="The given event was cut to 32 KB, as a recorded one is.")]

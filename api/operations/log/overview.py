@@ -55,7 +55,8 @@ class Status(Output):
     worker_running: bool
     restored: Annotated[bool, Meta(description="The database is a restored copy, so nothing is sent.")]
     dead_letters: Annotated[
-        int | None, Meta(description="Those that can be retried, up to 1000. Null without settings:read.")
+        int | None,
+        Meta(description="The unresolved ones, up to 1000. Null without settings:read."),
     ]
     lost_events: Annotated[
         int, Meta(description="Lost in any store and not yet acknowledged, as an upper bound.")
@@ -70,6 +71,9 @@ class SubscriberSummary(Output):
     enabled: bool
     deleted: bool
     public: bool
+    batched: bool
+    keeps_responses: bool
+    held_until: Timestamp | None
 
 
 class SubscriberList(Output):

@@ -16,7 +16,7 @@ from rowcast.api.operations.base.inputs import Input, Output, Timestamp
 from rowcast.api.operations.base.positions import Cursor, check_cursor, read_time
 from rowcast.api.operations.log.events import EventLimit
 from rowcast.core.errors import Conflict, NotFound
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import ShownEvent
 from rowcast.core.events.ids import BEFORE_ALL_IDS
 
 QUERIES = load_queries("resources")
@@ -33,7 +33,7 @@ class Resource(Output):
 
     resource: str
     resource_id: str
-    history: Annotated[list[RawEvent], Meta(description="Oldest first, without aliases.")]
+    history: Annotated[list[ShownEvent], Meta(description="Oldest first, without aliases.")]
     next_cursor: Annotated[str | None, Meta(description="The next `since`.")]
     notes: list[NoteRecord]
     tags: list[str]
@@ -63,7 +63,7 @@ async def get_resource(context: Context, resource: str, resource_id: str, query:
         history = [event.public() for event in page.events]
         found = Resource(resource, resource_id, history, page.more_from, notes, tags)
         try:
-            found.state = await _state(connection, selection, at)
+            found.state = await read_state(connection, selection, at)
         except (NotFound, Conflict) as error:
             if at:
                 raise
@@ -71,7 +71,7 @@ async def get_resource(context: Context, resource: str, resource_id: str, query:
     return found
 
 
-async def _state(connection: Connection, selection: Selection, at: datetime | None) -> msgspec.Raw:
+async def read_state(connection: Connection, selection: Selection, at: datetime | None) -> msgspec.Raw:
     try:
         return msgspec.Raw(await fetch_value(connection, QUERIES["state_at"], {**vars(selection), "at": at}))
     except psycopg.errors.NoDataFound:

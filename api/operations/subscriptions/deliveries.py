@@ -1,4 +1,4 @@
-"""The delivery log, manual retries and test pings."""
+"""The delivery log, manual retries, dismissals and test pings."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -17,11 +17,11 @@ from rowcast.api.operations.base.context import Context, database_errors_explain
 from rowcast.api.operations.base.inputs import Input, Limit
 from rowcast.api.operations.base.positions import Cursor, check_cursor
 from rowcast.api.operations.subscriptions.all_stores import lists_all_stores
+from rowcast.api.operations.subscriptions.delivery_rows import delivery_of, detailed_delivery_of
 from rowcast.api.operations.subscriptions.delivery_shapes import (
-    Attempt,
-    Delivery,
     DeliveryPage,
     DeliveryWithAttempts,
+    Dismissed,
     PingResult,
     PublicPingResult,
     Retried,
@@ -35,7 +35,6 @@ from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.events.event import OPERATORS_STORE
 from rowcast.core.events.ids import AFTER_ALL_IDS, BEFORE_ALL_IDS
 from rowcast.core.events.public import LoggedPublicEvent
-from rowcast.core.flows.progress import report_actions
 from rowcast.core.routing.batch_plan import ordering_key
 
 QUERIES = load_queries("delivery_log")
@@ -54,7 +53,8 @@ class DeliverySelectors(Input):
 class DeliveryQuery(DeliverySelectors):
     status: (
         Annotated[
-            Literal["pending", "delivered", "failed", "dead"], Meta(description="`dead` means `failed`.")
+            Literal["pending", "delivered", "failed", "dead", "unresolved"],
+            Meta(description="`dead` means `failed`. `unresolved` is failed, and not replaced or dismissed."),
         ]
         | None
     ) = None
@@ -85,9 +85,9 @@ async def list_deliveries(context: Context, query: DeliveryQuery) -> DeliveryPag
         subscribers = await _select_subscribers(context, connection, query)
         ids = await _newest_ids(context, connection, subscribers, query, query.limit + 1)
         rows = await _read(context, connection, ids[: query.limit])
-    deliveries = [Delivery(**{name: row[name] for name in Delivery.__struct_fields__}) for row in rows]
     # One may have moved on between the two reads.
-    wanted = [each for each in deliveries if each.status in _statuses(query)]
+    statuses = ("failed",) if query.status == "unresolved" else _statuses(query)
+    wanted = [delivery_of(row) for row in rows if row["status"] in statuses]
     return DeliveryPage(wanted, ids[query.limit - 1] if len(ids) > query.limit else None)
 
 
@@ -126,7 +126,7 @@ async def retry_delivery(context: Context, delivery_id: str) -> DeliveryWithAtte
 async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retried:
     """Restart every dead letter that fits the selection, or with none all of the store's.
 
-    Those that a replay has replaced are left out. An ordered subscription gets each resource's in id order.
+    Replaced and dismissed ones are left out. An ordered subscription gets each resource's in id order.
     """
     retried = 0
     async with context.connection() as connection:
@@ -143,6 +143,29 @@ async def retry_dead_letters(context: Context, selection: DeadLetters) -> Retrie
             retried += await fetch_value(connection, QUERIES["retry"], batch)
         await wake_subscribers(connection, owners)
     return Retried(retried)
+
+
+@operation("settings:write")
+async def dismiss_delivery(context: Context, delivery_id: str) -> DeliveryWithAttempts:
+    """Put a dead letter aside. It stays in the log, but is not counted or retried with the others."""
+    async with context.connection() as connection:
+        if (await _find(context, connection, delivery_id)).status != "failed":
+            raise Conflict("Only a dead letter can be dismissed.")
+        async with indexed_transaction(connection):
+            await connection.execute(QUERIES["dismiss"], {"ids": [delivery_id]})
+        return await _find(context, connection, delivery_id)
+
+
+@operation("settings:write")
+async def dismiss_dead_letters(context: Context, selection: DeadLetters) -> Dismissed:
+    """Put aside every dead letter that fits the selection, or with none all of the store's."""
+    dismissed = 0
+    async with context.connection() as connection:
+        owners = await _select_subscribers(context, connection, selection)
+        async for ids in _dead_letters_by_event(context, connection, owners, selection):
+            async with indexed_transaction(connection):
+                dismissed += (await connection.execute(QUERIES["dismiss"], {"ids": ids})).rowcount
+    return Dismissed(dismissed)
 
 
 @operation("settings:write", portal=True)
@@ -217,7 +240,7 @@ async def _newest_ids(
         "event_id": query.event_id,
         "before": query.before or AFTER_ALL_IDS,
         "limit": limit,
-        **{status: status in _statuses(query) for status in ("pending", "delivered", "failed")},
+        **{status: status in _statuses(query) for status in ("pending", "delivered", "failed", "unresolved")},
     }
     name = "newest_ids" if query.event_id is None else "newest_ids_of_event"
     async with in_index_order(connection):
@@ -250,18 +273,13 @@ async def _dead_letters_by_event(
 
 
 async def _read(context: Context, connection: Connection, ids: list[str]) -> list[dict[str, Any]]:
-    selection = {"ids": ids, **reach_of(context)}
+    # A key is row data, such as an email address.
+    selection = {"ids": ids, "names_resources": "events:read" in context.caller.scopes, **reach_of(context)}
     rows: list[dict[str, Any]] = await fetch_all(connection, dict, QUERIES["by_ids"], selection)
     return [row | {"store_id": row["store_id"] or msgspec.UNSET} for row in rows]
 
 
 async def _find(context: Context, connection: Connection, delivery_id: str) -> DeliveryWithAttempts:
     for row in await _read(context, connection, [delivery_id]):
-        attempts = msgspec.convert(row.pop("earlier_attempts") or [], list[Attempt])
-        if row["last_attempt_at"]:
-            attempts.append(
-                Attempt(row["last_attempt_at"], row["response_status"], row["error"], row["duration_ms"])
-            )
-        actions = report_actions(row.pop("progress"))
-        return DeliveryWithAttempts(**row, attempts=attempts, actions=actions)
+        return detailed_delivery_of(row)
     raise NotFound("There is no such delivery.")

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from rowcast.api.operations.base.inputs import Output, Timestamp
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import ShownEvent
 from rowcast.core.events.public import RawPublicEvent
 from rowcast.core.flows.progress import ActionReport
+from rowcast.core.flows.shapes import Action
 
 
 class _OptionalFields(Output, kw_only=True):
@@ -39,6 +40,12 @@ class Delivery(_OptionalFields):
     merged_into: Annotated[
         str | None, Meta(description="With `coalesceMs`, the delivery that is sent in this one's place.")
     ]
+    dismissed_at: Annotated[Timestamp | None, Meta(description="When a dead letter was put aside.")]
+    resource: Annotated[str | None, Meta(description="Its event's. Null without events:read, or the event.")]
+    resource_id: str | None
+    cancelled_by: Annotated[str | None, Meta(description="The event that cancelled a run.")]
+    waits_until: Annotated[Timestamp | None, Meta(description="The end of the wait that a run is in.")]
+    refused_count: Annotated[int, Meta(description="How many recipients of a run's mails were refused.")]
 
 
 class Attempt(Output):
@@ -51,6 +58,10 @@ class Attempt(Output):
 class DeliveryWithAttempts(Delivery):
     attempts: Annotated[list[Attempt], Meta(description="Oldest first, those before a manual retry too.")]
     actions: Annotated[list[ActionReport] | None, Meta(description="For a run that has begun.")]
+    pinned_actions: Annotated[
+        list[Action] | None, Meta(description="An unfinished run's own copy of its flow's actions.")
+    ]
+    flow_edited: Annotated[bool, Meta(description="The flow's actions now differ from `pinnedActions`.")]
 
 
 class DeliveryPage(Output):
@@ -60,6 +71,10 @@ class DeliveryPage(Output):
 
 class Retried(Output):
     retried: int
+
+
+class Dismissed(Output):
+    dismissed: int
 
 
 class Replay(Output):
@@ -77,7 +92,7 @@ class ReplayProgress(Output):
 
 class PingResult(Output):
     delivery: DeliveryWithAttempts
-    event: RawEvent
+    event: ShownEvent
 
 
 class PublicPingResult(Output):

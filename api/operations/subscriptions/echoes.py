@@ -17,6 +17,7 @@ from rowcast.core.encryption import Keyring, is_encrypted, keyring_of
 from rowcast.core.errors import InvalidInput, NotAuthenticated
 from rowcast.core.events.event import OPERATORS_STORE
 from rowcast.core.events.ids import is_id
+from rowcast.core.webhooks.kept_answers import HIDDEN
 from rowcast.core.webhooks.request_headers import is_reserved
 from rowcast.core.webhooks.signing import VerificationError, verify
 
@@ -81,7 +82,7 @@ async def receive_echo(runtime: Runtime, headers: Mapping[str, str], body: bytes
             "delivery_id": delivery_id,
             "event_id": origin.event_id,
             "other_event_ids": [id for id in _batched_event_ids(body) if id != origin.event_id],
-            "headers": Jsonb(_own_headers(headers, runtime.settings.brand)),
+            "headers": Jsonb(_shown_headers(headers, runtime.settings.brand)),
             "body": _json_text(body),
             "kept": KEPT,
         }
@@ -102,14 +103,16 @@ async def list_echoes(context: Context) -> EchoList:
     )
 
 
-def _own_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
-    """Keeps only the headers that Rowcast sets, as any of a subscription's own may hold a secret."""
+def _shown_headers(headers: Mapping[str, str], brand: str) -> dict[str, str]:
+    """Keeps values only of the headers that Rowcast sets, as any of a subscription's own may be a secret."""
     prefixes = ("webhook-", f"x-{brand.lower()}-")
-    return {
-        name: value
-        for name, value in headers.items()
-        if name in ("content-type", "user-agent") or (name.startswith(prefixes) and is_reserved(name, brand))
-    }
+    shown = {}
+    for name, value in headers.items():
+        if not is_reserved(name, brand):
+            shown[name] = HIDDEN
+        elif name in ("content-type", "user-agent") or name.startswith(prefixes):
+            shown[name] = value
+    return shown
 
 
 def _batched_event_ids(body: bytes) -> list[str]:

@@ -229,6 +229,7 @@ class Subscription(Tagged):
     public: bool = False
     all_stores: bool = False
     from_portal: Annotated[bool, Meta(description="Made with a portal token.")] = False
+    last_error: Annotated[str | None, Meta(description="The last attempt's `error`.")] = None
 
 
 class SubscriptionList(Output):

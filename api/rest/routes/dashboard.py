@@ -1,7 +1,7 @@
 """The dashboard's files, and the figures that its overview shows."""
 
 from rowcast.api.dashboard import pages
-from rowcast.api.operations.log import missing_fields, overview
+from rowcast.api.operations.log import missing_fields, overview, timelines
 from rowcast.api.rest.routing import route
 
 handlers = [
@@ -12,5 +12,6 @@ handlers = [
     route("GET", "/api/activity/deliveries", overview.get_delivery_activity),
     route("GET", "/api/subscribers", overview.list_subscribers),
     route("GET", "/api/tables", overview.list_tracked_tables),
+    route("GET", "/api/timeline", timelines.get_timeline),
     route("GET", "/api/missing-fields", missing_fields.list_missing_fields),
 ]

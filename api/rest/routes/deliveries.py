@@ -14,9 +14,11 @@ async def receive_echo(request: HttpRequest) -> echoes.EchoReceipt:
 handlers = [
     route("GET", "/api/deliveries", deliveries.list_deliveries),
     route("POST", "/api/deliveries/retry", deliveries.retry_dead_letters),
+    route("POST", "/api/deliveries/dismiss", deliveries.dismiss_dead_letters),
     route("GET", "/api/deliveries/{id}", deliveries.get_delivery),
     route("GET", "/api/deliveries/{id}/request", delivery_requests.get_delivery_request),
     route("POST", "/api/deliveries/{id}/retry", deliveries.retry_delivery),
+    route("POST", "/api/deliveries/{id}/dismiss", deliveries.dismiss_delivery),
     route("POST", "/api/subscriptions/{id}/test", deliveries.send_test_event),
     route("GET", ECHO_PATH, echoes.list_echoes),
     route("POST", ECHO_PATH, receive_echo),

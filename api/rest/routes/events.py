@@ -13,7 +13,7 @@ from rowcast.api.rest.answers import deliveries_due, json_response
 from rowcast.api.rest.requests import HttpRequest
 from rowcast.api.rest.routing import route
 from rowcast.api.rest.streams import event_stream
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import ShownEvent
 
 
 class AcceptedEvent(Output):
@@ -54,7 +54,9 @@ async def stream_events(
 
 handlers = [
     route("GET", "/api/events", either_log.list_events),
-    route("POST", "/api/events", emit_event, answers={201: RawEvent, 202: AcceptedEvent}, creates_store=True),
+    route(
+        "POST", "/api/events", emit_event, answers={201: ShownEvent, 202: AcceptedEvent}, creates_store=True
+    ),
     route("GET", "/api/events/stream", stream_events, answers={200: str}, media_type="text/event-stream"),
     route("GET", "/api/events/vocabulary", vocabulary.describe_events),
     route("GET", "/api/events/{id}", either_log.get_event),

@@ -1,6 +1,7 @@
 """Subscriptions, their minimal view, and the secrets that their headers name."""
 
 from rowcast.api.operations.subscriptions import (
+    holds,
     named_secrets,
     presets,
     previews,
@@ -22,6 +23,7 @@ handlers = [
     route("DELETE", "/api/subscriptions/{id}", subscriptions.delete_subscription),
     route("POST", "/api/subscriptions/{id}/replay", replays.replay_subscription, status=202),
     route("POST", "/api/subscriptions/{id}/rotate-secret", subscriptions.rotate_secret),
+    route("POST", "/api/subscriptions/{id}/lift-hold", holds.lift_hold),
     route("GET", "/api/replays/{id}", replays.get_replay),
     route("GET", "/api/presets", presets.list_presets),
     route("POST", "/api/presets/fill", presets.fill_preset),

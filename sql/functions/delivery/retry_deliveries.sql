@@ -48,11 +48,7 @@ begin
     end loop;
 
     -- Whoever retries believes that the endpoint is back, so a hold ends, and a probe comes now.
-    with lifted as (
-        update rowcast.subscriber_states set resume_at = '-infinity', reset_count = reset_count + 1
-        where subscriber_id = any (subscribers) and resume_at > now() returning subscriber_id
-    )
-    insert into rowcast.change_feed (kind, subscriber_id) select 'sending', subscriber_id from lifted;
+    perform rowcast.lift_holds(subscribers);
     return restarted;
 end
 $$;

@@ -25,7 +25,11 @@ begin
             last_fault_at = coalesce(excluded.last_fault_at, seen.last_fault_at)
     )
     insert into rowcast.event_activity as seen (store_id, minute, event_count)
-    select store_id, date_trunc('minute', now()), sum(event_count) from tally group by store_id
+    -- By when they occurred, so that a backlog which is matched late doesn't look like a burst.
+    select store_id, date_trunc('minute', occurred_at), count(*)
+    from (select store_id, occurred_at from rowcast.event_log
+          where id <= $2 order by id desc limit (select coalesce(sum(event_count), 0) from tally)) appended
+    group by 1, 2
     on conflict (store_id, minute) do update set event_count = seen.event_count + excluded.event_count;
 
     update rowcast.log_head set last_id = $2, matched_until = $3, lagging_stores = $4 where only_row;

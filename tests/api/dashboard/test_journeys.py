@@ -143,11 +143,11 @@ def test_a_flow_is_built_watched_and_edited(dashboard, worker, orders, db, api):
         dashboard.field("Kind of action").select_option(label=kind)
         dashboard.button("Add action").click()
     dashboard.field("Note").fill("Order {{data.id}} came")
-    dashboard.field("Seconds").fill("soon")
+    dashboard.field("Wait for").fill("soon")
     dashboard.button("Move up").last.click()
     dashboard.button("Create flow").click()
-    expect(dashboard.field("Seconds")).to_have_attribute("aria-invalid", "true")
-    dashboard.field("Seconds").fill("3600")
+    expect(dashboard.field("Wait for")).to_have_attribute("aria-invalid", "true")
+    dashboard.field("Wait for").fill("60")
     dashboard.field("Cancel on").fill("order.deleted")
     dashboard.button("Create flow").click()
     dashboard.expect_title("Chase")
@@ -161,9 +161,10 @@ def test_a_flow_is_built_watched_and_edited(dashboard, worker, orders, db, api):
     dashboard.button("Pause").click()
     expect(page.locator(".page-header .badge")).to_have_text("Paused")
     dashboard.link("Edit").click()
-    dashboard.field("Seconds").fill("60")
+    dashboard.field("Wait for").fill("1")
+    dashboard.field("Unit").select_option("minute")
     dashboard.button("Save changes").click()
-    dashboard.expect_text("1 min, and stop if order.deleted comes first")
+    dashboard.expect_text("1 minute, and stop if order.deleted comes first")
     (flow,) = api.get("/api/flows").json()["flows"]
     assert not flow["enabled"]
     assert without_ids(flow["actions"]) == [

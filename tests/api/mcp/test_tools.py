@@ -11,9 +11,9 @@ from rowcast.api.rest.openapi import endpoints_of
 READING = """describe_events list_events get_event get_catalog check_filter list_subscriptions list_deliveries
     describe_flows list_flows list_webhooks get_subscription get_flow get_replay
     list_presets fill_preset preview_request"""
-ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow"
+ADDING = "create_subscription test_subscription retry_delivery replay_subscription create_flow lift_hold"
 DESTRUCTIVE = """update_subscription delete_subscription update_flow delete_flow upsert_webhook
-    rotate_secret rotate_flow_secret"""
+    rotate_secret rotate_flow_secret dismiss_delivery"""
 FLOW = {
     "name": "f",
     "trigger": {"type": "event", "topics": ["a.b"]},
@@ -65,9 +65,8 @@ def test_other_stores_are_out_of_reach_except_for_an_operator(server, connect, a
     }
     for name in TOOLS:
         assert agent.refusal(name, storeId="acme")["field"] == "storeId"
-        kind = {"rotate_secret": "subscription", "rotate_flow_secret": "flow"}.get(
-            name, name.partition("_")[2]
-        )
+        kinds = {"rotate_secret": "subscription", "lift_hold": "subscription", "rotate_flow_secret": "flow"}
+        kind = kinds.get(name, name.partition("_")[2])
         if TOOLS[name].ids_from:
             more = {"since": 0} if name == "replay_subscription" else {}
             for stranger in agent, operator:
@@ -106,7 +105,7 @@ def test_an_error_is_that_of_the_route_with_a_hint(agent, api, receiver):
         ({"filter": "data.n = 1"}, "check_filter"),
         ({"topics": ["order"]}, "describe_events"),
         ({"url": receiver.url}, "create_subscription takes {name?, topics, target, filter?"),
-        ({"target": receiver.url}, "target takes {url, kind?, secret?, bearer?}"),
+        ({"target": receiver.url}, "target takes {url?, kind?, secret?, bearer?, connection?,"),
         ({"retries": "3"}, "retries?"),
     ]:
         refusal = agent.refusal("create_subscription", **valid | mistake)

@@ -72,6 +72,12 @@ def test_a_delivery_shows_its_last_attempt_and_its_next(api, subscribe, emit, dr
         "responseBody": None,
         "replacedBy": None,
         "mergedInto": None,
+        "dismissedAt": None,
+        "resource": "order",
+        "resourceId": None,
+        "cancelledBy": None,
+        "waitsUntil": None,
+        "refusedCount": 0,
     }
 
 

@@ -22,7 +22,9 @@ def test_a_subscription_is_created_read_edited_and_deleted(api):
     assert re.fullmatch("[0-9a-f]{64}", target["secret"])
     assert created == VALID | {
         **{name: created[name] for name in ("id", "createdAt", "updatedAt")},
-        **dict.fromkeys(["filter", "lastDeliveryAt", "lastStatus", "disabledReason", "busTopic"]),
+        **dict.fromkeys(
+            ["filter", "lastDeliveryAt", "lastStatus", "lastError", "disabledReason", "busTopic"]
+        ),
         **dict.fromkeys(["rateLimit", "retries", "retryMaxDelayMs", "heldUntil", "heldReason"]),
         "target": {"kind": "webhook", "url": URL}
         | {name: target[name] for name in ("secret", "standardSecret")},

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-const UNITS = [
+export const UNITS = [
   ["day", 86400],
   ["hour", 3600],
   ["minute", 60],
@@ -21,6 +21,16 @@ export function duration(milliseconds) {
   const [unit, size] = UNITS.find(([, size]) => milliseconds >= size * 1000);
   const amount = Number((milliseconds / size / 1000).toFixed(1));
   return `${amount} ${{ day: "d", hour: "h", minute: "min", second: "s" }[unit]}`;
+}
+
+/** Unrounded, such as "1 day 30 minutes". */
+export function exactDuration(seconds) {
+  const parts = UNITS.map(([unit, size], place) => {
+    const amount = (seconds % (UNITS[place - 1]?.[1] ?? Infinity)) / size;
+    return [size > 1 ? Math.floor(amount) : amount, unit];
+  });
+  const shown = parts.filter(([amount]) => amount > 0);
+  return (shown.length ? shown : parts.slice(-1)).map((part) => plural(...part)).join(" ");
 }
 
 export function exactTime(at) {

@@ -13,9 +13,27 @@ const WORDINGS = [
   [/^Expected `object[^`]*`, got /, () => "Give a JSON object."],
 ];
 
+/** The API counts a list's entries and a text's characters from 0, and people count from 1. */
+export function fromOne(message) {
+  const next = (number) => Number(number) + 1;
+  return message
+    .replace(/^(actions|requests)\[(\d+)\](\.?)/, (_, list, index, dot) => {
+      return `${list === "actions" ? "Action" : "Request"} ${next(index)}${dot && ", "}`;
+    })
+    .replace(/(Invalid filter|^This is not valid JSON\..*) at position (\d+)/s, (_, start, position) => {
+      return `${start} at character ${next(position)}`;
+    });
+}
+
 /** An error's message for showing under its field, where the label says which field it is. */
 export function underField({ message, field }) {
   const text = message.startsWith(`${field}: `) ? message.slice(field.length + 2) : message;
+  // All the requests share one field, so its label can't say which is meant.
+  const isInList = field?.startsWith("requests[") && !text.startsWith("requests[");
+  return fromOne(isInList ? `${field}: ${reworded(text)}` : reworded(text));
+}
+
+function reworded(text) {
   for (const [pattern, wording] of WORDINGS) {
     const match = text.match(pattern);
     if (match) return wording(match[1]);

@@ -3,11 +3,12 @@
 import { fill, h } from "../lib/dom.js";
 import { stringify } from "../lib/json.js";
 import { button, iconButton } from "../ui/buttons.js";
-import { errorPlace, field, input, jsonIn, numberIn, select, textarea } from "../ui/forms.js";
+import { errorPlace, field, input, jsonIn, select, textarea } from "../ui/forms.js";
 import { ACTIONS } from "./actions.js";
 import { bearerField } from "./bearer_input.js";
 import { filterField } from "./filter_input.js";
 import { topicInput } from "./topic_input.js";
+import { waitField } from "./wait_input.js";
 
 // Each of these makes one field from an action's saved value, as `{element, value()}`. Undefined is left out.
 const plain = (control, read) => (label, hint) => (name, saved) => {
@@ -17,7 +18,6 @@ const plain = (control, read) => (label, hint) => (name, saved) => {
 const line = plain(input, ({ value }) => value.trim());
 const text = plain(textarea, ({ value }) => value);
 const optionalText = plain(textarea, ({ value }) => value || undefined);
-const number = plain((saved) => input(saved, { inputmode: "decimal" }), numberIn);
 const json = plain((saved) => textarea(stringify(saved ?? {}, 2), { class: "mono" }), jsonIn);
 const lines = plain(
   (saved) => textarea([saved ?? []].flat().join("\n"), { rows: 2 }),
@@ -54,7 +54,7 @@ const FIELDS = {
   webhook: REQUEST,
   wake_agent: REQUEST,
   publish: { topic: line("Bus topic"), eventType: line("Event type"), payload: json("Payload") },
-  wait: { seconds: number("Seconds"), cancelOn },
+  wait: { seconds: waitField, cancelOn },
 };
 
 // A new action needs an id too. If it replaced all the others, the edit would otherwise have no ids, and the API

@@ -2,9 +2,11 @@
 
 import { href, path } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-import { duration, exactTime } from "../lib/format.js";
+import { exactDuration, exactTime } from "../lib/format.js";
 import { icon } from "../ui/icons.js";
 import { badge } from "../ui/page.js";
+import { filterText } from "./filter_input.js";
+import { errorWords } from "./outcomes.js";
 
 export const ACTIONS = {
   email: { label: "Send an email", gist: ({ to, subject }) => `To ${[to].flat().join(", ")}: ${subject}` },
@@ -21,9 +23,11 @@ export const ACTIONS = {
   publish: { label: "Publish to the bus", gist: ({ topic, eventType }) => `${eventType} on ${topic}` },
   wait: {
     label: "Wait",
-    gist: ({ seconds, cancelOn }) =>
-      duration(Number(seconds) * 1000) +
-      (cancelOn ? `, and stop if ${cancelOn.topics.join(" or ")} comes first` : ""),
+    gist: ({ seconds, cancelOn }) => [
+      exactDuration(Number(seconds)),
+      cancelOn && `, and stop if ${cancelOn.topics.join(" or ")} comes first`,
+      cancelOn?.filter && [" with ", h("code", filterText(cancelOn.filter))],
+    ],
   },
 };
 
@@ -36,31 +40,47 @@ const PROGRESS = {
   skipped: ["neutral", "Skipped"],
 };
 
-/** Takes a flow's actions, or a run's, which have a `status` in place of their settings. */
 export function actionSteps(actions) {
   return h(
     "ol.steps",
-    actions.map((action, place) => {
-      const [tone, word, iconName] = PROGRESS[action.status] ?? ["accent"];
-      return h(
-        "li",
-        h(`span.step-mark.${tone}`, iconName ? icon(iconName) : place + 1),
-        h(
-          "div",
-          h(".title-line", h("strong", ACTIONS[action.type].label), word && badge(tone, word)),
-          h("span.subline", word ? progressOf(action) : ACTIONS[action.type].gist(action)),
-          action.refusedRecipients?.map(({ index, code }) =>
-            h("span.subline", `The mail server refused recipient ${index + 1} with code ${code}.`),
-          ),
-        ),
-      );
-    }),
+    actions.map((action, place) => step(action, place, ["accent"], [gistOf(action)])),
   );
 }
 
-function progressOf({ error, cancelledBy, waitsUntil, finishedAt }) {
+/** The settings are the run's own, which an edit of the flow doesn't change. An ended run no longer has them. */
+export function runSteps({ actions, pinnedActions, owner }) {
+  const stepOf = (report, place) => {
+    const isGivenUp = report.error === "missing";
+    return step(report, place, isGivenUp ? ["bad", "Stopped", "close"] : PROGRESS[report.status], [
+      pinnedActions && gistOf(pinnedActions[place]),
+      !isGivenUp && progressOf(report, owner),
+      ...report.refusedRecipients.map(
+        ({ index, code }) => `The mail server refused recipient ${index + 1} with code ${code}.`,
+      ),
+    ]);
+  };
+  return h("ol.steps", actions.map(stepOf));
+}
+
+const gistOf = (action) => ACTIONS[action.type].gist(action);
+
+function step({ type }, place, [tone, word, iconName], lines) {
+  return h(
+    "li",
+    h(`span.step-mark.${tone}`, iconName ? icon(iconName) : place + 1),
+    h(
+      "div",
+      h(".title-line", h("strong", ACTIONS[type].label), word && badge(tone, word)),
+      lines.filter(Boolean).map((line) => h("span.subline", line)),
+    ),
+  );
+}
+
+function progressOf({ error, cancelledBy, waitsUntil, finishedAt }, owner) {
   if (cancelledBy)
     return ["By the event ", h("a", { href: href(path`/events/${cancelledBy}`) }, cancelledBy)];
   if (finishedAt) return exactTime(finishedAt);
-  return error ?? (waitsUntil && ["Until ", exactTime(waitsUntil)]);
+  if (error) return errorWords(error);
+  if (!waitsUntil || owner?.deleted) return null;
+  return ["Until ", exactTime(waitsUntil), owner?.enabled === false && ", and until it is resumed"];
 }

@@ -25,12 +25,19 @@ export function gist(event) {
   return h("code", entries.slice(0, 4).map(entry));
 }
 
-const show = (value, indent) => (value === undefined ? "(absent)" : stringify(value, indent));
+const CUT = Symbol("cut");
+
+function show(value, indent) {
+  if (value === CUT) return "(cut)";
+  return value === undefined ? "(absent)" : stringify(value, indent);
+}
 
 /** `[path, before, after]` for each value that differs. */
-function changesOf({ changed, previous, data }) {
+function changesOf({ changed, previous, data, truncated }) {
+  // A field that was dropped to fit the event must not read as null.
+  const valueIn = (row, name) => (truncated && !Object.hasOwn(row, name) ? CUT : (member(row, name) ?? null));
   return changed.flatMap((name) => {
-    const [before, after] = [member(previous, name) ?? null, member(data, name) ?? null];
+    const [before, after] = [valueIn(previous, name), valueIn(data, name)];
     const inner = differences(name, before, after);
     // A redacted or cut value has changed, though it reads the same.
     return inner.length ? inner : [[name, before, after]];

@@ -9,8 +9,13 @@ import { copyButton } from "../ui/buttons.js";
 import { jsonBlock } from "../ui/code.js";
 import { live } from "../ui/live.js";
 import { facts, lacking, notice, section, table } from "../ui/page.js";
-import { answerOf, deliveryBadge, loadOwners, ownerOf, ownerName } from "./deliveries.js";
 import { diff } from "./diff.js";
+import { deliveryBadge, resultOf } from "./outcomes.js";
+import { ownerName, withOwners } from "./owners.js";
+import { timelineLink } from "./resources.js";
+
+export const CUT_EXPLANATION =
+  "This event was too large or could not be represented, so some values are cut or missing.";
 
 const TONES = new Map([
   ["created", "good"],
@@ -23,20 +28,12 @@ const TONES = new Map([
 export const toneOf = (type) => TONES.get(type.split(".")[1]) ?? "warn";
 export const eventType = (type) => h(`code.event-type.${toneOf(type)}`, type);
 
-export function resourceLabel({ resource, resourceId }) {
-  return [h("span.muted", resource), resourceId !== null && ` ${resourceId}`];
-}
-
 export async function eventDetail(event, signal) {
   const { id, resource, resourceId } = event;
-  const timeline = href(path`/resources/${resource}/${resourceId}`);
   return h(
     ".stack",
-    event.truncated &&
-      notice(
-        "warn",
-        "This event was too large or could not be represented, so some values are cut or missing.",
-      ),
+    event.truncated && notice("warn", CUT_EXPLANATION),
+    event.table && event.type.endsWith(".truncated") && truncationNotice(event),
     event.changed.length > 0 && section("Changed fields", diff(event)),
     h(
       ".columns",
@@ -53,9 +50,12 @@ export async function eventDetail(event, signal) {
             Resource:
               resourceId === null
                 ? resource
-                : [`${resource} ${resourceId} · `, h("a", { href: timeline }, "Timeline")],
+                : [`${resource} ${resourceId} · `, timelineLink(event, "Timeline")],
             Occurred: exactTime(event.occurredAt),
-            Actor: searchLink("actor", event.actor),
+            "Alias of":
+              event.aliasOf &&
+              h("a", { href: href(path`/events/${event.aliasOf}`) }, h("code", event.aliasOf)),
+            Actor: [event.actorName && `${event.actorName} · `, searchLink("actor", event.actor)],
             Table: event.table && h("code", event.table),
             Transaction: searchLink("transactionId", event.transactionId),
           }),
@@ -68,6 +68,11 @@ export async function eventDetail(event, signal) {
   );
 }
 
+function truncationNotice({ data }) {
+  const emptied = data.partition ? `the partition ${data.partition}` : "the table";
+  return notice("neutral", `A TRUNCATE emptied ${emptied}. Its rows get no events of their own.`);
+}
+
 function searchLink(name, value) {
   return h("a", { href: href("/events", { [name]: value }) }, h("code", value));
 }
@@ -77,17 +82,21 @@ function deliveriesOf(eventId, signal) {
   return live(
     signal,
     3,
-    () => Promise.all([api.get("/deliveries", { eventId, limit: 200 }), loadOwners()]),
+    async () => withOwners((await api.get("/deliveries", { eventId, limit: 200 })).deliveries),
     deliveryTable,
   );
 }
 
-function deliveryTable([{ deliveries }, owners]) {
-  if (!deliveries.length) return h("p.muted", "No webhook or flow has a delivery of this event.");
+function deliveryTable(deliveries) {
+  if (!deliveries.length)
+    return h(
+      "p.muted",
+      "No webhook or flow has a delivery of this event. A public event that is made from it has its own.",
+    );
   const row = (delivery) => [
-    h("a.row-link", { href: href(path`/deliveries/${delivery.id}`) }, ownerName(ownerOf(delivery, owners))),
-    deliveryBadge(delivery),
-    answerOf(delivery),
+    h("a.row-link", { href: href(path`/deliveries/${delivery.id}`) }, ownerName(delivery.owner)),
+    deliveryBadge(delivery, delivery.owner),
+    resultOf(delivery, delivery.owner),
   ];
   return h(".boxed", table(["To", "Status", "Result"], deliveries.map(row)));
 }

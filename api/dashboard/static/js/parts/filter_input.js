@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { stringify } from "../lib/json.js";
+import { fromOne } from "../lib/refusals.js";
 import { field, jsonIn, setFieldError, textarea } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 
@@ -43,7 +44,7 @@ export function filterField(name, initial, { label = "Filter", examples } = {}) 
   }
 
   function showError({ message, position }) {
-    if (position === undefined) return setFieldError(element, message);
+    if (position === undefined) return setFieldError(element, fromOne(message));
     const { before, culprit, after } = around(position);
     const attributes = { type: "button", title: "Go to the error", onclick: () => selectAt(position) };
     setFieldError(element, [

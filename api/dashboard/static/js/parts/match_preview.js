@@ -6,7 +6,8 @@ import { count, relativeTime } from "../lib/format.js";
 import { afterTyping } from "../lib/timing.js";
 import { card, emptyState } from "../ui/page.js";
 import { gist } from "./diff.js";
-import { eventType, resourceLabel } from "./events.js";
+import { eventType } from "./events.js";
+import { resourceLabel } from "./resources.js";
 
 const SHOWN = 8;
 

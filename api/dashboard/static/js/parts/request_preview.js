@@ -3,6 +3,7 @@
 import { api, expected } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { parse } from "../lib/json.js";
+import { fromOne } from "../lib/refusals.js";
 import { codeBlock, jsonBlock } from "../ui/code.js";
 import { card } from "../ui/page.js";
 
@@ -23,7 +24,7 @@ export function requestPreview(draft) {
         request.body !== "" && jsonBlock(parse(request.body)),
       ];
     } catch (error) {
-      return h("p.muted", expected(error).message);
+      return h("p.muted", fromOne(expected(error).message));
     }
   }
 

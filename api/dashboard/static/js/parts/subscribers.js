@@ -4,6 +4,7 @@
 import { go, refresh, refreshWith } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { fromOne } from "../lib/refusals.js";
 import { can } from "../lib/session.js";
 import { actionButton, button, revealable } from "../ui/buttons.js";
 import { ask } from "../ui/dialog.js";
@@ -11,14 +12,14 @@ import { checkbox } from "../ui/forms.js";
 import { badge, lacking, notice } from "../ui/page.js";
 import { filterText } from "./filter_input.js";
 
-export function stateBadge({ enabled, disabledReason }) {
-  if (enabled) return badge("good", "Active");
+export function stateBadge({ enabled, disabledReason, heldReason }) {
+  if (enabled) return heldReason ? badge("warn", "Held") : badge("good", "Active");
   return disabledReason ? badge("bad", "Disabled") : badge("warn", "Paused");
 }
 
 export function stateNotice({ enabled, disabledReason }) {
   if (enabled) return null;
-  if (disabledReason) return notice("bad", [h("strong", "Rowcast disabled this. "), disabledReason]);
+  if (disabledReason) return notice("bad", [h("strong", "Rowcast disabled this. "), fromOne(disabledReason)]);
   return notice(
     "warn",
     "While paused, pending deliveries wait and new events make none. When you resume, you can catch up on them.",

@@ -2,6 +2,7 @@
 
 import { href } from "../lib/address.js";
 import { h } from "../lib/dom.js";
+import { fromOne } from "../lib/refusals.js";
 import { icon } from "./icons.js";
 
 /** `parent` is the `[label, path]` of the page above. */
@@ -64,7 +65,7 @@ export function notice(tone, text, ...actions) {
   );
 }
 
-export const errorNotice = (error) => notice("bad", error.message);
+export const errorNotice = (error) => notice("bad", fromOne(error.message));
 
 export function lacking(scopes, purpose) {
   return h("span.lacking", icon("lock"), `${purpose} needs a token with ${scopes.join(" and ")}.`);

@@ -3,22 +3,34 @@ import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { can } from "../lib/session.js";
-import { deliveryFeed, loadOwners } from "../parts/deliveries.js";
+import { deliveryFeed } from "../parts/deliveries.js";
+import { loadOwners } from "../parts/owners.js";
 import { button } from "../ui/buttons.js";
 import { ask } from "../ui/dialog.js";
 import { select } from "../ui/forms.js";
 import { card, emptyState, lacking, notice, page } from "../ui/page.js";
 
+const RETRYING = {
+  verb: "Retry",
+  text: "Each starts again from its first attempt. Those of a deleted webhook or flow can't be retried, and stay.",
+  run: async (selection) => (await api.post("/deliveries/retry", selection)).retried,
+  result: (some) => `Retrying ${some}.`,
+};
+const DISMISSING = {
+  verb: "Dismiss",
+  text: "They leave this list, and are not sent. They stay in the delivery log.",
+  danger: true,
+  run: async (selection) => (await api.post("/deliveries/dismiss", selection)).dismissed,
+  result: (some) => `Dismissed ${some}.`,
+};
+
 export default async function deadLetters({ signal, query }) {
   const owners = await loadOwners();
   const owner = owners.get(query.of);
-  const selection = {
-    status: "failed",
-    ...(owner && { [owner.kind === "subscription" ? "subscriptionId" : "flowId"]: owner.id }),
-  };
+  const selection = owner ? { [owner.kind === "subscription" ? "subscriptionId" : "flowId"]: owner.id } : {};
   const list = await deliveryFeed(
     signal,
-    selection,
+    { ...selection, status: "unresolved" },
     emptyState(
       "check",
       "No dead letters",
@@ -27,26 +39,27 @@ export default async function deadLetters({ signal, query }) {
   );
   const outcome = h(".outcome");
 
-  const retryAll = () =>
-    ask({
-      title: owner ? `Retry all dead letters of ${owner.name}?` : "Retry all dead letters?",
-      text: "Each starts again from its first attempt. Those that a replay has replaced are left out.",
-      submit: "Retry all",
-      onsubmit: async () => {
-        const { retried } = await api.post("/deliveries/retry", selection);
-        fill(
-          outcome,
-          retried
-            ? notice("good", `Retrying ${plural(retried, "dead letter")}.`)
-            : notice("neutral", "There was nothing to retry."),
-        );
-        await list.reload();
-      },
-    });
+  function buttonForAll({ verb, text, danger, run, result }, options) {
+    const onsubmit = async () => {
+      const count = await run(selection);
+      fill(
+        outcome,
+        count
+          ? notice("good", result(plural(count, "dead letter")))
+          : notice("neutral", `There was nothing to ${verb.toLowerCase()}.`),
+      );
+      await list.reload();
+    };
+    const [label, whose] = [`${verb} all`, owner ? ` of ${owner.name}` : ""];
+    const title = `${label} dead letters${whose}?`;
+    return button(label, () => ask({ title, text, submit: label, danger, onsubmit }), options);
+  }
 
   const choices = [
     ["", "All webhooks and flows"],
-    ...[...owners.values()].filter((each) => !each.deleted).map((each) => [each.id, each.name]),
+    ...[...owners.values()]
+      .toSorted((one, other) => one.deleted - other.deleted)
+      .map(({ id, name, deleted }) => [id, deleted ? `${name} (deleted)` : name]),
   ];
   const picker = select(owner?.id ?? "", choices, {
     class: "compact",
@@ -56,9 +69,12 @@ export default async function deadLetters({ signal, query }) {
   return page(
     {
       title: "Dead letters",
-      lead: "Deliveries and runs that failed on their last attempt.",
+      lead: "Deliveries and runs that failed on their last attempt, until you retry or dismiss them.",
       actions: can("settings:write")
-        ? button("Retry all", retryAll, { icon: "retry", look: "primary needs-rows" })
+        ? [
+            buttonForAll(DISMISSING, { icon: "close", look: "needs-rows" }),
+            !owner?.deleted && buttonForAll(RETRYING, { icon: "retry", look: "primary needs-rows" }),
+          ]
         : lacking(["settings:write"], "Retrying"),
     },
     outcome,

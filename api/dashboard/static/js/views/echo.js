@@ -64,6 +64,8 @@ function detail({ headers, body, deliveryId }) {
     section(
       "Headers",
       codeBlock(lines.sort().join("\n")),
+      Object.values(headers).includes("[redacted]") &&
+        h("p.muted", "Values are kept only of the headers that Rowcast sets, as others may be secret."),
       h("a", { href: href(path`/deliveries/${deliveryId}`) }, "Open the delivery"),
     ),
     section("Body", jsonBlock(body)),

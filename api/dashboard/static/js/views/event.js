@@ -1,6 +1,7 @@
 import { path } from "../lib/address.js";
 import { api } from "../lib/api.js";
-import { eventDetail, resourceLabel } from "../parts/events.js";
+import { eventDetail } from "../parts/events.js";
+import { resourceLabel } from "../parts/resources.js";
 import { card, page } from "../ui/page.js";
 
 export default async function event({ signal }, id) {

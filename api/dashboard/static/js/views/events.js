@@ -4,7 +4,8 @@ import { fill, h, uniqueId } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
 import { afterTyping } from "../lib/timing.js";
 import { gist } from "../parts/diff.js";
-import { eventDetail, eventType, resourceLabel } from "../parts/events.js";
+import { eventDetail, eventType } from "../parts/events.js";
+import { actorLabel, resourceLabel } from "../parts/resources.js";
 import { knownPatterns } from "../parts/topic_input.js";
 import { TRACK_EXAMPLE } from "../parts/tracked_tables.js";
 import { codeBlock } from "../ui/code.js";
@@ -108,7 +109,7 @@ function eventFeed(signal, selection) {
       eventType(event.type),
       resourceLabel(event),
       gist(event),
-      h("span.muted", event.actor),
+      h("span.muted", actorLabel(event)),
       relativeTime(event.occurredAt),
     ],
     detail: eventDetail,

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { ACTIONS } from "../parts/actions.js";
-import { loadOwners } from "../parts/deliveries.js";
+import { loadOwners } from "../parts/owners.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { linkButton } from "../ui/buttons.js";
 import { live } from "../ui/live.js";

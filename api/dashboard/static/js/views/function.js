@@ -1,6 +1,7 @@
 import { ApiError } from "../lib/api.js";
-import { deliveriesCard, loadOwners } from "../parts/deliveries.js";
+import { deliveriesCard } from "../parts/deliveries.js";
 import { missingFieldNotices } from "../parts/missing_fields.js";
+import { loadOwners } from "../parts/owners.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { chips, page } from "../ui/page.js";
 

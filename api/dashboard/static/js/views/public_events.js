@@ -3,6 +3,7 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { exactTime } from "../lib/format.js";
+import { fromOne } from "../lib/refusals.js";
 import { can, ROUTING_SCOPES, session } from "../lib/session.js";
 import { filterFact } from "../parts/subscribers.js";
 import { button } from "../ui/buttons.js";
@@ -74,7 +75,7 @@ function row({ type, description, schema, example }, exposure) {
     ),
     h(
       ".row-body.stack",
-      faults.map((fault) => notice("bad", fault)),
+      faults.map((fault) => notice("bad", fromOne(fault))),
       h(
         ".columns",
         h(".stack", section("Details", details), section("Example", jsonBlock(example))),

@@ -1,12 +1,14 @@
 import { href, path, refresh } from "../lib/address.js";
 import { api } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { count, duration, exactTime, plural } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
 import { chartGrid, deliveryCharts } from "../parts/activity.js";
-import { answerOf, deliveriesCard } from "../parts/deliveries.js";
+import { deliveriesCard } from "../parts/deliveries.js";
 import { FORMATS } from "../parts/delivery_options.js";
+import { holdNotice } from "../parts/holds.js";
 import { missingFieldNotices } from "../parts/missing_fields.js";
+import { answerOf, causeOf } from "../parts/outcomes.js";
 import { replayButton } from "../parts/replay.js";
 import {
   deleteButton,
@@ -21,9 +23,9 @@ import { BROKERS } from "../parts/target_fields.js";
 import { verifyingCard } from "../parts/verifying.js";
 import { actionButton, copyable, linkButton } from "../ui/buttons.js";
 import { codeBlock } from "../ui/code.js";
-import { live } from "../ui/live.js";
+import { keepingFocus, live } from "../ui/live.js";
 import { card, chips, facts, lacking, linkGroup, notice, page } from "../ui/page.js";
-import { allStoresBadge, holdOf, lastDelivery, publicBadge } from "./webhooks.js";
+import { allStoresBadge, lastDelivery, publicBadge } from "./webhooks.js";
 
 const TABS = { deliveries: "Deliveries", activity: "Activity", verify: "How to verify" };
 
@@ -34,14 +36,20 @@ export default async function webhook({ signal, query }, id) {
   const tabs = Object.entries(TABS).filter(([each]) => each !== "verify" || !isBroker);
   const tab = tabs.some(([each]) => each === query.tab) ? query.tab : "deliveries";
   const outcome = h(".outcome");
+  const [state, hold] = [h("span"), h(".outcome")];
   const loadHealth = async () => {
-    const { lastDeliveryAt, lastStatus, failureCount, disabledReason, heldUntil, heldReason } =
-      await api.get(route);
-    if (disabledReason !== saved.disabledReason && !signal.aborted) refresh();
-    return { lastDeliveryAt, lastStatus, failureCount, heldUntil, heldReason };
+    const latest = await api.get(route);
+    const isSwitched = latest.enabled !== saved.enabled || latest.disabledReason !== saved.disabledReason;
+    if (isSwitched && !signal.aborted) refresh();
+    return latest;
+  };
+  const drawHealth = (latest) => {
+    fill(state, stateBadge(latest));
+    keepingFocus(hold, () => fill(hold, holdNotice(latest, route, outcome)));
+    return healthFacts(latest);
   };
   const [health, panel, missingFields] = await Promise.all([
-    live(signal, 3, loadHealth, healthFacts),
+    live(signal, 3, loadHealth, drawHealth),
     panelOf(tab, signal, id),
     missingFieldNotices(id),
   ]);
@@ -60,10 +68,11 @@ export default async function webhook({ signal, query }, id) {
     {
       title: saved.name,
       parent: ["Webhooks", "/webhooks"],
-      status: [stateBadge(saved), saved.public && publicBadge(), saved.allStores && allStoresBadge()],
+      status: [state, saved.public && publicBadge(), saved.allStores && allStoresBadge()],
       actions,
     },
     stateNotice(saved),
+    hold,
     missingFields,
     outcome,
     h(
@@ -104,13 +113,15 @@ function panelOf(tab, signal, id) {
 }
 
 function testResult({ delivery }) {
-  const result = `${answerOf(delivery)}, after ${duration(delivery.durationMs ?? 0)}.`;
+  if (delivery.status !== "delivered" && !delivery.error)
+    return notice("warn", [h("strong", "The test has not been sent. "), "It waits among the deliveries."]);
+  const result = `${answerOf(delivery) || "Accepted by the broker"}, after ${duration(delivery.durationMs ?? 0)}.`;
   if (delivery.status === "delivered")
     return notice("good", [h("strong", "The test was delivered. "), result]);
   return notice("bad", [
     h("strong", "The test failed. "),
     result,
-    delivery.errorDetail && ` ${delivery.errorDetail}`,
+    delivery.errorDetail && ` ${causeOf(delivery)}`,
     delivery.responseBody && codeBlock(delivery.responseBody),
   ]);
 }
@@ -129,7 +140,6 @@ function healthFacts(health) {
   return facts({
     "Last delivery": lastDelivery({ ...health, failureCount: 0 }),
     "Failures in a row": count(health.failureCount),
-    Held: holdOf(health),
   });
 }
 

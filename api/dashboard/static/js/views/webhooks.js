@@ -1,8 +1,10 @@
 import { href, path } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, exactTime, relativeTime } from "../lib/format.js";
+import { count, relativeTime } from "../lib/format.js";
 import { can, ROUTING_SCOPES } from "../lib/session.js";
+import { holdOf } from "../parts/holds.js";
+import { errorWords } from "../parts/outcomes.js";
 import { stateBadge } from "../parts/subscribers.js";
 import { linkButton } from "../ui/buttons.js";
 import { live } from "../ui/live.js";
@@ -35,21 +37,16 @@ export function noWebhooks() {
 export const publicBadge = () => badge("accent", "Public");
 export const allStoresBadge = () => badge("accent", "All stores");
 
-export function lastDelivery({ lastDeliveryAt, lastStatus, failureCount }) {
+export function lastDelivery({ lastDeliveryAt, lastStatus, lastError, failureCount }) {
   if (!lastDeliveryAt) return h("span.muted", "None yet");
   return [
-    badge(lastStatus >= 200 && lastStatus < 300 ? "good" : "bad", lastStatus ?? "No answer"),
+    // A broker gives no status, and a DELETE that finds nothing succeeds with a 404.
+    badge(lastError ? "bad" : "good", lastStatus ?? (lastError ? "Failed" : "Delivered")),
     " ",
     h("span.muted", relativeTime(lastDeliveryAt)),
+    lastError && !lastStatus && h("span.subline", errorWords(lastError)),
     failureCount > 1 && h("span.subline", `${count(failureCount)} failures in a row`),
   ];
-}
-
-export function holdOf({ heldReason, heldUntil }) {
-  if (heldReason === "retry_after") return ["The endpoint asked to wait until ", exactTime(heldUntil)];
-  if (heldReason !== "probing") return null;
-  const next = heldUntil && [". Next: ", exactTime(heldUntil)];
-  return ["The endpoint is failing, and gets one probe at a time", next];
 }
 
 function targetText({ kind, url, connection, topic }) {
@@ -69,7 +66,7 @@ function row(webhook) {
       webhook.allStores && [" ", allStoresBadge()],
       h("span.subline", targetText(webhook.target)),
     ],
-    webhook.heldReason ? [badge("warn", "Held"), h("span.subline", holdOf(webhook))] : stateBadge(webhook),
+    [stateBadge(webhook), webhook.heldReason && h("span.subline", holdOf(webhook))],
     [chips(webhook.topics), webhook.filter && h("span.subline", "Filtered")],
     lastDelivery(webhook),
   ];
