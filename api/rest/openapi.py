@@ -155,7 +155,8 @@ def _errors(endpoint: Endpoint) -> list[int]:
         return [503] if reads else [400, 401, 413, 503]
     expires = "since" in endpoint.input.__struct_fields__ or "after" in endpoint.input.__struct_fields__
     statuses = [400, 401, 403, 404, 503]
-    statuses += [] if reads else [409, 413]
+    statuses += [] if endpoint.method in ("GET", "HEAD") else [409]
+    statuses += [] if reads else [413]
     statuses += [410] if expires else []
     statuses += [412] if IF_MATCH in endpoint.safeguards else []
     statuses += [429] if endpoint.media_type == "text/event-stream" or endpoint.admits_portal else []
