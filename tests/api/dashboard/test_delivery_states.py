@@ -69,6 +69,21 @@ def test_a_hold_is_shown_and_can_be_lifted_and_a_replay_is_counted(
     wait_for_deliveries(3, "delivered")
 
 
+def test_a_probe_can_be_brought_forward(dashboard, server, db, subscribe):
+    hook = subscribe("https://crm.example.com/hook")["id"]
+    db.execute(
+        """update rowcast.subscriber_states
+        set is_probing = true, held_reason = 'probing', resume_at = now() + interval '10 minutes'"""
+    )
+    for client, status in (server.client("settings:read"), 403), (server.client(store="acme"), 404):
+        assert client.post(f"/api/subscriptions/{hook}/lift-hold").status_code == status
+    dashboard.log_in(f"/webhooks/{hook}")
+    dashboard.expect_text("gets one probe at a time. Next:")
+    dashboard.button("Probe now").click()
+    dashboard.expect_text("The next probe has been brought forward.", "gets one probe at a time.")
+    expect(dashboard.button("Probe now")).to_have_count(0)
+
+
 def test_each_failure_has_its_cause_and_dead_letters_can_be_dismissed(
     dashboard, server, api, db, subscribe, make_receiver, worker, wait_for_deliveries
 ):
