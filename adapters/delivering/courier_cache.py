@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from rowcast.adapters.delivering.services import Services
-from rowcast.adapters.delivering.target_kinds import BatchCourier, Courier, TargetKind
+from rowcast.adapters.delivering.target_kinds import BatchCourier, Courier, TargetKind, TargetKinds
 from rowcast.core.delivery.attempts import DueDelivery, Outcome
 from rowcast.core.delivery.retries import RetryPolicy
 from rowcast.core.delivery.subscribers import Subscriber
@@ -42,18 +42,21 @@ class _BrokenCourier:
 
 
 class CourierCache:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, kinds: TargetKinds) -> None:
         self._services = services
+        self._kinds = kinds
         self._setups: OrderedDict[str, Setup] = OrderedDict()
 
     def get(self, subscriber_id: str, now: float) -> Setup | None:
         setup = self._setups.get(subscriber_id)
         return setup if setup and setup.expires_at > now else None
 
-    def load(self, subscriber_id: str, kind: TargetKind, subscriber_json: str) -> Setup:
+    def load(self, subscriber_id: str, subscriber_json: str) -> Setup:
         setup = self._setups.pop(subscriber_id, None)
         # A courier may have limits of its own in flight, so it is replaced only when its fields change.
         if setup is None or setup.source_hash != hash(subscriber_json):
+            # The kind is read with the other fields, as an edit can change it.
+            kind = self._kinds[msgspec.json.decode(subscriber_json, type=Subscriber).kind]
             subscriber, courier = self._open(subscriber_id, kind, subscriber_json)
             setup = Setup(
                 subscriber,

@@ -50,8 +50,7 @@ class Dispatcher:
         self.lease = lease
         self.windows = Windows(services.settings.disable_after)
         self.erasure_count = 0
-        self._kinds = kinds
-        self._couriers = CourierCache(services)
+        self._couriers = CourierCache(services, kinds)
         self._sweep_at = 0.0
 
     def wind_down(self) -> None:
@@ -155,9 +154,7 @@ class Dispatcher:
 
     def _apply_grant(self, window: Window, grant: SlotGrant, now: float) -> None:
         if grant.subscriber_json:
-            setup = self._couriers.load(
-                window.owner.id, self._kinds[window.owner.kind], grant.subscriber_json
-            )
+            setup = self._couriers.load(window.owner.id, grant.subscriber_json)
         elif (cached := self._couriers.get(window.owner.id, now)) is not None:
             setup = cached
         else:

@@ -44,6 +44,8 @@ class Window:
 
     # The most deliveries in one request.
     max_events: int = 1
+    # Whether it has claimed deliveries with an ordering key. They keep it when an edit turns order off.
+    has_claimed_lines: bool = False
 
     is_exclusive: bool = False
     slots: int = 0
@@ -87,9 +89,8 @@ class Window:
     @property
     def is_ordered(self) -> bool:
         """Whether a delivery may have to wait for an earlier one of its resource."""
-        return self.setup is not None and bool(
-            self.setup.subscriber.ordered or self.setup.subscriber.coalesce_ms
-        )
+        subscriber = self.setup and self.setup.subscriber
+        return self.has_claimed_lines or bool(subscriber and (subscriber.ordered or subscriber.coalesce_ms))
 
     @property
     def slots_needed(self) -> int:
@@ -172,6 +173,7 @@ class Window:
     def take_claim(self, request: ClaimRequest, claimed: Claimed) -> None:
         self.queue += in_lines(claimed.deliveries) if self.max_events > 1 else claimed.deliveries
         self.returned_ids += claimed.without_event
+        self.has_claimed_lines |= any(delivery.ordering_key for delivery in claimed.deliveries)
         is_full = claimed.row_count >= (1 if request.is_probe else request.size)
         self.has_backlog |= is_full or request.after_due_at is not None
         # In a backlog, the cursor steps over the dead index entries of what has been delivered.

@@ -1,2 +1,3 @@
--- name: store
-select id, name, rowcast.store_source(id, source) as source, mode from rowcast.stores where id = %(id)s
+-- name: store_of_event
+select coalesce((select store_id from rowcast.event_log where id = %(id)s),
+                (select store_id from rowcast.public_events where id = %(id)s))

@@ -9,7 +9,8 @@ for each row execute function rowcast.reset_subscriber_state();
 drop trigger if exists reset_state on rowcast.subscribers;
 create constraint trigger reset_state after update on rowcast.subscribers
 deferrable initially deferred
-for each row when ((new.enabled, new.url, new.rate_limit) is distinct from (old.enabled, old.url, old.rate_limit))
+for each row when ((new.enabled, new.url, new.connection, new.topic, new.rate_limit)
+                   is distinct from (old.enabled, old.url, old.connection, old.topic, old.rate_limit))
 execute function rowcast.reset_subscriber_state();
 
 create or replace trigger note_creation after insert on rowcast.subscribers

@@ -4,6 +4,7 @@ import json
 import ssl
 from collections import defaultdict
 
+import psutil
 import pytest
 import trustme
 from cloudevents.v1.kafka import KafkaMessage, from_structured
@@ -32,6 +33,9 @@ class Feed:
         return self.api.get("/api/deliveries", params=self.where | {"subscriptionId": self.id}).json()[
             "deliveries"
         ]
+
+    def edit(self, **fields):
+        self.api.patch(f"/api/subscriptions/{self.id}", json=self.where | fields).raise_for_status()
 
     def ping(self):
         return self.api.post(f"/api/subscriptions/{self.id}/test", json=self.where).json()["delivery"]
@@ -77,6 +81,46 @@ def test_the_message_is_the_envelope_and_row_text_stays_text(broker, connected, 
 
     assert feed.ping()["status"] == "delivered"
     assert sorted(each.envelope["type"] for each in broker.received()) == ["order.placed", "test.ping"]
+
+
+def test_a_test_leaves_no_connection_open(broker, connected, make_server):
+    feed = Feed(make_server(connected(broker.url)), broker.kind)
+    assert [feed.ping()["status"] for _ in range(3)] == ["delivered"] * 3
+    own = psutil.Process().net_connections
+    wait_for(lambda: not any(each.raddr and each.raddr.port == broker.port for each in own()))
+
+
+def test_a_running_worker_follows_a_change_of_kind(
+    tmp_path, connected, make_server, make_worker, db, receiver
+):
+    with RedisServer(tmp_path) as redis:
+        settings = connected(redis.url)
+        feed = Feed(make_server(settings), "redis")
+        make_worker(settings)
+        emit(db)
+        wait_for(redis.received)
+        feed.edit(target={"kind": "webhook", "url": receiver.url})
+        # The edit takes a moment to reach the worker.
+        wait_for(lambda: emit(db) or receiver.requests)
+    assert "internal" not in {each["error"] for each in feed.deliveries()}
+
+
+def test_each_stores_merged_updates_go_to_that_stores_topic(tmp_path, connected, make_server, drain, db):
+    with RedisServer(tmp_path) as redis:
+        settings = connected(redis.url)
+        Feed(make_server(settings), "redis", allStores=True, coalesceMs=3_600_000)
+        for number, store in enumerate("abab"):
+            db.execute(
+                "select rowcast.emit('order.updated', %s, '1', %s)", [json.dumps({"n": number}), store]
+            )
+        drain(settings)
+        db.execute("update rowcast.pending_deliveries set next_attempt_at = now()")
+        drain(settings)
+        sent = [(each.topic, each.envelope["data"]) for each in redis.received()]
+    assert sorted((topic, data["store"]["id"], data["object"]["n"]) for topic, data in sent) == [
+        ("shop.a.order.updated", "a", 2),
+        ("shop.b.order.updated", "b", 3),
+    ]
 
 
 def test_an_outage_under_load_loses_nothing_keeps_order_and_holds_nobody_else(

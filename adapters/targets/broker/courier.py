@@ -29,7 +29,7 @@ class BrokerCourier:
         self._template = TopicTemplate(subscriber.topic)
         self._wrap, self._content_type = _FORMATS[subscriber.format]
         self._publisher: Publisher | None = None
-        connection, timeout = subscriber.connection, subscriber.timeout_ms / 1000
+        connection, timeout = subscriber.connection.lower(), subscriber.timeout_ms / 1000
         try:
             self._publisher = services.clients.get(
                 (broker.name, connection, timeout),

@@ -58,9 +58,7 @@ class KafkaPublisher:
             ) from None
 
     async def publish(self, message: Message) -> None:
-        if self._session is None or self._session.ended.is_set():
-            self._session = _Session(self._configuration)
-        session = self._session
+        session = await self._open_session()
         try:
             async with asyncio.timeout(self._timeout + _VERDICT_SECONDS):
                 error = await session.produce(message)
@@ -80,6 +78,13 @@ class KafkaPublisher:
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
+
+    async def _open_session(self) -> "_Session":
+        while self._session and self._session.ended.is_set():
+            ended, self._session = self._session, None
+            await ended.close()
+        self._session = self._session or _Session(self._configuration)
+        return self._session
 
 
 class _Session:
@@ -109,6 +114,8 @@ class _Session:
     async def close(self) -> None:
         self.ended.set()
         await asyncio.to_thread(self._thread.join)
+        # Its callbacks refer to this session, so it would keep its threads and sockets until a full collection.
+        await asyncio.to_thread(self._producer.close)
 
     def _note_report(self, report: _Report, error: KafkaError | None, _message: object) -> None:
         self._reported.append((report, error))

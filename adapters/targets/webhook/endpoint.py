@@ -38,8 +38,8 @@ class Endpoint:
         if answer.not_sent:
             return Outcome(wait_seconds=NO_SOCKET_SECONDS)
         # A deletion may be repeated, or be of something that was never sent. Either way the thing is gone.
-        if answer.status == 404 and request.method == "DELETE":
-            return Outcome(response_status=404)
+        if answer.status in (404, 410) and request.method == "DELETE":
+            return Outcome(response_status=answer.status)
         is_kept = answer.error and answer.body and self._keeps_answers
         kept = kept_text(answer.body, secrets) if is_kept else None
         return Outcome(answer.error, answer.status, kept, answer.retry_after, answer.detail)

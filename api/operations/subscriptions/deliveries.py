@@ -30,6 +30,7 @@ from rowcast.api.operations.subscriptions.old_keys import old_ordering_keys
 from rowcast.api.operations.subscriptions.public_limits import counted_as_test
 from rowcast.api.operations.subscriptions.stored_secrets import check_decryptable
 from rowcast.api.operations.subscriptions.subscribers import reach_of
+from rowcast.api.operations.subscriptions.subscription_checks import check_connection
 from rowcast.api.operations.subscriptions.subscriptions import find_subscription
 from rowcast.core.errors import Conflict, InvalidInput, NotFound
 from rowcast.core.events.event import OPERATORS_STORE
@@ -179,9 +180,10 @@ async def send_test_event(
     runtime, sample = context.runtime, None
     async with context.connection() as connection:
         subscription = await find_subscription(context, connection, subscription_id)
-        # Only requests to a URL use the subscription's secrets.
         if subscription["url"]:
             await check_decryptable(context, connection, subscription_id)
+        else:
+            check_connection(context, subscription)
         if wanted.type is not None and wanted.type != PING_TYPE:
             if not subscription["public"]:
                 raise InvalidInput(

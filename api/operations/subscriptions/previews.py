@@ -39,8 +39,11 @@ async def preview_request(context: Context, query: PreviewQuery) -> RequestPrevi
             columns = checked_draft(context, query.subscription)
         if not columns["url"]:
             raise InvalidInput("A broker gets the envelope as a message, not a request.", field="target.kind")
+        store_id = context.store_id
+        if columns["all_stores"]:
+            store_id = await fetch_value(connection, QUERIES["store_of_event"], {"id": query.event_id})
         read = read_public_event if columns["public"] else read_event
-        event = await read(connection, context.store_id, query.event_id)
+        event = await read(connection, store_id, query.event_id)
         if event is None:
             raise NotFound(
                 f"There is no such {'public ' if columns['public'] else ''}event.", field="eventId"
@@ -56,8 +59,10 @@ async def show_request(
     delivery_id: str,
     event_type: str,
 ) -> RequestPreview:
-    """It is made by the code that sends, but no secret is ever given to that."""
-    (store,) = await fetch_all(connection, Store, QUERIES["store"], {"id": event.store_id})
+    """Builds the request with the code that sends it, which gets stand-ins for the secrets."""
+    (store,) = await fetch_all(
+        connection, Store, load_queries("stores")["for_envelopes"], {"ids": [event.store_id]}
+    )
     brand = context.runtime.settings.brand
     builder = RequestBuilder(
         store=store,

@@ -8,7 +8,7 @@ from rowcast.api.operations.subscriptions.all_stores import check_may_serve_all_
 from rowcast.api.operations.subscriptions.shapes import NewSubscription
 from rowcast.api.operations.subscriptions.stored_secrets import Columns
 from rowcast.api.operations.subscriptions.subscription_columns import columns_of, default_columns
-from rowcast.core.errors import Forbidden, InvalidInput
+from rowcast.core.errors import Conflict, Forbidden, InvalidInput
 from rowcast.core.events.bus_topics import check_bus_topic
 from rowcast.core.events.topics import check_topics
 from rowcast.core.filters import compile_filter
@@ -57,6 +57,14 @@ def check_columns(context: Context, new: Columns, columns: Columns) -> None:
     kinds = subscription_kinds(context.runtime.settings)
     _check_kind_fits(kinds, columns)
     kinds[columns["target_kind"]].check_fields(new, columns)
+
+
+def check_connection(context: Context, columns: Columns) -> None:
+    """Refuses if this process lacks the client or the setting that a saved broker target needs."""
+    try:
+        subscription_kinds(context.runtime.settings)[columns["target_kind"]].check_fields(columns, columns)
+    except InvalidInput as error:
+        raise Conflict(f"Nothing can be sent from this server. {error.message}") from None
 
 
 def foreign_columns(kinds: TargetKinds, kind_name: str) -> dict[str, str]:

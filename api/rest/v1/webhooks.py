@@ -33,10 +33,10 @@ V1_FIELDS = {"topics": "events", "target.url": "url", "target.secret": "secret"}
 
 @operation("settings:read")
 async def list_v1_webhooks(context: Context) -> V1WebhookList:
-    """List the store's subscriptions, oldest first, without the public ones and those for all stores."""
-    listed = await subscriptions.list_subscriptions(context)
+    """List the store's subscriptions, oldest first, without public ones, brokers and those for all stores."""
+    listed = (await subscriptions.list_subscriptions(context)).subscriptions
     return V1WebhookList(
-        [_webhook(each) for each in listed.subscriptions if not (each.public or each.all_stores)]
+        [_webhook(each) for each in listed if each.target.url and not (each.public or each.all_stores)]
     )
 
 

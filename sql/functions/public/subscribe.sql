@@ -43,6 +43,9 @@ begin
 
     if existing.is_public <> public then
         perform rowcast.refuse('public', format('The subscription %L exists, and `public` is fixed at creation', name));
+    elsif existing.connection is not null then
+        perform rowcast.refuse('name', format(
+            'The subscription %L exists, and has a %s target, which takes no URL', name, existing.target_kind));
     elsif existing.id is not null then
         -- One that somebody paused has no reason, and stays paused.
         mended := existing.disabled_reason is not null

@@ -2,6 +2,7 @@
 
 import sys
 
+import psycopg
 import pytest
 from msgspec.structs import replace
 
@@ -91,3 +92,25 @@ def test_apply_reads_the_connection_from_a_file_and_doctor_misses_it(cli, tmp_pa
     assert [tuple(row) for row in saved] == [("main", "shop", 5, 0)]
     assert "ROWCAST_CONNECTION_MAIN" in cli("doctor", status=1).stdout
     assert "ROWCAST_CONNECTION_MAIN" not in cli("doctor", status=None, env=variables).stdout
+
+
+def test_faces_that_know_only_urls_leave_it_alone(api, operator, subscribe, db):
+    made = subscribe(operator, name="feed", target=REDIS)
+    assert api.get("/api/v1/webhooks").json()["data"] == []
+    assert api.patch(f"/api/v1/webhooks/{made['id']}", json={"events": made["topics"]}).status_code == 403
+    with pytest.raises(psycopg.Error, match="has a redis target"):
+        db.execute("select rowcast.subscribe('feed', '{*}', 'https://example.com')")
+
+
+def test_a_new_topic_or_connection_ends_a_hold(operator, subscribe, db):
+    path = f"/api/subscriptions/{subscribe(operator, target=REDIS)['id']}"
+    for target, is_held in [({"maxLength": 5}, True), ({"topic": "other"}, False), (NATS, False)]:
+        db.execute("update rowcast.subscriber_states set resume_at = now() + interval '1 hour'")
+        operator.patch(path, json={"target": target}).raise_for_status()
+        assert bool(operator.get(path).json()["heldUntil"]) == is_held
+
+
+def test_a_test_from_a_server_without_the_setting_names_it(operator, subscribe, make_server, settings):
+    path = f"/api/subscriptions/{subscribe(operator, target=REDIS)['id']}/test"
+    answer = make_server(settings).client(operator=True).post(path)
+    assert (answer.status_code, "ROWCAST_CONNECTION_STREAM" in answer.text) == (409, True)

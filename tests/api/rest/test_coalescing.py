@@ -210,3 +210,13 @@ def test_with_all_stores_each_stores_resource_merges_apart(server, db, subscribe
     drain()
     events = [request.json() for request in receiver.requests]
     assert sorted((event["data"]["store"]["id"], total_of(event)) for event in events) == [("a", 2), ("b", 3)]
+
+
+def test_updates_that_wait_when_coalescing_is_removed_go_at_once(api, db, subscribe, drain, receiver):
+    receiver.respond = lambda request: 500 if total_of(request.json()) == 1 else 200
+    path = f"/api/subscriptions/{subscribe(coalesceMs=HOUR)['id']}"
+    set_totals(db, *range(1, 61))
+    drain()
+    api.patch(path, json={"coalesceMs": None})
+    drain()
+    assert [total for _, _, total in steps(receiver)] == list(range(1, 61))

@@ -216,3 +216,29 @@ def test_a_public_subscriptions_templates_see_only_the_public_event(api, db, sub
     assert preview(deliveries(api)[0]["eventId"]).json()["body"].encode() == receiver.requests[0].body
     private = db.execute("select id from rowcast.events where type = 'order.created'").fetchone()
     assert preview(private.id).status_code == 404
+
+
+@pytest.mark.parametrize("status", [404, 410])
+def test_deleting_what_is_gone_counts_as_delivered(api, subscribe, emit, drain, receiver, status):
+    receiver.respond = lambda request: status
+    id = subscribe(requests=[{"method": "DELETE", "path": "/{{resourceId}}"}])["id"]
+    emit(resource_id="1")
+    drain()
+    (delivery,) = api.get("/api/deliveries").json()["deliveries"]
+    assert (delivery["status"], delivery["responseStatus"]) == ("delivered", status)
+    assert api.get(f"/api/subscriptions/{id}").json()["enabled"]
+
+
+def test_a_preview_for_all_stores_takes_any_stores_event(server, subscribe, emit, drain, receiver):
+    operator = server.client(operator=True)
+    saved = subscribe(operator, allStores=True)
+    emit(store="acme")
+    drain()
+    (sent,) = receiver.requests
+
+    def preview(subscription):
+        query = {"subscription": subscription, "eventId": sent.json()["id"]}
+        return operator.post("/api/subscriptions/preview", json=query)
+
+    assert preview(saved["id"]).json()["body"] == preview(saved).json()["body"] == sent.body.decode()
+    assert preview(saved | {"allStores": False}).status_code == 404
