@@ -114,7 +114,7 @@ class _Session:
     async def close(self) -> None:
         self.ended.set()
         await asyncio.to_thread(self._thread.join)
-        # Its callbacks refer to this session, so it would keep its threads and sockets until a full collection.
+        # Its callbacks refer to this session, so its threads and sockets would stay until a full collection.
         await asyncio.to_thread(self._producer.close)
 
     def _note_report(self, report: _Report, error: KafkaError | None, _message: object) -> None:
