@@ -1,17 +1,21 @@
 """Compares what the code declares with what a database has, and gives the steps that bring them together."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from django.db import connections
+from django.db.migrations import AddField, Migration, RunSQL, SeparateDatabaseAndState
+from django.db.migrations.operations.base import Operation
 
 from rowcast.api.django.declarations import rules
 from rowcast.api.django.queries import query
 from rowcast.api.django.tables import Options, Table, tables_on
 
 Row = dict[str, Any]
+# The migrations that are about to run, each with whether it runs backwards.
+Plan = Sequence[tuple[Migration, bool]]
 # A file in sql/queries, the name of a query in it, and its values.
 Call = tuple[str, str, dict[str, Any]]
 
@@ -46,29 +50,22 @@ class Comparison:
             *self._rule_changes(),
         ]
 
-    def precautions(self, apps_going_back: set[str]) -> Iterator[Step]:
-        """Limits tables to the columns that they record now, where a migration may add one that is secret.
+    def precautions(self, plan: Plan) -> Iterator[Step]:
+        """Limits tables to the columns that they record now, where a migration may write a secret to another.
 
         `track` can't exclude a column before it exists, and by then it may have been written to.
         """
-        at_risk = [
-            found
-            for table, found in self._tables
-            if found
-            and (
-                table.options.include is not None
-                or table.options.hidden - set(found["columns"])
-                or table.model._meta.app_label in apps_going_back
-            )
-        ]
-        if self._may_be_renaming():
-            at_risk += filter(None, (self._find(row["name"]) for row in self._undeclared_tables()))
-        for found in at_risk:
-            tracked = self._tracked.get(found["name"])
-            if tracked and tracked["include"] is None:
-                narrowed = _narrowed(tracked, set(found["columns"]))
-                if narrowed.named <= set(found["columns"]):
-                    yield Step(f"table {found['name']}", "", (_track(found["name"], narrowed),))
+        for table, found in self._tables:
+            tracked = self._tracked.get(found["name"]) if found else None
+            if found and tracked:
+                withheld = _newly_hidden(table, tracked)
+                if withheld or (tracked["include"] is None and _may_gain_secret(table, found, tracked, plan)):
+                    yield from _narrowing(found, tracked, withheld)
+        for row in self._undeclared_tables() if self._may_be_renaming() else ():
+            found = self._find(row["name"])
+            tracked = self._tracked.get(found["name"]) if found else None
+            if found and tracked and tracked["include"] is None:
+                yield from _narrowing(found, tracked, set())
 
     def _find(self, name: str) -> Row | None:
         return next(iter(query(self._using, "find_table", {"table": name})), None)
@@ -166,11 +163,56 @@ def _comparable(option: str, value: object) -> object:
     return set(value) if isinstance(value, list) and option != "key" else value
 
 
-def _narrowed(tracked: Row, columns: set[str]) -> Options:
-    """A table's present options, as an allow-list of the columns that it records."""
+def _newly_hidden(table: Table, tracked: Row) -> set[str]:
+    """Columns that the database still records, and that the code no longer wants recorded."""
+    include = table.options.include
+    hidden = table.options.hidden | (set() if include is None else table.columns - set(include))
+    # The present options can't do without these.
+    key = tracked["key"] or [each.column for each in table.model._meta.pk_fields]
+    needed = {*key, tracked["store_column"], tracked["store_via"]}
+    return (hidden & set(tracked["visible"] or ())) - needed
+
+
+def _may_gain_secret(table: Table, found: Row, tracked: Row, plan: Plan) -> bool:
+    options, app = table.options, table.model._meta.app_label
+    if options.include is not None or options.hidden - set(found["columns"]):
+        return True
+    if any(backwards and migration.app_label == app for migration, backwards in plan):
+        return True
+    # To change a column's type, a migration often copies it to another that the code never names.
+    has_secret = set(found["columns"]) - set(tracked["visible"] or ())
+    return bool(has_secret) and any(
+        _may_add_unknown_column(table, migration.app_label, each)
+        for migration, _ in plan
+        for each in migration.operations
+    )
+
+
+def _may_add_unknown_column(table: Table, app: str, operation: Operation) -> bool:
+    meta = table.model._meta
+    if isinstance(operation, SeparateDatabaseAndState):
+        return any(_may_add_unknown_column(table, app, each) for each in operation.database_operations)
+    if isinstance(operation, RunSQL):
+        return meta.db_table.lower() in str([operation.sql, operation.reverse_sql]).lower()
+    if isinstance(operation, AddField) and (app, operation.model_name_lower) == (
+        meta.app_label,
+        meta.model_name,
+    ):
+        shown = [
+            each for each in meta.get_fields() if getattr(each, "column", "") not in table.options.hidden
+        ]
+        return operation.name not in {each.name for each in shown}
+    return False
+
+
+def _narrowing(found: Row, tracked: Row, withheld: set[str]) -> Iterator[Step]:
+    """Keeps a table's present options, with an allow-list of the columns that it records."""
     now = Options(**{option.name: tracked[option.name] for option in fields(Options)})
-    visible, redacted = tracked["visible"], [name for name in tracked["redacted"] if name in columns]
-    return replace(
+    columns = set(found["columns"]) - withheld
+    visible, redacted = (
+        [name for name in tracked[each] if name in columns] for each in ("visible", "redacted")
+    )
+    narrowed = replace(
         now,
         include=[*visible, *redacted],
         exclude=[],
@@ -180,6 +222,8 @@ def _narrowed(tracked: Row, columns: set[str]) -> Options:
         number_column=now.number_column if now.number_column in columns else None,
         name_column=now.name_column if now.name_column in columns else None,
     )
+    if narrowed.named <= columns:
+        yield Step(f"table {found['name']}", "", (_track(found["name"], narrowed),))
 
 
 def _track(table: str, options: Options) -> Call:

@@ -1,24 +1,20 @@
 """Rowcast's part in `manage.py migrate`: it is installed before the migrations, and tracks after them."""
 
 import sys
-from collections.abc import Sequence
 from typing import Any, TextIO
 
 import psycopg
 from django.core.management import CommandError
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
-from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
 from rowcast.api.django.app import project_apps
 from rowcast.api.django.configuration import database_url, is_postgres
 from rowcast.api.django.declarations import rules
-from rowcast.api.django.drift import Comparison, Step
+from rowcast.api.django.drift import Comparison, Plan, Step
 from rowcast.api.django.queries import is_installed, query
 from rowcast.api.django.tables import tables_on
 from rowcast.core.errors import RowcastError
-
-Plan = Sequence[tuple[Migration, bool]]
 
 
 def uses_rowcast(using: str) -> bool:
@@ -39,8 +35,7 @@ def before_migrating(using: str, plan: Plan = (), **_: Any) -> None:
     except (RowcastError, psycopg.Error) as error:
         raise CommandError(f"Rowcast could not be installed or upgraded: {_explain(error)}") from error
     if plan:
-        going_back = {migration.app_label for migration, backwards in plan if backwards}
-        for step in Comparison(using).precautions(going_back):
+        for step in Comparison(using).precautions(plan):
             _apply(using, step)
 
 

@@ -4,9 +4,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from django.apps import apps
 from django.core import checks
 from django.core.management import CommandError, call_command
-from django.db import connection, transaction
+from django.core.management.sql import emit_pre_migrate_signal
+from django.db import connection, migrations, models, transaction
+from django.db.migrations.state import ProjectState
 from ledger import events as ledger_events
 from ledger.models import Entry
 from market.models import Cafe, Line, Order, Place, Tag
@@ -158,13 +161,52 @@ def test_migrating_back_and_forth_keeps_recording_and_never_shows_a_hidden_colum
     ]
 
 
+COPY_CARD = """update market_order set spare = "cardRef", amount = 1"""
+ADD_SPARE = migrations.AddField("order", "spare", models.TextField(null=True))
+
+
+@pytest.mark.parametrize(
+    ("operations", "hidden"),
+    [
+        ([ADD_SPARE, migrations.RunSQL(COPY_CARD)], ("card",)),
+        ([migrations.RunSQL(f"alter table market_order add spare text; {COPY_CARD}")], ("card",)),
+        (
+            [migrations.RunSQL("""update market_order set status = "cardRef", amount = 1""")],
+            ("card", "status"),
+        ),
+    ],
+    ids=["a passing field", "a passing column", "a column that the same release hides"],
+)
+def test_a_migration_that_copies_a_secret_records_no_copy(rowcast, operations, hidden):
+    migration = migrations.Migration("0003_copy", "market")
+    migration.operations = operations
+    Order.objects.create()
+    edited = [
+        replace(each, lists={"exclude": hidden}) if each.model is Order else each
+        for each in declarations.tracked_models
+    ]
+    try:
+        with declaring(edited):
+            emit_pre_migrate_signal(0, False, "default", plan=[(migration, False)])
+            with connection.schema_editor() as editor:
+                migration.apply(ProjectState.from_apps(apps), editor)
+            run("migrate")
+            sql("update market_order set amount = 2")
+    finally:
+        sql("alter table market_order drop column if exists spare")
+        run("migrate")
+    updates = rowcast.events("order.updated")
+    assert [event.data["amount"] for event in updates] == [1, 2]
+    assert "tok_" not in repr(updates)
+
+
 def test_a_table_that_awaits_its_rename_stays_tracked(rowcast, monkeypatch):
     monkeypatch.setattr(Line._meta, "db_table", "market_item")
     run("migrate")
     sql("""with o as (insert into market_order values (70, 'acme', 'new', 1, '') returning id)
            insert into market_line (order_id) select id from o""")
     assert rowcast.one("line.created").store_id == "acme"
-    (precaution,) = Comparison("default").precautions(set())
+    (precaution,) = Comparison("default").precautions([])
     assert precaution.calls[0][2]["include"] == ["id", "order_id"]
     sql("alter table market_line rename to market_item")
     run("migrate")
