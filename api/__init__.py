@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from rowcast.api.client import AsyncClient, Client
     from rowcast.api.client.public_events import PublicEvent
     from rowcast.api.framework.app import App
+    from rowcast.api.framework.attribution import acting_as
+    from rowcast.api.framework.engines import attribute_writes
+    from rowcast.api.framework.middleware import RowcastMiddleware
     from rowcast.api.framework.mounting import Embedded
     from rowcast.api.framework.testing import Harness
     from rowcast.api.framework.writing import emit, publish, set_actor, set_context, set_store
@@ -54,6 +57,7 @@ __all__ = [
     "Publish",
     "Retry",
     "RowcastError",
+    "RowcastMiddleware",
     "Settings",
     "Tag",
     "Unavailable",
@@ -61,6 +65,8 @@ __all__ = [
     "Wait",
     "WakeAgent",
     "Webhook",
+    "acting_as",
+    "attribute_writes",
     "emit",
     "publish",
     "set_actor",
@@ -75,6 +81,9 @@ _HOMES = {
     "api.framework.app": ("App",),
     "core.handlers.events": ("Event",),
     "adapters.handlers.failures": ("Failure", "Retry"),
+    "api.framework.attribution": ("acting_as",),
+    "api.framework.engines": ("attribute_writes",),
+    "api.framework.middleware": ("RowcastMiddleware",),
     "api.framework.mounting": ("Embedded",),
     "api.framework.testing": ("Harness",),
     "api.framework.writing": ("emit", "publish", "set_actor", "set_context", "set_store"),

@@ -5,12 +5,12 @@ the server or the worker at the top of a module.
 """
 
 from rowcast.api.django.app import DjangoApp
-from rowcast.api.django.attribution import acting_as
 from rowcast.api.django.declarations import alias, expose, track
 from rowcast.api.django.history import HistoryAdminMixin
 from rowcast.api.django.middleware import RowcastMiddleware
 from rowcast.api.django.portal import portal_link
 from rowcast.api.django.testing import HarnessMixin
+from rowcast.api.framework.attribution import acting_as
 
 __all__ = [
     "DjangoApp",

@@ -7,11 +7,12 @@ from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
 from django.utils.module_loading import autodiscover_modules
 
-from rowcast.api.django.attribution import watch_connection
+from rowcast.api.django.attribution import clear_open_transactions, watch_connection
 from rowcast.api.django.checks import check_declarations, check_drift, check_settings
 from rowcast.api.django.migrating import after_migrating, before_migrating
 from rowcast.api.django.testing import DjangoHost
 from rowcast.api.framework import hosts
+from rowcast.api.framework.attribution import after_blocks
 
 
 class RowcastConfig(AppConfig):
@@ -26,6 +27,7 @@ class RowcastConfig(AppConfig):
         connection_created.connect(watch_connection)
         for connection in connections.all(initialized_only=True):
             watch_connection(connection)
+        after_blocks.append(clear_open_transactions)
         checks.register(check_settings)
         checks.register(check_declarations, checks.Tags.models)
         checks.register(check_drift, checks.Tags.database)

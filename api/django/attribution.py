@@ -1,15 +1,8 @@
-"""Gives the writes of a request, a handler or a block their actor, context and store.
+"""Gives writes on Django's connections the actor, context and store of their request, handler or block."""
 
-The settings are made before each write and last only for its transaction, which is what makes them safe
-behind a transaction pooler. Setting them once would not do: a savepoint's rollback undoes them, and a login
-changes the user midway.
-"""
-
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,78 +11,18 @@ from django.db import connections
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
-from rowcast.adapters.handlers.running_function import running_function
-from rowcast.adapters.postgres.queries import load_queries
-from rowcast.core import exact_json
-from rowcast.core.errors import InvalidInput
-
-MAX_CONTEXT_BYTES = 2048
-
-# Statements that change no rows. Several of them can't run in a transaction.
-_NEVER_WRITES = re.compile(
-    r"\s*(savepoint|release|rollback|begin|start|commit|end|create|alter|drop|reindex|vacuum|analyze)\b", re.I
-)
-_WRITING_WORD = re.compile(r"\b(insert|(?<!for )update|delete|merge|truncate|call|do|execute)\b", re.I)
-_BEFORE_BRACKET = re.compile(r'(?<![\w$])([\w$]++)"?\s*\(')
-# A SELECT writes only through a function. These are the words that the ORM commonly puts before a bracket.
-_HARMLESS = re.compile(
-    "all|and|any|array|array_agg|as|avg|between|by|case|cast|coalesce|concat|count|date_trunc|distinct|else|"
-    "except|exists|extract|filter|from|greatest|having|in|intersect|join|least|length|like|lower|max|min|not|"
-    "now|nullif|on|or|over|replace|row_number|select|statement_timestamp|sum|then|union|upper|using|values|"
-    "varchar|when|where",
-    re.I,
+from rowcast.adapters.handlers.running_function import Statement, running_function
+from rowcast.api.framework.attribution import (
+    Attribution,
+    attribute,
+    current_attribution,
+    is_attributing,
+    is_in_block,
+    may_write,
 )
 
-
-@dataclass(frozen=True)
-class Attribution:
-    """An empty text leaves the default."""
-
-    actor: str = ""
-    name: str = ""
-    context: str = ""
-    store: str = ""
-
-
-# It holds a function, so that a request's user is loaded only if the request writes.
-_source: ContextVar[Callable[[], Attribution] | None] = ContextVar("rowcast_attribution", default=None)
 # The connection whose open transaction a handler was given, which is attributed already.
 handlers_connection: ContextVar[object] = ContextVar("rowcast_handlers_connection", default=None)
-_is_attributing: ContextVar[bool] = ContextVar("rowcast_is_attributing", default=False)
-
-
-def attribution_of(
-    actor: str | None, name: str | None, context: Mapping[str, Any] | None, store: object
-) -> Attribution:
-    document = "" if context is None else exact_json.encode(dict(context)).decode()
-    if len(document.encode()) > MAX_CONTEXT_BYTES:
-        raise InvalidInput(f"A context is at most {MAX_CONTEXT_BYTES} bytes long.", field="context")
-    texts = (actor or "", name or "" if actor else "", document, "" if store is None else str(store))
-    return Attribution(*(text.replace("\0", "") for text in texts))
-
-
-@contextmanager
-def acting_as(
-    actor: str | None,
-    name: str | None = None,
-    *,
-    context: Mapping[str, Any] | None = None,
-    store: object = None,
-) -> Iterator[None]:
-    """Gives the block's writes this actor, context and store, with or without a transaction."""
-    attribution = attribution_of(actor, name, context, store)
-    with attributing(lambda: attribution):
-        yield
-
-
-@contextmanager
-def attributing(source: Callable[[], Attribution]) -> Iterator[None]:
-    token = _source.set(source)
-    try:
-        yield
-    finally:
-        _source.reset(token)
-        _clear_open_transactions()
 
 
 def watch_connection(connection: Any, **_: Any) -> None:
@@ -98,31 +31,26 @@ def watch_connection(connection: Any, **_: Any) -> None:
         connection.execute_wrappers.insert(0, _attribute_writes)
 
 
-def may_write(sql: str) -> bool:
-    """Errs towards yes, which costs only time."""
-    if _NEVER_WRITES.match(sql):
-        return False
-    if _WRITING_WORD.search(sql):
-        return True
-    return not all(map(_HARMLESS.fullmatch, _BEFORE_BRACKET.findall(sql)))
+def clear_open_transactions() -> None:
+    """Ends a block's settings for the writes that Django has no hook for, such as `cursor.copy()`."""
+    for connection in connections.all(initialized_only=True):
+        if connection.vendor == "postgresql" and _is_usable(connection) and _has_settings(connection):
+            _set(connection, Attribution())
 
 
 def _attribute_writes(execute: Callable[..., Any], sql: Any, params: Any, many: bool, context: Any) -> Any:
-    connection, source = context["connection"], _source.get()
+    connection = context["connection"]
     run = partial(execute, sql, params, many, context)
-    is_needed = source or (running_function() and handlers_connection.get() is not connection)
-    if not is_needed or _is_attributing.get() or not _is_usable(connection):
+    if is_attributing() or not _is_usable(connection):
         return run()
-    if not may_write(_as_text(sql, connection)):
+    is_needed = _has_settings(connection) or is_in_block()
+    is_needed = is_needed or bool(running_function() and handlers_connection.get() is not connection)
+    if not is_needed or not may_write(_as_text(sql, connection)):
         return run()
 
-    # Finding the user runs queries, and may even write to the session.
-    token = _is_attributing.set(True)
-    try:
-        attribution = source() if source else None
-    finally:
-        _is_attributing.reset(token)
+    attribution = current_attribution()
     if not connection.autocommit or connection.connection.info.transaction_status != TransactionStatus.IDLE:
+        connection.rowcast_is_attributed = True
         _set(connection, attribution)
         return run()
     try:
@@ -135,7 +63,7 @@ def _attribute_writes(execute: Callable[..., Any], sql: Any, params: Any, many: 
     return run()
 
 
-def _in_own_transaction(connection: Any, attribution: Attribution | None, run: Callable[[], Any]) -> Any:
+def _in_own_transaction(connection: Any, attribution: Attribution, run: Callable[[], Any]) -> Any:
     """Uses a bare BEGIN, so that the statement has the isolation level that it would have had alone."""
     raw = connection.connection
     try:
@@ -150,29 +78,33 @@ def _in_own_transaction(connection: Any, attribution: Attribution | None, run: C
     return result
 
 
-def _set(connection: Any, attribution: Attribution | None, opening: bytes = b"") -> None:
+def _set(connection: Any, attribution: Attribution, opening: bytes = b"") -> None:
     """Goes round Django's cursor, so that its log of queries and `assertNumQueries` see no difference."""
-    values = attribution or Attribution()
-    if function := running_function():
-        values = values if values.actor else replace(values, actor=function.actor, name=function.name)
-        values = replace(values, store=values.store or function.store_id)
+
+    def run(statement: Statement) -> tuple[Any, ...] | None:
+        nonlocal opening
+        text, opening = opening + statement[0], b""
+        cursor.execute(text, statement[1])
+        return cursor.fetchone() if cursor.description else None
+
     with (
         connection.wrap_database_errors,
         psycopg.ClientCursor(connection.connection, row_factory=tuple_row) as cursor,
     ):
-        cursor.execute(opening + load_queries("django")["attribute"], vars(values))
-        connection.rowcast_is_attributed = not opening
-        if function:
-            function.attributed(cursor.execute(*function.attribution(keeps_actor=True)).fetchone())
+        attribute(run, attribution)
 
 
-def _clear_open_transactions() -> None:
-    """A transaction may outlast the block, as a TestCase's outlasts a request."""
-    for connection in connections.all(initialized_only=True):
-        was_attributed = vars(connection).pop("rowcast_is_attributed", False)
-        raw = connection.connection
-        if was_attributed and raw and raw.info.transaction_status == TransactionStatus.INTRANS:
-            _set(connection, None)
+def _has_settings(connection: Any) -> bool:
+    """Whether the open transaction was ever attributed. Its later writes must then be, block or no block.
+
+    A block's end can't always undo its settings: async code can't reach the connection, and a savepoint's
+    rollback brings earlier ones back.
+    """
+    if not getattr(connection, "rowcast_is_attributed", False):
+        return False
+    is_open: bool = connection.connection.info.transaction_status != TransactionStatus.IDLE
+    connection.rowcast_is_attributed = is_open
+    return is_open
 
 
 def _is_usable(connection: Any) -> bool:

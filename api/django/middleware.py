@@ -1,7 +1,5 @@
 """Names a request's user and route in the events of its writes."""
 
-import re
-import uuid
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -9,11 +7,13 @@ from typing import Any
 from asgiref.sync import iscoroutinefunction, markcoroutinefunction
 from django.http import HttpRequest
 
-from rowcast.api.django.attribution import Attribution, attributing, attribution_of
-
-_REQUEST_ID = re.compile(r"[\w.:=+/@-]{1,200}", re.ASCII)
-_LONGEST_ROUTE = 400
-Source = Callable[[], Attribution]
+from rowcast.api.framework.attribution import (
+    Attribution,
+    Source,
+    attributing,
+    request_context,
+    request_id_from,
+)
 
 
 class RowcastMiddleware:
@@ -36,19 +36,15 @@ class RowcastMiddleware:
         return f"user:{user.pk}", str(user.get_username() if hasattr(user, "get_username") else user)
 
     def context(self, request: HttpRequest) -> Mapping[str, Any] | None:
-        """It has the route's pattern and not the path, which may hold a token."""
-        context = {"requestId": request.rowcast_request_id}  # type: ignore[attr-defined]
-        if request.resolver_match:
-            context["route"] = str(request.resolver_match.route)[:_LONGEST_ROUTE]
-        return context
+        route = request.resolver_match.route if request.resolver_match else None
+        return request_context(request.rowcast_request_id, route)  # type: ignore[attr-defined]
 
     def store(self, request: HttpRequest) -> object:
         """The store of rows whose model has no `store`. None leaves it `default`."""
         return None
 
     def __call__(self, request: HttpRequest) -> Any:
-        given = request.headers.get("X-Request-ID", "")
-        request_id = given if _REQUEST_ID.fullmatch(given) else uuid.uuid4().hex
+        request_id = request_id_from(request.headers.get("X-Request-ID", ""))
         request.rowcast_request_id = request_id  # type: ignore[attr-defined]
         source = partial(self._attribution, request)
         if self._is_async:
@@ -62,7 +58,7 @@ class RowcastMiddleware:
 
     def _attribution(self, request: HttpRequest) -> Attribution:
         actor, name = self.actor(request) or (None, None)
-        return attribution_of(actor, name, self.context(request), self.store(request))
+        return Attribution(actor, name, self.context(request) or {}, self.store(request))
 
 
 def _covering_stream(response: Any, source: Source) -> Any:

@@ -4,20 +4,16 @@ import os
 from decimal import Decimal
 
 import psycopg
-from sqlalchemy import create_engine, event, func, select
+from sqlalchemy import create_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, sessionmaker
+
+from rowcast.api import acting_as, attribute_writes
 
 engine = create_engine(
     "postgresql+psycopg://", creator=lambda: psycopg.connect(os.environ["ROWCAST_DATABASE_URL"])
 )
 Session = sessionmaker(engine)
-
-
-@event.listens_for(Session, "after_begin")
-def set_rowcast_actor(session, transaction, connection):
-    """Runs for each transaction, so the actor also holds after a commit in the middle of a request."""
-    if actor := session.info.get("actor"):
-        connection.execute(select(func.rowcast.set_actor(actor, session.info.get("actor_name"))))
+attribute_writes(engine)
 
 
 class Base(DeclarativeBase):
@@ -33,8 +29,8 @@ class Order(Base):
 
 
 if __name__ == "__main__":
-    # In a web application, this is where the request's session is made.
-    with Session(info={"actor": "user:42", "actor_name": "Ada"}) as session:
+    # In a web application, RowcastMiddleware does this for each request.
+    with acting_as("user:42", "Ada"), Session() as session:
         session.add(Order(total=Decimal("19.90"), card_token="tok_123"))
         session.commit()
     with Session() as session:

@@ -39,11 +39,14 @@ def test_orm_writes_carry_the_handlers_actor_store_and_depth(app):
 
     @app.on("tick.sent")
     async def asynchronous(event):
+        with acting_as("robot:1"):
+            await Order.objects.acreate(status="async named")
         await Order.objects.acreate(status="async")
 
     harness, ledger = clean_harness("default", app), clean_harness("ledger", App())
     emit(connection, "tick.sent", store="beta")
     actors = {event.data["status"]: event.actor.partition(":")[0] for event in harness.events("order.*")}
+    assert actors.pop("async named") == "robot"
     assert actors == {"plain": "flow", "named": "robot", "committed": "flow", "async": "flow"}
     for event in (harness.one("tick.relayed"), ledger.one("entry.created")):
         assert (event.actor[:5], event.store_id) == ("flow:", "beta")

@@ -1,5 +1,6 @@
 import asyncio
 import re
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -9,7 +10,8 @@ from django.db import connection, connections, transaction
 from django.test import Client
 from market.models import Cafe, Order
 
-from rowcast.api.django import acting_as
+from rowcast.api import emit
+from rowcast.api.django import RowcastMiddleware, acting_as
 
 pytestmark = pytest.mark.django_db(transaction=True, databases=["default", "pooled", "bound"])
 
@@ -83,6 +85,37 @@ def test_logins_named_actors_streams_and_statements_that_refuse_a_transaction(ro
     inside, outside = rowcast.drain()
     assert (inside.actor, inside.context) == ("job:nightly", {"run": 1})
     assert (outside.actor, outside.context) == (f"db:{connection.connection.info.user}", None)
+
+
+def test_a_block_keeps_what_it_leaves_out_and_ends_even_after_a_savepoints_rollback(rowcast):
+    with transaction.atomic():
+        with acting_as("user:1", "One", context={"requestId": "r-1"}, store="beta"):
+            emit(connection, "step.outer")
+            with acting_as(None, context={"reason": "typo"}):
+                emit(connection, "step.explained")
+            with acting_as("robot:1"):
+                emit(connection, "step.renamed")
+            emit(connection, "step.outer")
+            with suppress(ZeroDivisionError), transaction.atomic(), acting_as("robot:2"):
+                emit(connection, "step.undone")
+                raise ZeroDivisionError
+        connection.connection.execute("select rowcast.emit('step.after', store => 'beta')")
+    *inside, after = rowcast.drain()
+    assert (after.actor[:3], after.context) == ("db:", None)
+    assert [(event.actor, event.context, event.store_id) for event in inside] == [
+        ("user:1", {"requestId": "r-1"}, "beta"),
+        ("user:1", {"requestId": "r-1", "reason": "typo"}, "beta"),
+        ("robot:1", {"requestId": "r-1"}, "beta"),
+        ("user:1", {"requestId": "r-1"}, "beta"),
+    ]
+
+
+def test_a_context_that_a_client_made_too_long_costs_no_write(rowcast, monkeypatch, caplog):
+    monkeypatch.setattr(RowcastMiddleware, "context", lambda _, request: {"agent": request.headers["Agent"]})
+    client, user = logged_in("first")
+    assert client.get("/async/default/long/", headers={"Agent": "x" * 3000}).status_code == 200
+    assert [(event.actor, event.context) for event in rowcast.drain()] == [(f"user:{user.pk}", None)] * 2
+    assert "2048 bytes" in caplog.text
 
 
 def test_the_admins_history(rowcast):
