@@ -5,6 +5,7 @@ The facts are small enough that a compatible change only adds some. The exceptio
 imports only what they all have.
 """
 
+import importlib
 import inspect
 import json
 import re
@@ -30,6 +31,7 @@ def describe(database_url, pyproject):
     surface = defaultdict(set)
     for part in (
         python_api(),
+        django_api(),
         sql(database_url),
         routes(database_url),
         commands(),
@@ -54,15 +56,21 @@ def breaks(released, current):
     return found
 
 
-def python_api():
-    for name in api.__all__:
-        value = getattr(api, name)
+def python_api(module=api, prefix="python"):
+    for name in module.__all__:
+        value = getattr(module, name)
         if inspect.isfunction(value):
-            yield f"python {name}", call_facts(value)
+            yield f"{prefix} {name}", call_facts(value)
         elif inspect.isclass(value):
-            yield from _class(f"python {name}", value)
+            yield from _class(f"{prefix} {name}", value)
         else:
-            yield f"python {name}", []
+            yield f"{prefix} {name}", []
+
+
+def django_api():
+    """Release 1.0 has none."""
+    if Path(api.__file__).with_name("django").is_dir():
+        yield from python_api(importlib.import_module("rowcast.api.django"), "django")
 
 
 def _class(name, value):

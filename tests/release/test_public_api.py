@@ -5,12 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import rowcast.api as api
+import rowcast.api.django as django_api
 
 
-def test_each_name_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    assert [name for name in api.__all__ if not re.search(rf"\b{name}\b", manual)] == []
+@pytest.mark.parametrize(("module", "page"), [(api, "python.md"), (django_api, "django.md")])
+def test_each_name_is_in_the_manual(module, page):
+    manual = (Path(__file__).parents[2] / "docs" / page).read_text()
+    assert [name for name in module.__all__ if not re.search(rf"\b{name}\b", manual)] == []
 
 
 def test_a_receiver_and_an_apps_declarations_load_no_server_or_driver():

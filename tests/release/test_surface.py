@@ -14,7 +14,7 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: 
 @each_release
 def test_nothing_released_is_removed_or_changed(release, database_url):
     kinds = {name.split()[0] for name in release.surface}
-    assert kinds == {"python", "sql", "route", "command", "setting", "script"}
+    assert kinds - {"django"} == {"python", "sql", "route", "command", "setting", "script"}
     assert breaks(release.surface, describe(database_url, ROOT / "pyproject.toml")) == []
 
 
