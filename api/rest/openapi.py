@@ -12,6 +12,7 @@ from litestar.routes import HTTPRoute
 from rowcast.api.operations.base.etags import Tagged
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.safeguards import IF_MATCH
+from rowcast.api.rest.client_generators import suit_generators
 from rowcast.api.rest.errors import Error
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY
 from rowcast.api.rest.routing import Endpoint
@@ -74,7 +75,7 @@ def describe_api(app: Litestar) -> Json:
     for endpoint in endpoints:
         described = _describe(endpoint, fields_of(endpoint.input), schema_of)
         paths.setdefault(endpoint.path.replace(":path}", "}"), {})[endpoint.method.lower()] = described
-    return {
+    document = {
         "openapi": "3.1.0",
         "info": {"title": "Rowcast", "version": VERSION},
         "paths": paths,
@@ -83,6 +84,7 @@ def describe_api(app: Litestar) -> Json:
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+    return suit_generators(document)
 
 
 def _schemas(shapes: list[Any]) -> tuple[list[Json], Json]:
