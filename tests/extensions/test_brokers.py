@@ -226,6 +226,13 @@ def test_redis_with_tls_and_a_password(tmp_path, certificates, connected, make_s
         assert (error, "WRONGTYPE" in detail) == ("rejected", True)
 
 
+def test_nats_never_falls_back_from_tls(tmp_path, connected, make_server):
+    with NatsServer(tmp_path) as nats:
+        nats.prepare()
+        error, detail = verdict(Feed(make_server(connected(f"tls://127.0.0.1:{nats.port}")), "nats"))
+        assert (error, "asks for TLS" in detail, nats.received()) == ("network", True, [])
+
+
 def test_nats_with_tls_and_a_password(tmp_path, certificates, connected, make_server):
     authority, own = certificates
     with NatsServer(

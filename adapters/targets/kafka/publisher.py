@@ -19,14 +19,30 @@ _TIMEOUTS = (KafkaError._MSG_TIMED_OUT, KafkaError._TIMED_OUT, KafkaError.REQUES
 _Report = asyncio.Future[KafkaError | None]
 
 
-def _configuration(address: BrokerAddress, timeout: float) -> dict[str, Any]:
-    protocol = "ssl" if address.scheme == "kafkas" else "plaintext"
-    login = {"sasl.mechanism": "PLAIN", "sasl.username": address.user, "sasl.password": address.password}
+def _security(address: BrokerAddress) -> dict[str, str]:
+    """The client ignores TLS and login options that its protocol doesn't call for, so they decide it."""
+    login = {}
+    if address.user or address.password:
+        if not (address.user and address.password):
+            raise ValueError("a login is user:password@")
+        login = {"sasl.mechanism": "PLAIN", "sasl.username": address.user, "sasl.password": address.password}
+    groups = {name.partition(".")[0] for name in login | address.options}
+    transport = "ssl" if address.scheme == "kafkas" else "plaintext"
+    protocol = address.options.get(
+        "security.protocol", f"sasl_{transport}" if "sasl" in groups else transport
+    )
+    if (transport == "ssl" or "ssl" in groups) and not protocol.lower().endswith("ssl"):
+        raise ValueError("it asks for TLS, yet would connect without. Use kafkas:// and no security.protocol")
+    return {"security.protocol": protocol, **login}
+
+
+def client_configuration(url: str, timeout: float) -> dict[str, Any]:
+    """Raises ValueError, with a message that quotes nothing of the URL."""
+    address = BrokerAddress.parse(url)
     milliseconds = max(10, int(timeout * 1000))
     return {
         "client.id": "rowcast",
-        "security.protocol": f"sasl_{protocol}" if address.user else protocol,
-        **(login if address.user else {}),
+        **_security(address),
         # Java's producers choose partitions this way, so a key has the same partition in their topics.
         "partitioner": "murmur2_random",
         "linger.ms": 1,
@@ -46,13 +62,13 @@ def _configuration(address: BrokerAddress, timeout: float) -> dict[str, Any]:
 
 class KafkaPublisher:
     def __init__(self, url: str, timeout: float) -> None:
-        self._configuration = _configuration(BrokerAddress.parse(url), timeout)
+        self._configuration = client_configuration(url, timeout)
         self._timeout = timeout
         self._session: _Session | None = None
         try:
             # Without servers, this checks the options and connects to nothing.
             Producer(self._configuration | {"bootstrap.servers": ""})
-        except KafkaException:
+        except (KafkaException, TypeError):
             raise ValueError(
                 "the client refuses one of its options, or can't read a file that one names"
             ) from None

@@ -101,6 +101,8 @@ class NatsPublisher:
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError):
         return describe_connect_failure(error)
+    if isinstance(error, errors.SecureConnWantedError):
+        return "The connection's URL asks for TLS, which the NATS server doesn't offer."
     if "authorization" in str(error).lower():
         return "NATS refused the login."
     return f"No connection to NATS could be made: {type(error).__name__}."
