@@ -15,6 +15,7 @@ from benchmarks import (
     batches,
     brokers,
     draining,
+    history,
     live,
     neighbours,
     parents,
@@ -44,6 +45,10 @@ EXTRAS = (
     batches.hot_row,
     brokers.brokers,
     public_events.public_events,
+    history.context,
+    history.search,
+    history.search_indexes,
+    history.upgrade,
     scale.scale,
 )
 SCENARIOS = {scenario.__name__: scenario for scenario in (*HEADLINE, *EXTRAS)}

@@ -43,6 +43,8 @@ RATIOS = {
         )
         for work in ("insert", "update", "single_updates", "cascade")
     },
+    "with_vs_without_search_indexes": Ratio("search_indexes.with", "search_indexes.without", 0.95),
+    "unset_context_vs_no_support": Ratio("context.not_set", "context.no_support", 0.98),
     "encrypted_vs_plain": Ratio("encryption.encrypted", "encryption.plain", 0.97),
 }
 # The most that these figures should be, in their own units.
@@ -54,6 +56,10 @@ LIMITS = {
     "neighbours.silent_endpoints_cpu": 20,
     "hot_row.batch": 1000,
     "hot_row.coalesce": 1000,
+    "search.burst_slowest": 200,
+    "search.spread_slowest": 200,
+    "upgrade.slowest_write_in_migrate": 2000,
+    "upgrade.slowest_write_in_build": 2000,
     "scale.memory_in_last_quarter": 300,
 }
 

@@ -9,8 +9,9 @@ from (values
     ('event_log_by_transaction', 'event_log', '(transaction_id, store_id, id) where transaction_id is not null',
      'searching by transaction, and undo'),
     -- Pages go by id, which need not follow the time. So each hour's events are kept in the order of their ids.
+    -- A search may have to pass a whole hour's entries, which is quicker with a hash than with the store's name.
     ('event_log_by_hour', 'event_log',
-     $$(store_id, date_bin('1 hour', occurred_at, '2000-01-01 00:00+00'), id, occurred_at)
+     $$(hashtext(store_id), date_bin('1 hour', occurred_at, '2000-01-01 00:00+00'), id, occurred_at)
        where date_bin('1 hour', occurred_at, '2000-01-01 00:00+00') is not null$$,
      'searching by time'),
     ('finished_deliveries_unresolved', 'finished_deliveries',
