@@ -22,3 +22,10 @@ def test_a_receiver_and_an_apps_declarations_load_no_server_or_driver():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "rowcast.core.webhooks.signing" in loaded
     assert not {"psycopg", "litestar", "uvicorn", "procrastinate", "httpx"} & set(loaded)
+
+
+def test_login_link_is_still_where_the_manual_of_release_1_0_had_it():
+    from rowcast.api.operations.access import logins
+    from rowcast.api.operations.logins import login_link
+
+    assert login_link is logins.login_link
