@@ -7,7 +7,12 @@ from collections import Counter
 
 import pytest
 
-DEBIAN_PACKAGES = {"nginx": "nginx-light", "node": "nodejs"}
+DEBIAN_PACKAGES = {
+    "nginx": "nginx-light",
+    "node": "nodejs",
+    "promtool": "prometheus",
+    "systemd-analyze": "systemd",
+}
 
 
 def require_program(name, *other_names):
