@@ -13,11 +13,13 @@ MATRIX_VERSIONS := 14 18
 MATRIX_TESTS := tests/sql tests/adapters/postgres/test_migrator.py tests/adapters/postgres/test_uninstall.py \
 	tests/adapters/postgres/test_timeouts.py \
 	tests/api/operations/operator/test_restoring.py tests/adapters/jobs/test_retention.py tests/api/rest/bus/test_publishing.py
+FIREFOX_TESTS := tests/api/dashboard/test_access.py tests/api/dashboard/test_journeys.py \
+	tests/api/dashboard/portal/test_journeys.py
 # mypy and import-linter can't follow an editable install, so they see the four folders through links.
 LINKS := build/links
 SOURCES := core adapters api sql
 
-.PHONY: help demo test test-matrix test-extensions lint format bench fuzz chaos pin-release setup constraints clean
+.PHONY: help demo test test-matrix test-firefox test-extensions lint format bench fuzz chaos pin-release setup constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
@@ -34,6 +36,9 @@ test-matrix: setup ## Run the SQL and migration tests on the oldest and newest P
 		ROWCAST_TEST_DATABASE_URL= ROWCAST_TEST_POSTGRES_VERSION=$$version \
 			$(BIN)/python -m pytest $(PYTEST_OPTIONS) $(MATRIX_TESTS) $(ARGS) || exit 1; \
 	done
+
+test-firefox: setup ## Run the browser tests of the main paths in Firefox
+	ROWCAST_TEST_BROWSER=firefox $(BIN)/python -m pytest -q -n 2 $(FIREFOX_TESTS) $(ARGS)
 
 test-extensions: setup ## Run the tests that need other software: Postgres's extensions, brokers and the like
 	$(BIN)/python -m pytest -q -n 2 tests/extensions $(ARGS)

@@ -1,5 +1,6 @@
-"""A real Chromium on a real server. Every test fails on a console error or a request to another origin."""
+"""A real browser on a real server. Every test fails on a console error or a request to another origin."""
 
+import os
 from urllib.parse import urlsplit
 
 import pytest
@@ -19,16 +20,29 @@ FLAGS = [
 PATIENCE_MS = 20_000
 
 
+def launch_chromium(playwright):
+    # The headless shell has no tabs or toolbars to draw, so it takes less CPU than the whole browser.
+    path = require_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+def launch_firefox(playwright):
+    # This channel speaks WebDriver BiDi, so it drives a released Firefox, not Playwright's own build.
+    path = require_program("firefox-esr", "firefox")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
+BROWSERS = {"chromium": launch_chromium, "firefox": launch_firefox}
+
+
 # Playwright keeps an event loop running in this thread, which breaks asyncio.run. So it ends with this
 # folder, which `__init__.py` makes a package, and no test here can use `drain`.
 @pytest.fixture(scope="package")
 def window():
     """One browser context for all the tests, since a new window costs far more than a new tab."""
-    # The headless shell has no tabs or toolbars to draw, so it takes less CPU than the whole browser.
-    path = require_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        browser = BROWSERS[os.environ.get("ROWCAST_TEST_BROWSER", "chromium")](playwright)
         context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
         # A window closes with its last tab.
         context.new_page()
@@ -100,14 +114,12 @@ class Dashboard:
 def dashboard(window, server):
     tab = Dashboard(window.new_page(), server)
     yield tab
-    blank, *opened = window.pages
-    for page in opened:
+    # A later server may get the same port, and cookies ignore ports anyway.
+    for page in window.pages[1:]:
+        if page.url.startswith(server.url):
+            page.evaluate("localStorage.clear()")
         page.close()
-    # Cookies ignore ports, and a later server may get the same port.
     window.clear_cookies()
-    devtools = window.new_cdp_session(blank)
-    devtools.send("Storage.clearDataForOrigin", {"origin": server.url, "storageTypes": "local_storage"})
-    devtools.detach()
     assert tab.problems == []
     assert tab.foreign_requests() == []
 

@@ -27,6 +27,19 @@ if (location.pathname.endsWith("/portal")) {
   }).observe(document, { childList: true, subtree: true });
 }
 """
+# Tab alone won't do: past the end of the page, Firefox gives the focus to its own toolbar.
+KEY_TOWARDS = """(name) => {
+  const focused = document.activeElement;
+  const controls = (document.querySelector("dialog[open]") ?? document).querySelectorAll(
+    "a, button, input, select, textarea, summary",
+  );
+  const label = (control) => (control.labels?.[0] ?? control).innerText.trim();
+  const named = [...controls].filter((each) => each.checkVisibility() && label(each).startsWith(name));
+  if (named.length === 0) return null;
+  if (named.includes(focused)) return "here";
+  const ahead = focused.compareDocumentPosition(named.at(-1)) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return ahead ? "Tab" : "Shift+Tab";
+}"""
 
 
 class Portal(Dashboard):
@@ -52,14 +65,12 @@ class Portal(Dashboard):
         self.expect_title(title)
 
     def tab_to(self, name):
-        """Presses Tab until the control whose label starts with `name` has the focus."""
-        label = "(document.activeElement.labels?.[0] ?? document.activeElement).innerText.trim()"
+        """Presses Tab or Shift+Tab until the control whose label starts with `name` has the focus."""
         for _ in range(60):
-            self.page.keyboard.press("Tab")
-            if self.page.evaluate(
-                f"document.activeElement !== document.body && {label}.startsWith({name!r})"
-            ):
+            key = self.page.wait_for_function(KEY_TOWARDS, arg=name).json_value()
+            if key == "here":
                 return
+            self.page.keyboard.press(key)
         pytest.fail(f"Tab never reaches {name}")
 
     def press(self, name, key="Enter"):
