@@ -7,8 +7,9 @@ from msgspec import Meta
 from rowcast.adapters.postgres.database import fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.access.link_shapes import PortalLink
-from rowcast.api.operations.access.tokens import new_token
+from rowcast.api.operations.access.tokens import new_token, replace_earlier_token
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey
 from rowcast.api.operations.base.inputs import Input
 from rowcast.core.errors import Conflict
 
@@ -28,7 +29,9 @@ class NewPortalLink(Input):
 
 
 @operation("settings:write", "events:read")
-async def create_portal_link(context: Context, new: NewPortalLink) -> PortalLink:
+async def create_portal_link(
+    context: Context, new: NewPortalLink, *, idempotency_key: IdempotencyKey | None = None
+) -> PortalLink:
     """Create a link with which a customer manages the store's public subscriptions.
 
     An operator's link makes the store if it is new. `DELETE /api/tokens/{id}` revokes the link.
@@ -42,6 +45,7 @@ async def create_portal_link(context: Context, new: NewPortalLink) -> PortalLink
     async with context.transaction() as connection:
         await connection.execute(load_queries("context")["ensure_store"], row)
         await connection.execute(QUERIES["delete_expired"])
+        await replace_earlier_token(context, connection, idempotency_key, row["id"])
         expires_at = await fetch_value(connection, QUERIES["insert_link"], row)
     # Browsers don't send a fragment, so the token reaches no access log and no Referer header.
     return PortalLink(row["id"], f"{base_url.rstrip('/')}/portal#token={token}", token, expires_at)

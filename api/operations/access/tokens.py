@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType, structs
 
-from rowcast.adapters.postgres.database import fetch_all, fetch_one
+from rowcast.adapters.postgres.database import Connection, fetch_all, fetch_one
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import (
     ALL_SCOPES,
@@ -151,11 +151,18 @@ async def create_token(
     )
     token_id = row["id"]
     async with context.transaction() as connection:
-        if idempotency_key and (earlier_id := await take_key(context, connection, idempotency_key, token_id)):
-            await connection.execute(QUERIES["revoke"], {"id": earlier_id})
-            await repoint_key(context, connection, idempotency_key, token_id)
+        await replace_earlier_token(context, connection, idempotency_key, token_id)
         await connection.execute(QUERIES["insert"], row)
     return IssuedToken(**structs.asdict(await _get_token(context, token_id)), token=token)
+
+
+async def replace_earlier_token(
+    context: Context, connection: Connection, key: IdempotencyKey | None, token_id: str
+) -> None:
+    """Makes the key stand for a new token, and revokes the one that it stood for."""
+    if key and (earlier_id := await take_key(context, connection, key, token_id)):
+        await connection.execute(QUERIES["revoke"], {"id": earlier_id})
+        await repoint_key(context, connection, key, token_id)
 
 
 @operation("settings:read")

@@ -22,8 +22,8 @@ for (const [body, headers, secret] of JSON.parse(process.argv[1])) {
 
 
 def snippet(language):
-    [code] = re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
-    return code
+    """The page's first block in that language, which is the whole receiver."""
+    return re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[0]
 
 
 @pytest.fixture

@@ -67,9 +67,10 @@ def test_a_refused_create_leaves_its_key_free_and_a_repeat_needs_no_room(make_se
     assert "has been deleted" in refusal.json()["error"]
 
 
-def test_repeating_a_tokens_creation_revokes_the_earlier_token(server, api):
+@pytest.mark.parametrize(("path", "field"), [("/api/tokens", "name"), ("/api/portal-links", "actor")])
+def test_repeating_a_tokens_creation_revokes_the_earlier_token(server, api, path, field):
     def create(name="ci"):
-        return api.post("/api/tokens", json={"name": name}, headers=KEY)
+        return api.post(path, json={field: name}, headers=KEY)
 
     def works(token):
         return server.client_with(token).get("/api/me").status_code == 200
