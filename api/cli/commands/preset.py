@@ -14,7 +14,12 @@ from rowcast.api.cli.output import print_table, remark, say
 from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
-from rowcast.api.operations.subscriptions.named_secrets import SecretValue, list_secrets, put_secret
+from rowcast.api.operations.subscriptions.named_secrets import (
+    SecretValue,
+    has_other_value,
+    list_secrets,
+    put_secret,
+)
 from rowcast.api.operations.subscriptions.shapes import NamedSubscription
 from rowcast.api.operations.subscriptions.subscriptions import create_subscription, list_subscriptions
 from rowcast.core.errors import Conflict, InvalidInput
@@ -77,7 +82,8 @@ async def create(
     """Create the subscription, and set its named secret.
 
     The secret comes from the environment variable of the same name. Without that, one that the store
-    already has is kept, and otherwise it is asked for.
+    already has is used, and otherwise it is asked for. It never replaces one: for a second channel or
+    server, pass secret=ANOTHER_NAME.
     """
     filled = _filled(preset, values, name)
     new = parse(NamedSubscription, filled.subscription)
@@ -92,9 +98,18 @@ async def create(
     }
     async with context.transaction() as connection:
         for secret_name, value in secrets.items():
+            # Replacing a chat's webhook would send another subscription's messages to this one's channel.
+            if await has_other_value(context.bound_to(connection), secret_name, value):
+                raise Conflict(
+                    f"The secret {secret_name} already has another value, which other subscriptions may use. "
+                    f"Pass secret=ANOTHER_NAME, or replace it with PUT /api/secrets/{secret_name}."
+                )
             await put_secret(context.bound_to(connection), secret_name, SecretValue(value))
         created = await create_subscription(context.bound_to(connection), new)
     say(f"Created the subscription {created.name}, with the id {created.id}.")
+    for secret in filled.secrets:
+        if secret.name not in secrets:
+            remark(f"It uses the secret {secret.name}, which was already set.")
     if any(topic.endswith(".snapshot") for topic in created.topics):
         remark("To send the rows that the table already has, run `rowcast backfill TABLE --restart`.")
 
@@ -114,7 +129,11 @@ def _read_secret(secret: PresetSecret, target_url: str) -> str:
         raise InvalidInput(f"Set the environment variable {secret.name}. {secret.description}")
     value = (value or click.prompt(f"{secret.description}\n{secret.name}", hide_input=True, err=True)).strip()
     # Chat services hand out one whole URL, of which the secret is the end.
-    return value.removeprefix(target_url).lstrip("/?") if value.startswith(target_url) else value
+    if value.startswith(target_url):
+        return value.removeprefix(target_url).lstrip("/?")
+    if value.startswith(("https://", "http://")):
+        raise InvalidInput(f"{secret.name} is a URL for another address. Give this: {secret.description}")
+    return value
 
 
 def _toml_lines(subscription: dict[str, Any]) -> Iterator[str]:

@@ -55,6 +55,14 @@ async def put_secret(context: Context, name: str, secret: SecretValue) -> NamedS
     return saved
 
 
+async def has_other_value(context: Context, name: str, value: str) -> bool:
+    """For the command line only. Over HTTP, it would let a caller test guesses at a secret."""
+    async with context.connection() as connection:
+        saved = await fetch_value(connection, QUERIES["value"], {"store_id": context.store_id, "name": name})
+    owner = named_secret_owner(context.store_id, name)
+    return saved is not None and keyring_of(context.runtime.settings).decrypt(saved, owner) != value
+
+
 @operation("settings:write")
 async def delete_secret(context: Context, name: str) -> None:
     """Delete a secret."""

@@ -94,13 +94,21 @@ def test_the_command_prints_or_creates_a_preset(cli, db, tmp_path):
         "--name=two",
         env={"DISCORD_WEBHOOK": "https://discord.com/api/webhooks/1/abc"},
     )
+    for webhook, complaint in [
+        ("https://discord.com/api/webhooks/2/other", "already has another value"),
+        ("https://discordapp.com/api/webhooks/1/abc", "another address"),
+    ]:
+        refused = cli("preset", "create", *values, "--name=3", env={"DISCORD_WEBHOOK": webhook}, status=1)
+        assert complaint in refused.stderr
+    cli("preset", "create", *values, "--name=3", env={"DISCORD_WEBHOOK": "1/abc"})
+    assert "already set" in cli("preset", "create", *values, "--name=4").stderr
     assert tuple(db.execute("select name, value from rowcast.secrets").fetchone()) == (
         "DISCORD_WEBHOOK",
         "1/abc",
     )
     shown = json.loads(cli("preset", "show", *values, "--json").stdout)
     saved = [row.requests for row in db.execute("select requests from rowcast.subscribers")]
-    assert saved == [[{"method": "POST"} | shown["requests"][0]]] * 2
+    assert saved == [[{"method": "POST"} | shown["requests"][0]]] * 4
 
 
 def test_the_guides_cache_subscription_works_as_written(api, db, operate, drain, receiver):

@@ -87,7 +87,7 @@ def test_apply_reads_the_connection_from_a_file_and_doctor_misses_it(cli, tmp_pa
     )
     variables = {"ROWCAST_CONNECTION_MAIN_FILE": str(tmp_path / "url")}
     for _ in range(2):
-        cli("apply", "rowcast.toml", env=variables)
+        assert "target.url" not in cli("apply", "rowcast.toml", env=variables).stdout
     saved = db.execute("select connection, topic, max_length, edit_count from rowcast.subscribers").fetchall()
     assert [tuple(row) for row in saved] == [("main", "shop", 5, 0)]
     assert "ROWCAST_CONNECTION_MAIN" in cli("doctor", status=1).stdout

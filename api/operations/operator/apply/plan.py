@@ -24,7 +24,7 @@ def describe_new(wanted: State, given: Collection[str], hidden: Collection[str])
     return [
         f"{name} = {'(hidden)' if name in hidden else _show(value)}"
         for name, value in wanted.items()
-        if name.partition(".")[0] in given and value is not None
+        if name.partition(".")[0] in given and value not in (None, "")
     ]
 
 
