@@ -20,10 +20,11 @@ async def tidy(database: Database) -> None:
             await connection.execute(QUERIES["unmerge_stranded_deliveries"])
             oldest = await fetch_value(connection, QUERIES["oldest_unmatched_transaction"])
         await connection.execute(QUERIES["refresh_captures"])
-        more = True
-        while more:
-            cursor = await connection.execute(QUERIES["forget_deleted_parents"], {"step": _STEP})
-            more = cursor.rowcount == _STEP
+        for name in ("forget_deleted_parents", "forget_log_gaps"):
+            more = True
+            while more:
+                cursor = await connection.execute(QUERIES[name], {"step": _STEP})
+                more = cursor.rowcount == _STEP
         await connection.execute(QUERIES["trim_change_feed"], {"seconds": KEPT_SECONDS})
         if oldest:
             await connection.execute(QUERIES["drop_passed_periods"], {"oldest": oldest})

@@ -103,6 +103,5 @@ def is_refusal(error: psycopg.Error) -> bool:
 
 
 def reason_of(error: psycopg.Error) -> str:
-    # The detail of any other error may quote the whole row, with its hidden columns.
-    detail = error.diag.message_detail if isinstance(error, errors.ForeignKeyViolation) else None
-    return ". ".join(filter(None, [error.diag.message_primary, detail]))
+    # An error's detail quotes values, and even a foreign key's may be those of a hidden column.
+    return error.diag.message_primary or "the database refused it"

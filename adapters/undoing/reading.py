@@ -37,7 +37,8 @@ class _Extent:
 @dataclass(frozen=True)
 class _Gaps:
     expired_through: str | None
-    has_erasures: bool
+    has_removals: bool
+    has_unnoted_erasures: bool
     has_losses: bool
 
 
@@ -46,7 +47,6 @@ class Reader:
     connection: Connection
     transaction_id: str
     tables: dict[int, Table] = field(default_factory=dict)
-    caveats: list[str] = field(default_factory=list)
 
     async def read_transaction(self) -> list[Write]:
         """Each write that it gives has a key, and its table is locked against changes of shape."""
@@ -54,7 +54,8 @@ class Reader:
         (extent,) = await fetch_all(self.connection, _Extent, QUERIES["extent"], selection)
         self._check_extent(extent)
         events = await fetch_all(self.connection, Recorded, QUERIES["events"], selection)
-        (gaps,) = await fetch_all(self.connection, _Gaps, QUERIES["gaps"], {"first_id": extent.first_id})
+        since = selection | {"first_id": extent.first_id}
+        (gaps,) = await fetch_all(self.connection, _Gaps, QUERIES["gaps"], since)
         self._check_gaps(extent, gaps)
 
         writes, problems = await self._writes_of(events, "the transaction truncated it")
@@ -65,10 +66,11 @@ class Reader:
             elif not table.is_enabled:
                 problems.append(Problem(table.name, "its trigger is disabled"))
             elif not all(map(table.has_key, versions)):
-                fault = "cut" if write.event.truncated else "null, or not recorded"
                 subject = f"{table.name} (event {write.event.id})"
                 fault = "cut" if write.event.truncated else "null, or not recorded"
                 problems.append(Problem(subject, f"its key was {fault}"))
+            elif altered := table.altered(table.key):
+                problems.append(Problem(table.name, f"its key's column {altered[0]} has been altered since"))
         if problems:
             raise CannotUndo(problems)
         for table in self.tables.values():
@@ -139,14 +141,13 @@ class Reader:
             extent.first_id, lowest_id_at(extent.last_occurred_at)
         ):
             raise self._refusal("retention may have removed some of its events")
-        if gaps.has_erasures:
-            self.caveats.append(
-                "A resource has been erased since. Any write of this transaction to it is not undone."
-            )
+        # What is left may say something else. Half of a move between stores looks like an insert.
+        if gaps.has_removals:
+            raise self._refusal("some of its events were erased, or deleted with their store")
+        if gaps.has_unnoted_erasures:
+            raise self._refusal("an erasure by release 1.0 may have removed some of its events")
         if gaps.has_losses:
-            self.caveats.append(
-                "Events were lost, and any of this transaction's are not undone. Run `rowcast doctor`."
-            )
+            raise self._refusal("events were lost, and some may be its own. Run `rowcast doctor`")
 
     def _refusal(self, reason: str) -> CannotUndo:
         return CannotUndo([Problem(f"transaction {self.transaction_id}", reason)])
@@ -168,7 +169,7 @@ class Reader:
 
     async def _table(self, tracking_id: int) -> Table:
         if tracking_id not in self.tables:
-            selection = {"tracking_id": tracking_id}
+            selection = {"tracking_id": tracking_id, "transaction_id": self.transaction_id}
             name = await fetch_value(self.connection, QUERIES["table_name"], selection)
             await lock_table(self.connection, name, against_writers=False)
             columns = await fetch_all(self.connection, Column, QUERIES["columns"], selection)

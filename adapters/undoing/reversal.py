@@ -4,6 +4,7 @@ Nothing here predicts what the tables' triggers and cascades will do. It writes,
 and raises unless that is exactly the plan.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -31,7 +32,10 @@ async def reverse(connection: Connection, transaction_id: str) -> Plan:
     rows = follow_rows(await reader.read_transaction())
     problems = list(problems_in_events(rows))
     rows = [row for row in rows if row.is_changed()]
-    live = await statements.lock_rows(connection, rows)
+    try:
+        live = await statements.lock_rows(connection, rows)
+    except psycopg.DataError as error:
+        raise CannotUndo([Problem(f"transaction {transaction_id}", reason_of(error))]) from None
     _refuse([*problems, *checks.changes_since(rows, live), *await reader.hidden_changes_since(rows)])
     checks.leave_ignored_changes(rows, live)
 
@@ -40,9 +44,7 @@ async def reverse(connection: Connection, transaction_id: str) -> Plan:
         counts = await reversal.run(direct_steps(rows))
     except CannotUndo:
         counts = await reversal.run(retraced_steps(rows))
-    return Plan(
-        [change_of(row) for row in rows if row.is_changed()], caveats_of(rows, counts) + reader.caveats
-    )
+    return Plan([change_of(row) for row in rows if row.is_changed()], caveats_of(rows, counts))
 
 
 def _refuse(problems: Iterable[Problem]) -> None:
@@ -80,7 +82,9 @@ class _Reversal:
                 await connection.execute(QUERIES["check_constraints"])
                 counts = _since(counted, await self._count_writes())
                 writes, problems = await self.reader.read_own_writes(position)
-                problems += checks.side_effects(self.rows, self.live_before, writes, counts)
+                problems += checks.side_effects(
+                    self.rows, self.live_before, writes, counts, _updates_of(attempt)
+                )
                 await self._check_rows(attempt, problems)
                 return counts
         except psycopg.Error as error:
@@ -120,6 +124,11 @@ class _Reversal:
 
     async def _count_writes(self) -> list[TableWrites]:
         return await fetch_all(self.connection, TableWrites, QUERIES["write_counts"])
+
+
+def _updates_of(attempt: Attempt) -> Counter[str]:
+    steps = (step for batches in attempt.done for batch in batches for step in batch)
+    return Counter(step.row.table.name for step in steps if step.action == "update")
 
 
 def _since(earlier: Sequence[TableWrites], counts: Sequence[TableWrites]) -> list[TableWrites]:

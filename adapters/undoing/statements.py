@@ -94,7 +94,9 @@ def _parts(table: Table, key: Sequence[str], columns: Sequence[str], parameter: 
         # A table's trigger doesn't fire for the rows of tables that inherit from it.
         "table": table.name if table.is_partitioned else f"only {table.name}",
         "given": TEMPLATES["given"].format(readers=", ".join(readers), parameter=f"${parameter}"),
-        "match": " and ".join(f"t.{_quoted(name)} = given.key_{n}" for n, name in enumerate(key)),
+        "match": " and ".join(
+            f"t.{_quoted(name)} {table.columns[name].equals} given.key_{n}" for n, name in enumerate(key)
+        ),
         "columns": ", ".join(map(_quoted, columns)),
         "values": ", ".join(f"given.value_{n}" for n in range(len(columns))),
     }

@@ -83,9 +83,13 @@ def unrestored(rows: Sequence[Row], live: Live) -> Iterator[tuple[Row, str]]:
 
 
 def side_effects(
-    rows: Sequence[Row], live_before: Live, writes: Sequence[Write], counts: Sequence[TableWrites]
+    rows: Sequence[Row],
+    live_before: Live,
+    writes: Sequence[Write],
+    counts: Sequence[TableWrites],
+    own_updates: Mapping[str, int],
 ) -> Iterator[Problem]:
-    """What the undo's own writes did beyond its plan."""
+    """What the undo's own writes did beyond its plan. `own_updates` counts its steps, by table."""
     # A key that a row only passed through may belong to another row by now.
     planned = {place for row in rows for place in row.places if not live_before.get(place)}
     planned |= {(row.table, row.table.key_of(row.after)) for row in rows if row.after}
@@ -97,15 +101,14 @@ def side_effects(
                 subject = table.label(version) if table.has_key(version) else table.name
                 yield Problem(subject, f"a cascade or trigger would {verb} it, and it is outside the plan")
                 break
-    planned_tables = {row.table.name for row in rows}
     for count in counts:
         recorded = [write for write in writes if write.table.name == count.table_name]
         if (excess := count.deleted - sum(write.new is None for write in recorded)) > 0:
             yield Problem(count.table_name, f"a cascade or trigger would delete {excess:,} of its rows")
-        elif (
-            count.updated
-            and count.has_unrecorded_columns
-            and count.table_name not in planned_tables
-            and not recorded
-        ):
+            continue
+        # A move to another store is an update that is recorded as a delete. A step whose work a cascade has
+        # already done has no event, and nor has an update of only unrecorded columns.
+        recorded_updates = sum(write.old is not None for write in recorded) - count.deleted
+        explained = recorded_updates + own_updates.get(count.table_name, 0)
+        if count.has_unrecorded_columns and count.updated > explained:
             yield Problem(count.table_name, "a cascade or trigger would update rows of it, outside the plan")

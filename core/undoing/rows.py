@@ -140,6 +140,8 @@ def problems_in_events(rows: Sequence[Row]) -> Iterator[Problem]:
                 yield Problem(row.label, f"the earlier value of {name} was {reason}")
             elif name not in table.fields and (row.after or before[name] is not None):
                 yield Problem(row.label, f"column {name} has been renamed, dropped or hidden since")
+            elif table.altered([name]):
+                yield Problem(row.label, f"column {name} has been altered since, so its value may not fit")
         if row.before and not row.after:
             for column in table.columns.values():
                 is_missing = column.name not in before or column.name not in table.fields

@@ -64,7 +64,10 @@ def step_between(row: Row, present: Version | None, wanted: Version | None) -> I
 
 def direct_steps(rows: Sequence[Row]) -> list[Step]:
     """One step for each row, straight to how it was."""
-    return [step for row in reversed(rows) for step in step_between(row, row.after, row.before)]
+    steps = [step for row in reversed(rows) for step in step_between(row, row.after, row.before)]
+    deepest = max((row.table.store_depth for row in rows), default=0)
+    # With `store_via`, a row's event goes to the store that its parent has at that moment.
+    return sorted(steps, key=lambda step: deepest if step.action == "delete" else step.row.table.store_depth)
 
 
 def retraced_steps(rows: Sequence[Row]) -> list[Step]:
@@ -97,9 +100,14 @@ def rounds_of(steps: Sequence[Step]) -> Iterator[list[Batch]]:
     yield _batches(steps[start:])
 
 
+def _turn(step: Step) -> tuple[bool, int, int]:
+    is_delete = step.action == "delete"
+    return is_delete, 0 if is_delete else step.row.table.store_depth, _ORDER.index(step.action)
+
+
 def _batches(steps: Sequence[Step]) -> list[Batch]:
     groups: dict[object, Batch] = {}
-    for step in sorted(steps, key=lambda step: _ORDER.index(step.action)):
+    for step in sorted(steps, key=_turn):
         groups.setdefault((step.row.table, step.store_id, step.action, *step.values), []).append(step)
     return [
         group[n : n + LARGEST_BATCH] for group in groups.values() for n in range(0, len(group), LARGEST_BATCH)

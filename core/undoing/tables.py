@@ -29,6 +29,10 @@ class Column:
     is_nullable: bool
     has_default: bool
     is_generated: bool
+    # Whether DDL has touched it since the transaction. Its recorded values may then mean something else.
+    is_altered_since: bool
+    # Its type's equality operator, as SQL.
+    equals: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,8 @@ class Table:
     # Whether an index makes the key unique, and those of its constraints that could be deferred.
     is_key_unique: bool
     deferrable_keys: list[str]
+    # How many foreign keys `store_via` follows from it.
+    store_depth: int
     # The SQL type rowcast.layout, as text.
     layout: str
 
@@ -87,6 +93,9 @@ class Table:
     def agree(self, one: Version, other: Version) -> bool:
         """Whether two versions could be the same one."""
         return all(is_same(one, other, name) for name in self.compared(one) if is_known(other, name))
+
+    def altered(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in self.columns and self.columns[name].is_altered_since]
 
     def writable(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(

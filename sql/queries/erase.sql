@@ -49,6 +49,13 @@ from rowcast.projections where coalesce(store_id = %(store_id)s, true) order by 
 -- Otherwise a retry could make a dead letter pending after the pending deliveries have been deleted.
 select from rowcast.finished_deliveries where event_id = any(%(event_ids)s) and status = 'failed' for update
 
+-- name: note_gaps
+select rowcast.note_gaps(array(
+    select transaction_id from rowcast.event_log where id = any(%(event_ids)s) and table_name is not null
+    union all
+    select transaction_id from rowcast.inbox
+    where store_id = %(store_id)s and resource = %(resource)s and resource_id = %(resource_id)s and table_name is not null))
+
 -- name: erase_deduplication_keys
 -- The keys are found by their events' receipts, so this comes before the events are deleted.
 delete from rowcast.bus_keys

@@ -65,6 +65,13 @@ $$
 delete from rowcast.deleted_parents
 where ctid = any (array(select ctid from rowcast.deleted_parents limit %(step)s for update skip locked))
 
+-- name: forget_log_gaps
+-- `undo` refuses these transactions anyway, once retention has come this far in any store.
+delete from rowcast.log_gaps
+where id = any (array(
+    select id from rowcast.log_gaps where place < (select max(expired_through) from rowcast.stores)
+    limit %(step)s for update skip locked))
+
 -- name: create_missing_stores
 select rowcast.create_store_without_waiting(store_id)
 from (select distinct store_id from rowcast.event_types except select id from rowcast.stores) missing

@@ -16,8 +16,17 @@ where transaction_id = %(transaction_id)s::xid8 and table_name is not null and a
   and split_part(type, '.', 2) <> 'snapshot'
 
 -- name: gaps
-select (select max(expired_through) from rowcast.stores) as expired_through,
-       exists (select from rowcast.event_types where type like '%%.erased' and last_event_id > %(first_id)s) as has_erasures,
+-- Release 1.0 did not note the transactions from which it erased events.
+select greatest((select max(expired_through) from rowcast.stores),
+                (select max(place) from rowcast.log_gaps where transaction_id is null)) as expired_through,
+       exists (select from rowcast.log_gaps where transaction_id = %(transaction_id)s::xid8) as has_removals,
+       exists (
+           select from rowcast.event_types kind, lateral (
+               select occurred_at from rowcast.event_log e
+               where (e.store_id, e.type) = (kind.store_id, kind.type) and e.id > %(first_id)s order by e.id limit 1) erasure
+           where kind.type like '%%.erased' and kind.last_event_id > %(first_id)s
+             and erasure.occurred_at < (select applied_at from rowcast.migrations where starts_with(name, '0025'))
+       ) as has_unnoted_erasures,
        (rowcast.lost_event_counts()).unacknowledged > 0 as has_losses
 
 -- name: events
@@ -54,8 +63,8 @@ select format('%%I.%%I', n.nspname, c.relname) as name, t.id as tracking_id, t.r
        not exists (
            select from pg_trigger g
            where g.tgfoid = to_regproc('rowcast.capture_' || t.id) and g.tgtype & 1 = 1 and g.tgenabled not in ('O', 'A')
-             and (g.tgrelid = c.oid or pg_partition_root(g.tgrelid) = c.oid)) as is_enabled,
-       keys.is_key_unique, keys.deferrable_keys
+             and (g.tgrelid = c.oid or g.tgrelid in (select relid from pg_partition_tree(c.oid)))) as is_enabled,
+       keys.is_key_unique, keys.deferrable_keys, coalesce(cardinality((rowcast.family_of(t, relation)).path), 0) as store_depth
 from rowcast.trackings saved, rowcast.tracking_in_force(saved) t, rowcast.tracked_relation(t.id) relation
      join pg_class c on c.oid = relation join pg_namespace n on n.oid = c.relnamespace,
      rowcast.layout_of(t, relation) l, lateral (
@@ -72,8 +81,23 @@ select format('%%I.%%I', n.nspname, c.relname)
 from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = rowcast.tracked_relation(%(tracking_id)s)
 
 -- name: columns
-select name, form, reader_start, reader_end, is_nullable, has_default, is_generated
-from rowcast.restorable_columns(rowcast.tracked_relation(%(tracking_id)s))
+-- Postgres keeps no history of a column, but its row in the catalog shows which transaction last wrote it. That of `ctid`
+-- shows which one made the table, as a restore does. An age is negative for a transaction that began after this one.
+-- An extension's `=` may be in a schema that is not on the search path.
+select c.name, c.form, c.reader_start, c.reader_end, c.is_nullable, c.has_default, c.is_generated,
+       not a.xmin = made.xmin
+           and age(a.xmin)::bigint between -1000000 and age(%(transaction_id)s::xid8::xid)::bigint - 1 as is_altered_since,
+       format('operator(%%s.=)', coalesce((
+           with recursive types (id) as (
+               select a.atttypid union all select typbasetype from types join pg_type on oid = id where typtype = 'd')
+           select o.oprnamespace::regnamespace::text
+           from types join pg_opclass k on k.opcintype = id and k.opcdefault
+           join pg_am m on m.oid = k.opcmethod and m.amname = 'btree'
+           join pg_amop p on (p.amopfamily, p.amoplefttype, p.amoprighttype, p.amopstrategy) = (k.opcfamily, id, id, 3)
+           join pg_operator o on o.oid = p.amopopr and o.oprname = '=' limit 1), 'pg_catalog')) as equals
+from rowcast.tracked_relation(%(tracking_id)s) relation, rowcast.restorable_columns(relation) c, pg_attribute a, pg_attribute made
+where (a.attrelid, a.attnum) = (relation, c.number) and (made.attrelid, made.attname) = (relation, 'ctid')
+order by c.number
 
 -- name: changed_later
 -- Which of these rows have a later event that may have changed one of their `columns`. Only a table with a store column
@@ -102,12 +126,17 @@ select array(
 select coalesce(max(position), 0) from rowcast.inbox
 
 -- name: write_counts
--- Postgres counts this transaction's writes to every table, tracked or not. Those of a partition count for its table.
+-- Postgres counts this transaction's writes to every table, tracked or not. Those of a partition count for the
+-- table that is tracked, or else for the topmost one.
 select format('%I.%I', n.nspname, c.relname) as table_name, sum(s.n_tup_ins)::bigint as inserted,
        sum(s.n_tup_upd)::bigint as updated, sum(s.n_tup_del)::bigint as deleted,
        coalesce((rowcast.layout_of(rowcast.tracking_of(c.oid), c.oid)).omitted <> '{}', false) as has_unrecorded_columns
 from pg_stat_xact_user_tables s
-join pg_class c on c.oid = coalesce(pg_partition_root(s.relid), s.relid) join pg_namespace n on n.oid = c.relnamespace
+join pg_class c on c.oid = coalesce(
+    (select above.relid from pg_partition_ancestors(s.relid) above
+     where above.relid = rowcast.tracked_relation((rowcast.tracking_of(above.relid)).id) limit 1),
+    pg_partition_root(s.relid), s.relid)
+join pg_namespace n on n.oid = c.relnamespace
 where s.n_tup_ins + s.n_tup_upd + s.n_tup_del > 0 and n.nspname <> 'rowcast' and c.relpersistence <> 't'
 group by c.oid, n.nspname, c.relname order by 1
 

@@ -85,6 +85,7 @@ async def _untold_projections(connection: Connection, selection: dict[str, Any])
 
 async def _remove(connection: Connection, selection: dict[str, Any]) -> dict[str, int]:
     await connection.execute(QUERIES["hold_dead_letters"], selection)
+    await connection.execute(QUERIES["note_gaps"], selection)
     return {
         name.removeprefix("erase_").replace("_", " "): (await connection.execute(query, selection)).rowcount
         for name, query in QUERIES.items()

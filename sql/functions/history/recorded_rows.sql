@@ -43,7 +43,8 @@ begin
     start := rowcast.history_start(tracking, relation, at, store);
     select max(w.place collate "C") into partition_emptied from rowcast.table_writes(tracking, relation, '{truncated}', start, at, null) w;
     if (rowcast.lost_event_counts()).unacknowledged > 0 then
-        raise warning using message = 'Events were lost, so some of these rows may be wrong', hint = 'Run `rowcast doctor`.';
+        raise data_exception using message = format('Events were lost, and some may be those of %s', relation),
+            hint = 'Run `rowcast doctor`.';
     end if;
 
     for last in select * from rowcast.last_writes(tracking, relation, layout, start, at, store) loop

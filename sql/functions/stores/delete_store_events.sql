@@ -22,6 +22,7 @@ declare
     receipts uuid[];
 begin
     perform rowcast.delete_deliveries_of(ids || public_ids || test_ids);
+    perform rowcast.note_gaps(array(select transaction_id from rowcast.event_log where id = any (ids) and table_name is not null));
     with gone as (delete from rowcast.event_log where id = any (ids) returning receipt)
     select array_agg(receipt) into receipts from gone where receipt is not null;
     if receipts is not null then

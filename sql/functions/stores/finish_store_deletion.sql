@@ -16,6 +16,8 @@ begin
 
     -- The inbox has no index on the store, so each step looks through a range of it.
     positions := array(select position from rowcast.inbox where position > deletion.after_position order by position limit 10 * step);
+    perform rowcast.note_gaps(array(
+        select transaction_id from rowcast.inbox where position = any (positions) and store_id = store and table_name is not null));
     with gone as (delete from rowcast.inbox where position = any (positions) and store_id = store returning receipt)
     select array_agg(receipt) into receipts from gone where receipt is not null;
     if receipts is not null then
@@ -42,6 +44,7 @@ begin
     delete from rowcast.idempotency_keys where object_id = store;
     -- Any of these few may hold one of the store's events.
     delete from rowcast.echoes where store_id = rowcast.operators_store();
+    insert into rowcast.log_gaps (place) select expired_through from rowcast.stores where id = store and expired_through is not null;
     delete from rowcast.stores where id = store;
     -- Workers drop all that they have cached, so that no row need name the store. A later event then makes it anew.
     delete from rowcast.change_feed where store_id = store;

@@ -64,6 +64,11 @@ def test_hidden_columns_stores_and_changes_to_the_table(db, cluster, database_ur
     ]:
         with pytest.raises(psycopg.DataError, match=reason):
             rows_at(db, table)
+    db.execute("truncate lists; select rowcast.count_lost_events(1)")
+    with pytest.raises(errors.DataException, match="Events were lost"):
+        rows_at(db, "lists")
+    db.execute("select rowcast.acknowledge_lost_events()")
+    assert rows_at(db, "lists") == []
 
 
 def test_a_whole_backfill_makes_up_for_what_the_log_has_lost(db, commit, operate):

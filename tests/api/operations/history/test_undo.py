@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from rowcast.api.operations.access.stores import delete_store, finish_deleting_store
+from rowcast.api.operations.operator.erase import erase
 from rowcast.core.errors import InvalidInput, NotFound
 from rowcast.core.undoing.plans import CannotUndo
 from tests.support.waiting import wait_for
@@ -28,7 +30,9 @@ def rows_of(db, *tables):
 def test_each_obstacle_is_named_and_nothing_changes(db, commit, undo, worker):
     db.execute(SCHEMA)
     commit(f"""insert into users select n, 'n', 'secret' from generate_series(1, 9) n;
-               update users set bio = {LONG} where id = 4; insert into vault values (1, 1234)""")
+               update users set bio = {LONG} where id = 4; insert into vault values (1, 1234);
+               create table sums (id text primary key, cents int); select rowcast.track('sums');
+               insert into sums values ('1', 450), ('x', 0)""")
     cases = [
         (
             "update users set name = 'a' where id = 1",
@@ -78,6 +82,16 @@ def test_each_obstacle_is_named_and_nothing_changes(db, commit, undo, worker):
             "it was deleted",
         ),
         ("delete from vault", "", "column pin needs a value"),
+        (
+            "delete from sums where id = '1'",
+            "alter table sums alter cents type numeric using cents / 100.0",
+            "column cents has been altered since",
+        ),
+        (
+            "delete from sums",
+            "alter table sums alter id type int using id::int",
+            "key's column id has been altered",
+        ),
         ("insert into keyless values (1)", "", "keyless: it has no key"),
         ("truncate posts", "", "posts: the transaction truncated it"),
         (
@@ -95,6 +109,7 @@ def test_each_obstacle_is_named_and_nothing_changes(db, commit, undo, worker):
             "alter table posts disable trigger user",
             "posts: its trigger is disabled",
         ),
+        ("insert into users values (14)", "select rowcast.count_lost_events(1)", "events were lost"),
         (
             "insert into users values (13)",
             "update rowcast.stores set expired_through = (select last_id from rowcast.log_head)",
@@ -148,6 +163,42 @@ def test_what_was_not_recorded_is_kept_and_listed(db, commit, undo):
     assert stores.fetchall() == [("acme",)]
     undo(undone)
     assert rows_of(db) == present
+
+
+def test_stores_partitions_and_keys_from_extensions(db, commit, undo, operate):
+    db.execute("""
+        create schema aside; create extension ltree schema aside;
+        create table carts (id int primary key, shop text);
+        create table items (id int primary key,
+            cart int references carts on delete cascade deferrable initially deferred);
+        create table paths (id aside.ltree primary key) partition by range (id);
+        create table all_paths partition of paths default;
+        select rowcast.track('carts', store_column => 'shop'); select rowcast.track('all_paths');
+        select rowcast.track('items', store_via => 'cart')""")
+    undo(commit("insert into paths values ('a.b')"))
+    assert rows_of(db, "paths") == [[]]
+
+    commit("insert into carts values (1, 'a'), (2, 'b'), (3, 'c'); insert into items values (1, 1)")
+    for statements in ("delete from carts where id = 1", "delete from items; update carts set shop = 'x'"):
+        undone = undo(commit(statements)).transaction_id
+        commit("select")
+        query = "select store_id from rowcast.events where transaction_id = %s and type = 'items.created'"
+        assert db.execute(query, [undone]).fetchall() == [("a",)]
+
+    # Without its event in the old store, a row that moved would look newly inserted.
+    moves = [commit(f"update carts set shop = 'z' where id = {id}") for id in (1, 2, 3)]
+    operate(erase, "carts", "1", "a")
+    operate(delete_store, "b")
+    operate(finish_deleting_store, "b")
+    commit("select")
+    for transaction in moves[:2]:
+        with pytest.raises(CannotUndo, match="erased, or deleted with their store"):
+            undo(transaction)
+    undo(moves[2], dry_run=True)
+    db.execute("update rowcast.migrations set applied_at = now()")
+    with pytest.raises(CannotUndo, match="an erasure by release"):
+        undo(moves[2])
+    assert rows_of(db, "carts") == [[(1, "z"), (2, "z"), (3, "z")]]
 
 
 def test_triggers_may_help_but_not_change_the_outcome(db, commit, undo):
@@ -228,3 +279,19 @@ def test_it_waits_for_a_writer_and_then_judges_what_that_left(db, database_url, 
             assert reason in outcome.exception().message if reason else outcome.result().transaction_id
     assert db.execute("select id, name from users order by id").fetchall() == [(1, "mine"), (2, None)]
     assert rows_of(db, "posts", "likes") == [[(1, None), (2, None)], [(2,)]]
+
+
+def test_foreign_keys_on_hidden_columns(db, commit, undo):
+    db.execute("""
+        create table staff (id int primary key, token text unique,
+            boss int references staff on delete set null);
+        create table visits (token text references staff (token));
+        select rowcast.track('staff', redact => '{token}', exclude => '{boss}')""")
+    first, second = commit("insert into staff values (1, 'secret')"), commit("insert into staff values (2)")
+    commit("insert into visits values ('secret'); insert into staff values (3, null, 2)")
+    with pytest.raises(CannotUndo, match="visits_token_fkey") as refusal:
+        undo(first)
+    assert "secret" not in refusal.value.message
+    with pytest.raises(CannotUndo, match="would update rows of it"):
+        undo(second)
+    assert rows_of(db, "staff") == [[(1, "secret", None), (2, None, None), (3, None, 2)]]
