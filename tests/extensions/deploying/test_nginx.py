@@ -27,6 +27,14 @@ FETCH = """async ([path, options]) => {
   const answer = await fetch(path, options);
   return [answer.status, await answer.json()];
 }"""
+# The stream never ends, so a proxy that buffers it would give the reader nothing.
+READ_STREAM = """async (headers) => {
+  const answer = await fetch("api/events/stream?since=0", { headers, signal: AbortSignal.timeout(20000) });
+  let text = "";
+  for await (const part of answer.body.pipeThrough(new TextDecoderStream())) {
+    if ((text += part).includes("order.created")) return text;
+  }
+}"""
 
 
 @pytest.fixture
@@ -71,15 +79,14 @@ def test_the_dashboard_works_under_a_path_and_the_portal_on_a_host_of_its_own(ma
     check_the_portal(tab, machine, token, db, receiver)
     assert tab.problems == []
     log = (machine.folder / "rowcast.log").read_text()
-    assert "/rowcast/api/events/stream" in log
+    assert "/rowcast/api/events " in log
     assert "?" not in log
 
 
 def check_the_dashboard(tab, token, db):
     tab.page.goto(tab.url.removesuffix("/"))
     assert tab.page.url.startswith(tab.url)
-    with tab.page.expect_response(lambda response: "/api/events/stream" in response.url):
-        tab.log_in("/events", token)
+    tab.log_in("/events", token)
     db.execute("insert into orders values ('a/b')")
     expect(tab.rows("order.created")).to_be_visible()
 
@@ -94,6 +101,7 @@ def check_the_api(tab, token):
     headers = {"Authorization": f"Bearer {token}"}
     status, resource = tab.page.evaluate(FETCH, ["api/resources/order/a%2Fb", {"headers": headers}])
     assert (status, len(resource["history"])) == (200, 1)
+    assert "a/b" in tab.page.evaluate(READ_STREAM, headers)
 
     tab.refusals.add(413)
     too_large = {"method": "POST", "headers": headers, "body": " " * 1_500_000}
