@@ -1,13 +1,15 @@
 """A row's events as the admin's History page."""
 
 import json
+import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, time
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from django.contrib.admin.utils import unquote
+from django.core.checks import CheckMessage, Error
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connections, router
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
@@ -55,6 +57,14 @@ class HistoryAdminMixin(_Admin):
 
     history_exclude: tuple[str, ...] = ()
     history_per_page = 50
+
+    def check(self, **options: Any) -> list[CheckMessage]:
+        """A misspelt name would show the field that it was meant to hide."""
+        known = {name for each in self.opts.concrete_fields for name in _names_of(each)}
+        unknown = [name for name in self.history_exclude if name not in known]
+        message = f"history_exclude must list fields of {self.opts.label}, and has {unknown}."
+        mistakes = [Error(message, obj=type(self), id="rowcast.E003")] if unknown else []
+        return [*super().check(**options), *mistakes]
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: dict[str, Any] | None = None
@@ -125,7 +135,7 @@ class HistoryAdminMixin(_Admin):
         # In the order of the model's fields, and then the columns that it no longer has.
         for column in filter(touched.__contains__, dict.fromkeys([*fields, *touched])):
             field = fields.get(column)
-            if field and field.name in self.history_exclude:
+            if field and _names_of(field) & set(self.history_exclude):
                 continue
             label = str(capfirst(field.verbose_name)) if field else column
             value = _shown(data[column]) if column in data else "…"
@@ -152,8 +162,25 @@ def _resource_id(row: Model, model: type[Model], key: list[str]) -> str:
     values = [
         fields[name].get_prep_value(getattr(row, fields[name].attname)) for name in key if name in fields
     ]
-    text = json.dumps(values, cls=DjangoJSONEncoder)
-    return str(json.loads(text)[0]) if len(values) == 1 else text
+    if len(values) != 1:
+        return f"[{', '.join(map(_as_json, values))}]"
+    text = _as_json(values[0])
+    return str(json.loads(text)) if text.startswith('"') else text
+
+
+def _as_json(value: object) -> str:
+    """As Postgres writes it."""
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC)
+    if isinstance(value, datetime | time):
+        value = re.sub(r"(\.\d*[1-9])0+\b", r"\1", value.isoformat())
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _names_of(field: Any) -> set[str]:
+    return {field.name, field.attname}
 
 
 def _shown(value: object) -> str:

@@ -30,7 +30,7 @@ _LONGEST_ROUTE = 400
 _NEVER_WRITES = re.compile(
     r"\s*(savepoint|release|rollback|begin|start|commit|end|create|alter|drop|reindex|vacuum|analyze)\b", re.I
 )
-_WRITING_WORD = re.compile(r"\b(insert|(?<!for )update|delete|merge|truncate|call|do|execute)\b", re.I)
+_WRITING_WORD = re.compile(r"\b(insert|(?<!for )update|delete|merge|truncate|copy|call|do|execute)\b", re.I)
 _BEFORE_BRACKET = re.compile(r'(?<![\w$])([\w$]++)"?\s*\(')
 # A SELECT writes only through a function. These are the words that the ORM commonly puts before a bracket.
 _HARMLESS = re.compile(

@@ -1,4 +1,4 @@
-"""What a Django project needs to run in a child process, since the suite itself never loads Django."""
+"""What a Django project needs to run in a child process, since the suite itself never sets Django up."""
 
 import os
 import secrets

@@ -13,9 +13,13 @@ from rowcast.api import emit, set_actor
 from rowcast.api.django import HistoryAdminMixin
 
 
-@admin.register(Order, Cafe)
+@admin.register(Order)
 class Audited(HistoryAdminMixin, admin.ModelAdmin):
     history_per_page = 3
+
+
+@admin.register(Cafe)
+class CafeAdmin(Audited):
     history_exclude = ("seats",)
 
 

@@ -1,9 +1,13 @@
 import asyncio
 import re
 from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
 
 import httpx
+import psycopg
 import pytest
+from django.contrib.admin import site
 from django.contrib.auth.models import Permission, User
 from django.core.asgi import get_asgi_application
 from django.db import connection, connections, transaction
@@ -12,6 +16,7 @@ from market.models import Cafe, Order
 
 from rowcast.api import emit
 from rowcast.api.django import RowcastMiddleware, acting_as
+from rowcast.api.django.history import _as_json
 
 pytestmark = pytest.mark.django_db(transaction=True, databases=["default", "pooled", "bound"])
 
@@ -110,6 +115,32 @@ def test_a_block_keeps_what_it_leaves_out_and_ends_even_after_a_savepoints_rollb
     ]
 
 
+@pytest.mark.parametrize("is_debugging", [False, True])
+def test_copy_and_callproc_have_the_actor_too(rowcast, monkeypatch, is_debugging):
+    monkeypatch.setattr(connections["default"], "force_debug_cursor", is_debugging)
+
+    def write(total):
+        with connection.cursor() as cursor:
+            cursor.callproc("pay")
+            assert cursor.fetchone() == (1,)
+            with cursor.copy('copy market_order ("Shop Id", status, amount, "cardRef") from stdin') as copy:
+                copy.write_row(("acme", "new", total, ""))
+
+    connection.cursor().execute(
+        """create or replace function pay() returns int language sql as
+           $$ insert into market_order values (default, 'acme', 'paid', 0, '') returning 1 $$"""
+    )
+    with acting_as("job:1"):
+        write(1)
+        with pytest.raises(psycopg.DataError):
+            write("text")
+    with acting_as("job:2"), transaction.atomic():
+        write(2)
+    write(3)
+    actors = [re.sub("^db:.*", "db", event.actor) for event in rowcast.drain()]
+    assert actors == ["job:1"] * 3 + ["job:2"] * 2 + ["db"] * 2
+
+
 def test_a_context_that_a_client_made_too_long_costs_no_write(rowcast, monkeypatch, caplog):
     monkeypatch.setattr(RowcastMiddleware, "context", lambda _, request: {"agent": request.headers["Agent"]})
     client, user = logged_in("first")
@@ -154,3 +185,19 @@ def test_the_admins_history(rowcast):
     assert len(page.context["entries"]) == 2
     assert "Corner" in page.text
     assert "Seats" not in page.text
+
+
+def test_a_misspelt_history_exclude_is_an_error(client, monkeypatch):
+    client.get("/read/")
+    assert site.get_model_admin(Cafe).check() == []
+    monkeypatch.setattr(site.get_model_admin(Cafe), "history_exclude", ("name", "seat"))
+    (error,) = site.get_model_admin(Cafe).check()
+    assert (error.id, error.msg[-9:]) == ("rowcast.E003", "['seat'].")
+
+
+def test_the_history_spells_a_key_as_postgres_does():
+    moments = [datetime.fromisoformat(f"2026-01-02T03:04:10{end}") for end in ("Z", ".102030+02:00", ".1001")]
+    for value in (*moments, moments[1].date(), moments[1].time(), Decimal("1.50"), True, 7, 'caf\xe9 "\n'):
+        with connection.cursor() as cursor:
+            cursor.execute("select jsonb_build_array(%s)::text", [value])
+            assert cursor.fetchone() == (f"[{_as_json(value)}]",)
