@@ -1,10 +1,10 @@
-"""Narrows a reading of the log to an actor, a transaction or a period.
+"""Narrows a reading of the log to an actor, a transaction, a period or some words.
 
-Each has an index, which a worker may still be building. Until then the reader looks through the store's
-events as it does for a filter, and gives short pages with a cursor.
+All but the words have an index, which a worker may still be building. Until then the reader looks
+through the store's events as it does for a filter, and gives short pages with a cursor.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,10 +23,15 @@ class Search:
     # In UTC. The period includes its start, but not its end.
     start: datetime | None = None
     end: datetime | None = None
+    has_words: Callable[[LoggedEvent], bool] | None = None
 
     def admits(self, event: LoggedEvent) -> bool:
         """Leaves the period to `Searcher.outside_period`."""
-        return self.actor in (None, event.actor) and self.transaction_id in (None, event.transaction_id)
+        return (
+            self.actor in (None, event.actor)
+            and self.transaction_id in (None, event.transaction_id)
+            and (self.has_words is None or self.has_words(event))
+        )
 
 
 @dataclass(frozen=True)

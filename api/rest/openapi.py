@@ -14,6 +14,7 @@ from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.safeguards import IF_MATCH
 from rowcast.api.rest.client_generators import suit_generators
 from rowcast.api.rest.errors import Error
+from rowcast.api.rest.examples import example_of
 from rowcast.api.rest.requests import METHODS_WITHOUT_BODY
 from rowcast.api.rest.routing import Endpoint
 from rowcast.core.version import VERSION
@@ -119,6 +120,7 @@ def _describe(endpoint: Endpoint, fields: Json, schema_of: dict[Any, Json]) -> J
         "parameters": parameters,
         "responses": responses,
         "security": [] if endpoint.is_public else [{"token": list(endpoint.scopes)}],
+        "x-codeSamples": [{"lang": "Shell", "label": "curl", "source": example_of(endpoint)}],
     }
     if endpoint.is_public:
         return described

@@ -2,8 +2,10 @@
 select id, name, rowcast.store_source(id, source) as source, mode,
        id in (select store_id from rowcast.store_deletions) as deleting
 from rowcast.stores
-where id = %(id)s or (%(id)s::text is null and id <> rowcast.operators_store())
-order by id;
+where (id = %(id)s or (%(id)s::text is null and id <> rowcast.operators_store()))
+  and (strpos(lower(id collate "default"), lower(%(search)s)) > 0 or strpos(lower(name), lower(%(search)s)) > 0)
+order by id <> %(search)s, id
+limit %(limit)s;
 
 -- name: for_envelopes
 -- A store's first events can be sent before it has a row.

@@ -10,6 +10,8 @@ from rowcast.api.cli.runtime import with_runtime
 from rowcast.api.operations.access import stores
 from rowcast.api.operations.base.context import Runtime, local_operator
 from rowcast.api.operations.base.inputs import parse
+from rowcast.api.operations.operator.doctor.findings import format_duration
+from rowcast.api.operations.operator.store_health import StoreHealthQuery, list_store_health
 
 
 @click.group()
@@ -53,7 +55,32 @@ async def create(runtime: Runtime, store_id: str, **options: str | None) -> None
 @with_runtime
 async def list_(runtime: Runtime) -> None:
     """List all stores."""
-    _show((await stores.list_stores(await local_operator(runtime))).stores)
+    _show((await stores.list_stores(await local_operator(runtime), stores.StoreQuery())).stores)
+
+
+@command.command("health")
+@click.argument("search", required=False)
+@with_runtime
+async def health(runtime: Runtime, search: str | None) -> None:
+    """List the stores that are failing or behind, the worst first. SEARCH is part of an id or a name."""
+    query = parse(StoreHealthQuery, {"search": search, "limit": 200})
+    found = await list_store_health(await local_operator(runtime), query)
+    rows = [
+        [
+            store.id,
+            store.state,
+            str(store.failing_subscribers),
+            str(store.disabled_subscribers),
+            "failing" if store.lookup_failing else "",
+            format_duration(store.behind_seconds),
+            str(store.dead_letters),
+        ]
+        for store in found.stores
+        if store.state != "ok"
+    ]
+    if rows:
+        print_table(["ID", "State", "Failing", "Disabled", "Lookup", "Behind by", "Dead letters"], rows)
+    say(f"{found.counts.failing:,} failing, {found.counts.behind:,} behind, {found.counts.ok:,} healthy.")
 
 
 @command.command("update")

@@ -27,6 +27,7 @@ from rowcast.core.events.public import RawPublicEvent
 @click.command()
 @click.argument("topics", nargs=-1)
 @click.option("--filter", metavar="FILTER", help="Such as 'data.total > 100'.")
+@click.option("--search", metavar="WORDS", help="Such as an order number or an email address.")
 @click.option("--store", metavar="ID", help="Default: default.")
 @click.option("--resource-id", metavar="KEY", help="Only the events of the row with this key.")
 @click.option("--bus-topic", metavar="NAME", help="Follow this bus topic instead.")
@@ -51,6 +52,7 @@ async def command(
     runtime: Runtime,
     topics: tuple[str, ...],
     filter: str | None,
+    search: str | None,
     store: str | None,
     resource_id: str | None,
     bus_topic: str | None,
@@ -73,6 +75,7 @@ async def command(
     given = {
         "type": ",".join(topics) or None,
         "filter": filter,
+        "search": search,
         "resourceId": resource_id,
         "busTopic": bus_topic,
         "actor": actor,

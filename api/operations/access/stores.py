@@ -9,7 +9,7 @@ from rowcast.adapters.postgres.queries import load_queries
 from rowcast.adapters.postgres.store_deletion import take_step
 from rowcast.api.operations.base.context import Context, StoreId, check_store_id, operation
 from rowcast.api.operations.base.idempotency import IdempotencyKey, take_key
-from rowcast.api.operations.base.inputs import Input, Output
+from rowcast.api.operations.base.inputs import Input, Limit, Output
 from rowcast.core.errors import Conflict, NotFound
 from rowcast.core.events.event import DEFAULT_STORE, Store
 
@@ -25,6 +25,12 @@ Source = Annotated[
         description="The `source` of this store's CloudEvents, a URI. By default `urn:rowcast:<id>`.",
     ),
 ]
+StoreSearch = Annotated[str, Meta(max_length=200, description="Part of a store's id or name, in any case.")]
+
+
+class StoreQuery(Input):
+    search: StoreSearch | None = None
+    limit: Limit | None = None
 
 
 class NewStore(Input):
@@ -49,16 +55,16 @@ class StoreList(Output):
 
 
 @operation()
-async def list_stores(context: Context) -> StoreList:
-    """List the stores that the caller reaches."""
-    return StoreList(await _read(context, context.caller.store_id))
+async def list_stores(context: Context, query: StoreQuery) -> StoreList:
+    """List the stores that the caller reaches, by id. One whose id is `search` comes first."""
+    return StoreList(await _read(context, context.caller.store_id, query))
 
 
 @operation()
 async def get_store(context: Context, store_id: str) -> ShownStore:
     """Get a store."""
     if context.caller.store_id in (None, store_id):
-        for store in await _read(context, store_id):
+        for store in await _read(context, store_id, StoreQuery()):
             return store
     raise NotFound(f"There is no store {store_id!r}.")
 
@@ -114,6 +120,7 @@ async def finish_deleting_store(context: Context, store_id: str) -> None:
             pass
 
 
-async def _read(context: Context, store_id: str | None) -> list[ShownStore]:
+async def _read(context: Context, store_id: str | None, query: StoreQuery) -> list[ShownStore]:
+    wanted = {"id": store_id, "search": query.search or "", "limit": query.limit}
     async with context.connection() as connection:
-        return await fetch_all(connection, ShownStore, QUERIES["select"], {"id": store_id})
+        return await fetch_all(connection, ShownStore, QUERIES["select"], wanted)

@@ -2,6 +2,7 @@
 
 from rowcast.api.dashboard import pages
 from rowcast.api.operations.log import missing_fields, overview, timelines
+from rowcast.api.operations.operator import diagnosis, store_health
 from rowcast.api.rest.routing import route
 
 handlers = [
@@ -14,4 +15,6 @@ handlers = [
     route("GET", "/api/tables", overview.list_tracked_tables),
     route("GET", "/api/timeline", timelines.get_timeline),
     route("GET", "/api/missing-fields", missing_fields.list_missing_fields),
+    route("GET", "/api/store-health", store_health.list_store_health),
+    route("GET", "/api/doctor", diagnosis.get_diagnosis),
 ]

@@ -89,7 +89,8 @@ def test_an_operator_moves_between_stores_and_sees_table_faults(dashboard, serve
     dashboard.log_in(token=server.token(operator=True))
     dashboard.expect_text("Faulty", "is disabled, so writes record nothing", "CRM")
 
-    dashboard.field("Store").select_option("a&b c")
+    dashboard.field("Store").click()
+    dashboard.page.get_by_role("option", name="a&b c").click()
     dashboard.expect_text("No webhooks yet")
     dashboard.link("Create a webhook").click()
     dashboard.field("Name").fill("Theirs")

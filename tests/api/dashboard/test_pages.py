@@ -60,7 +60,7 @@ def test_the_reference_shows_every_operation_of_the_schema(dashboard, api):
 
     dashboard.field("Search the routes").fill("post /api/subscriptions create")
     dashboard.rows().click()
-    page.get_by_text("Fields of NewTarget").click()
+    page.locator("tr:has(code:text-is('target')) summary").first.click()
     dashboard.expect_text("For agents. Never shown again.")
 
 
@@ -77,9 +77,7 @@ def test_empty_views_say_what_to_do_and_wrong_addresses_say_so(dashboard, server
         "/nowhere",
         "/events/%ff",
         "/events/1",
-        "/deliveries/1",
-        "/functions/1",
-        "/flows?store=none",
+        *(f"/{kind}/{'0' * 26}" for kind in ("events", "deliveries", "functions")),
     ):
         dashboard.visit("/echo", "Echo")
         dashboard.visit(path, "Not found")

@@ -9,7 +9,8 @@ from tests.support.waiting import wait_for
 
 @pytest.fixture
 def settings(settings):
-    return replace(settings, connections={"main": "redis://127.0.0.1:1"})
+    others = {kind: f"{kind}://127.0.0.1:1" for kind in ("kafka", "nats")}
+    return replace(settings, connections={"main": "redis://127.0.0.1:1", **others})
 
 
 def test_a_preset_fills_the_form_previews_a_real_event_and_delivers(dashboard, orders, worker, db, receiver):
@@ -79,3 +80,21 @@ def test_credentials_are_kept_through_an_edit_and_a_target_can_become_a_broker(d
     dashboard.expect_title("CRM")
     dashboard.expect_text("A Redis stream", "shop:{{store}}")
     assert "hunter2" not in stored()
+
+    for kind, name in {"kafka": "Kafka", "nats": "NATS JetStream"}.items():
+        dashboard.link("Edit").click()
+        dashboard.field("Send to").select_option(kind)
+        expect(dashboard.field("Entries to keep")).to_be_hidden()
+        dashboard.field("Connection").fill(kind)
+        dashboard.field("Publish to").fill(f"shop.{kind}")
+        dashboard.button("Save changes").click()
+        dashboard.expect_title("CRM")
+        dashboard.expect_text(name, f"shop.{kind}")
+
+    dashboard.link("Edit").click()
+    dashboard.field("Send to").select_option("agent")
+    dashboard.field("URL").fill("https://agent.example.com/inbox")
+    dashboard.button("Save changes").click()
+    dashboard.expect_title("CRM")
+    dashboard.visit("/webhooks", "Webhooks")
+    expect(dashboard.page.locator("tbody tr")).to_contain_text(["Agent"])

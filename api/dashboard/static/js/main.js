@@ -1,15 +1,17 @@
 // Starts the page, and moves between the login and the views.
 
-import { currentAddress } from "./lib/address.js";
-import { actAs, expected } from "./lib/api.js";
+import { currentAddress, remember } from "./lib/address.js";
+import { actAs, api, expected } from "./lib/api.js";
 import { fill } from "./lib/dom.js";
 import { updateRelativeTimes } from "./lib/format.js";
+import { changePlace, forgetPlaces, settle } from "./lib/places.js";
 import { loadSession, logIn, session } from "./lib/session.js";
 import { hasUnsaved, mayLeave } from "./lib/unsaved.js";
 import { viewAt } from "./routes.js";
 import { createShell } from "./shell.js";
 import { applyTheme } from "./theme.js";
 import { keepingFocus } from "./ui/live.js";
+import { notice } from "./ui/page.js";
 import login from "./views/login.js";
 
 // Aborted when the login form, or the dashboard, leaves the screen.
@@ -18,6 +20,7 @@ let screen = new AbortController();
 function nextScreen() {
   screen.abort();
   screen = new AbortController();
+  forgetPlaces();
   addEventListener("hashchange", () => currentAddress().path === "/login" && start(), {
     signal: screen.signal,
   });
@@ -43,29 +46,38 @@ function showDashboard() {
   let visit = new AbortController();
   let shownPath, shownAddress;
   let isLoggedOut = false;
+  let isSwitchingTab = false;
 
   async function draw(event) {
     if (currentAddress().path === "/login") return;
-    if (event?.type === "hashchange" && !mayLeave(shell.main)) {
+    const isMove = event?.type === "hashchange";
+    if (isMove && !mayLeave(shell.main)) {
       history.pushState(null, "", shownAddress);
       return shell.follow();
     }
-    shownAddress = location.href;
+    if (isMove) changePlace();
     visit.abort();
     const own = (visit = new AbortController());
+    shownAddress = location.href;
+    shell.main.setAttribute("aria-busy", "true");
+    const refusal = await refusalOfStore();
+    if (own.signal.aborted) return;
+    if (refusal) remember({ store: null });
+    shownAddress = location.href;
     const address = currentAddress();
     shell.follow();
-    shell.main.setAttribute("aria-busy", "true");
     const view = await viewAt(address, own.signal);
     if (own.signal.aborted) return;
     shell.main.removeAttribute("aria-busy");
     keepingFocus(shell.main, () => fill(shell.main, view));
-    if (event?.detail) view.querySelector(".page-header").after(event.detail);
+    const remark = refusal
+      ? notice("warn", `${refusal.message} This is your own store instead.`)
+      : event?.detail;
+    if (remark) view.querySelector(".page-header").after(remark);
     document.title = `${view.querySelector("h1")?.textContent ?? "Error"} · Rowcast`;
-    if (shownPath && shownPath !== address.path) {
-      shell.main.focus({ preventScroll: true });
-      scrollTo(0, 0);
-    }
+    const isNewPage = shownPath && shownPath !== address.path;
+    if (isNewPage) shell.main.focus({ preventScroll: true });
+    if (!settle() && (isNewPage || (isMove && !isSwitchingTab))) scrollTo(0, 0);
     shownPath = address.path;
   }
 
@@ -92,12 +104,20 @@ function showDashboard() {
   }
 
   signal.addEventListener("abort", () => visit.abort());
+  addEventListener("click", ({ target }) => (isSwitchingTab = target.matches("main nav a")), { signal });
   addEventListener("hashchange", draw, { signal });
   addEventListener("refresh", draw, { signal });
   addEventListener("loginended", logInAgain, { signal });
   addEventListener("beforeunload", (event) => hasUnsaved(shell.main) && event.preventDefault(), { signal });
   fill(document.body, shell.element);
   draw();
+}
+
+/** A bookmark or an earlier login can leave a store in the address that is gone, or out of this login's reach. */
+async function refusalOfStore() {
+  if (!currentAddress().query.store) return null;
+  const answer = await api.get("/me").catch(expected);
+  return answer.field === "storeId" ? answer : null;
 }
 
 async function start() {
@@ -114,6 +134,8 @@ async function start() {
   else showLogin(message);
 }
 
+// The browser would scroll before the view has loaded.
+history.scrollRestoration = "manual";
 start();
 setInterval(updateRelativeTimes, 1000);
 applyTheme();

@@ -6,10 +6,10 @@ import { fill, h } from "./lib/dom.js";
 import { can, logOut, session } from "./lib/session.js";
 import { poll } from "./lib/timing.js";
 import { mayLeave } from "./lib/unsaved.js";
+import { storePicker } from "./parts/store_picker.js";
 import { button, iconButton } from "./ui/buttons.js";
-import { select } from "./ui/forms.js";
 import { icon } from "./ui/icons.js";
-import { badge, errorNotice, notice } from "./ui/page.js";
+import { errorNotice, notice } from "./ui/page.js";
 import { toggleTheme } from "./theme.js";
 
 const SECTIONS = [
@@ -20,6 +20,8 @@ const SECTIONS = [
   ["/flows", "Flows", "flows", "settings:read"],
   ["/dead-letters", "Dead letters", "inbox", "settings:read"],
   ["/echo", "Echo", "echo", "settings:read"],
+  ["/stores", "Stores", "stores", "settings:read", { operator: true }],
+  ["/doctor", "Doctor", "doctor", "settings:read", { operator: true }],
   ["/settings", "Settings", "settings"],
   ["/reference", "API reference", "code"],
 ];
@@ -28,18 +30,16 @@ export const logo = () => h("span.logo", h("img", { src: "static/icon.svg", alt:
 
 /** Gives the frame as `element`, the views' place as `main`, and `follow()` to call when the address changes. */
 export function createShell(signal, onLoggedOut) {
-  const [links, storePlace, warnings] = [
-    h("nav.links", { "aria-label": "Main" }),
-    h(".store"),
-    h(".warnings"),
-  ];
+  const [links, warnings] = [h("nav.links", { "aria-label": "Main" }), h(".warnings")];
+  const ownStore = session.identity.storeId;
   const deadLetters = h("span.count");
   const main = h("main", { tabindex: -1 });
   const menuButton = iconButton("menu", "Menu", () => setMenu(menuButton.ariaExpanded !== "true"));
   const setMenu = (isOpen) => menuButton.setAttribute("aria-expanded", String(isOpen));
   const leave = () =>
     mayLeave(main) && logOut().then(onLoggedOut, (error) => fill(warnings, errorNotice(expected(error))));
-  let drawnStore;
+  // An id from one store means nothing in another, so a switch lands on the section's first page.
+  const picker = storePicker(session.identity, (store) => go(sectionOf(currentAddress().path), { store }));
 
   async function updateStatus() {
     // Views show what is wrong with the connection or the store, where it matters.
@@ -50,29 +50,12 @@ export function createShell(signal, onLoggedOut) {
     if (notices.map((each) => each.textContent).join("") !== warnings.textContent) fill(warnings, notices);
   }
 
-  async function drawStores(storeId) {
-    const { stores } = await api.get("/stores", { storeId: null });
-    const current = stores.find((store) => store.id === storeId);
-    const choices = stores.map((store) => [store.id, store.name]);
-    // The operators' own store is not listed, but a delivery can link to its events.
-    if (!current) choices.push([storeId, storeId]);
-    // An id from one store means nothing in another, so a switch lands on the section's first page.
-    const onchange = ({ target }) => {
-      go(sectionOf(currentAddress().path), { store: target.value });
-      // The user may yet refuse to leave, so the picker changes only when the page does.
-      target.value = storeId;
-    };
-    fill(
-      storePlace,
-      h(".store-label", "Store", current?.mode === "test" && badge("warn", "Test mode")),
-      session.identity.operator
-        ? select(storeId, choices, { "aria-label": "Store", onchange })
-        : h(".store-name", stores[0].name),
-    );
+  function update() {
+    return Promise.all([updateStatus(), picker.show(currentAddress().query.store ?? ownStore)]);
   }
 
   function follow() {
-    const { path, query } = currentAddress();
+    const { path } = currentAddress();
     const link = ([to, label, iconName]) =>
       h(
         "a",
@@ -81,14 +64,12 @@ export function createShell(signal, onLoggedOut) {
         label,
         to === "/dead-letters" && deadLetters,
       );
-    fill(links, SECTIONS.filter(([, , , scope]) => !scope || can(scope)).map(link));
+    fill(links, SECTIONS.filter(isAllowed).map(link));
     setMenu(false);
-    updateStatus();
-    const storeId = query.store ?? session.identity.storeId;
-    if (storeId !== drawnStore) drawStores(storeId).then(() => (drawnStore = storeId), expected);
+    update();
   }
 
-  poll(signal, 5, updateStatus);
+  poll(signal, 5, update);
   const { name, operator, scopes } = session.identity;
   const element = h(
     ".shell",
@@ -96,7 +77,7 @@ export function createShell(signal, onLoggedOut) {
     h(
       "aside.sidebar",
       h(".sidebar-top", logo(), menuButton),
-      storePlace,
+      picker.element,
       links,
       h(
         ".account",
@@ -113,6 +94,10 @@ export function createShell(signal, onLoggedOut) {
     h(".content", warnings, main),
   );
   return { element, main, follow };
+}
+
+function isAllowed([, , , scope, { operator } = {}]) {
+  return (!scope || can(scope)) && (!operator || session.identity.operator);
 }
 
 function sectionOf(path) {

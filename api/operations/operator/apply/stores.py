@@ -7,6 +7,7 @@ from msgspec import structs
 from rowcast.api.operations.access.stores import (
     NewStore,
     StoreChanges,
+    StoreQuery,
     create_store,
     list_stores,
     update_store,
@@ -23,7 +24,7 @@ class StoreSection(Section):
     prunable = False
 
     async def existing(self, context: Context) -> list[State]:
-        return [structs.asdict(store) for store in (await list_stores(context)).stores]
+        return [structs.asdict(store) for store in (await list_stores(context, StoreQuery())).stores]
 
     async def wanted(self, context: Context, fields: dict[str, Any]) -> State:
         store = parse(NewStore, fields)

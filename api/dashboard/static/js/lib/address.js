@@ -2,7 +2,8 @@
 
 export function currentAddress() {
   const [, path, search] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  return { path: path || "/", query: Object.fromEntries(new URLSearchParams(search)) };
+  const given = [...new URLSearchParams(search)].filter(([, value]) => value);
+  return { path: path || "/", query: Object.fromEntries(given) };
 }
 
 /** A link to a view, in the store that is being looked at. */
@@ -19,7 +20,7 @@ export function go(path, query) {
 /** Records a view's state in its address, without drawing it again. */
 export function remember(query) {
   const address = currentAddress();
-  history.replaceState(null, "", href(address.path, { ...address.query, ...query }));
+  history.replaceState(history.state, "", href(address.path, { ...address.query, ...query }));
 }
 
 /** Draws the current view again. */

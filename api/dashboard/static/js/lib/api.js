@@ -13,6 +13,11 @@ export class ApiError extends Error {
     super(error);
     Object.assign(this, { field, position, status });
   }
+
+  /** Whether the same request may work later: the network, a proxy or the database was away. */
+  get mayPass() {
+    return this.status === undefined || this.status > 500;
+  }
 }
 
 /** `fields` go in the query of a GET or DELETE, and otherwise in the body. */

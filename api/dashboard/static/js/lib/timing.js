@@ -1,3 +1,6 @@
+/** How long a view waits before it tries again what failed in an outage. */
+export const RETRY_SECONDS = 2;
+
 /** Repeats `task` until `signal` aborts: never two at once, and only while the tab is visible. */
 export async function poll(signal, seconds, task) {
   for (;;) {

@@ -57,7 +57,11 @@ export async function eventDetail(event, signal) {
               h("a", { href: href(path`/events/${event.aliasOf}`) }, h("code", event.aliasOf)),
             Actor: [event.actorName && `${event.actorName} · `, searchLink("actor", event.actor)],
             Table: event.table && h("code", event.table),
-            Transaction: searchLink("transactionId", event.transactionId),
+            Transaction: event.transactionId && [
+              h("code", event.transactionId),
+              " · ",
+              searchLink("transactionId", event.transactionId, "Rest of the transaction"),
+            ],
           }),
         ),
         event.context && section("Context", jsonBlock(event.context)),
@@ -73,8 +77,8 @@ function truncationNotice({ data }) {
   return notice("neutral", `A TRUNCATE emptied ${emptied}. Its rows get no events of their own.`);
 }
 
-function searchLink(name, value) {
-  return h("a", { href: href("/events", { [name]: value }) }, h("code", value));
+function searchLink(name, value, label = h("code", value)) {
+  return h("a", { href: href("/events", { [name]: value }) }, label);
 }
 
 function deliveriesOf(eventId, signal) {

@@ -3,6 +3,7 @@
 import { expected } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { stringify } from "../lib/json.js";
+import { keep, recall } from "../lib/places.js";
 import { poll } from "../lib/timing.js";
 import { actionButton, button } from "./buttons.js";
 import { icon } from "./icons.js";
@@ -40,6 +41,7 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
 
   // Rows must not move while someone reads one, or is about to click it.
   const isHeld = () => isPaused || list.querySelector(":scope > [open]") !== null;
+  const shownItems = () => [...rows.values()].map((each) => each.item());
   list.addEventListener("pointermove", () => (aimedAt = Date.now()));
   list.addEventListener("toggle", drawControl, true);
 
@@ -84,8 +86,21 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
     isPaused = true;
     const from = shown;
     const { items, nextCursor } = await load(from.nextCursor);
-    const current = from.items.map((item) => rows.get(item.id)?.item() ?? item);
-    if (shown === from) show({ items: [...current, ...items], nextCursor });
+    if (shown === from) show({ items: [...shownItems(), ...items], nextCursor });
+  }
+
+  /** Open rows are drawn before this returns, so that the page is as tall as it was left. */
+  async function returnTo(left) {
+    isPaused = left.isPaused;
+    show(left.page);
+    for (const item of newest.items) rows.get(item.id)?.update(item);
+    await Promise.all(left.openIds.map((id) => rows.get(id).open()));
+    drawControl();
+  }
+
+  function heldState() {
+    const openIds = [...rows.keys()].filter((id) => rows.get(id).element.open);
+    return isHeld() && { page: { ...shown, items: shownItems() }, isPaused, openIds };
   }
 
   async function reload() {
@@ -106,7 +121,10 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
     drawControl();
   }
 
+  const left = recall(kind);
   await reload();
+  if (left) await returnTo(left);
+  keep(kind, signal, heldState);
   poll(signal, POLL_SECONDS, keepUp);
   return { element: h(`.feed.${kind}`, trouble, heading, list, blank, footer), control, reload };
 }
@@ -117,12 +135,18 @@ function row(feedSignal, cells, detail, isArrival) {
   let item, opening;
 
   async function ontoggle() {
+    if (element.open === Boolean(opening)) return;
     opening?.abort();
-    if (!element.open) return fill(body);
-    opening = new AbortController();
+    opening = element.open ? new AbortController() : undefined;
+    if (!opening) return fill(body);
     const signal = AbortSignal.any([feedSignal, opening.signal]);
     const content = await detail(item, signal);
     if (!signal.aborted) fill(body, content);
+  }
+
+  function open() {
+    element.open = true;
+    return ontoggle();
   }
 
   function update(latest) {
@@ -140,5 +164,5 @@ function row(feedSignal, cells, detail, isArrival) {
     element.remove();
   }
 
-  return { element, update, remove, item: () => item };
+  return { element, open, update, remove, item: () => item };
 }

@@ -13,6 +13,8 @@ const PATHS = {
   settings: `M2 4.5h6.25M11.75 4.5H14M2 11.5h2.25M7.75 11.5H14${circle(10, 4.5, 1.75)}${circle(6, 11.5, 1.75)}`,
   globe: `${circle(8, 8, 6)}M2 8h12M8 2a9 9 0 0 0 0 12M8 2a9 9 0 0 1 0 12`,
   code: "M5 4.5 1.5 8 5 11.5M11 4.5 14.5 8 11 11.5M9 3 7 13",
+  stores: "M2.5 6.5l1-4h9l1 4zM3.5 6.5v7h9v-7M6.5 13.5v-4h3v4",
+  doctor: "M6 2.5h4V6h3.5v4H10v3.5H6V10H2.5V6H6z",
   table: "M2 3h12v10H2zM2 6.5h12M6.5 6.5V13",
   chevron: "M6 4l4 4-4 4",
   up: "M8 13V3M4 7l4-4 4 4",

@@ -1,80 +1,56 @@
 import { remember } from "../lib/address.js";
 import { api, expected } from "../lib/api.js";
-import { fill, h, uniqueId } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
-import { afterTyping } from "../lib/timing.js";
+import { afterTyping, poll, RETRY_SECONDS } from "../lib/timing.js";
 import { gist } from "../parts/diff.js";
+import { searchFields, selectionOf, shortcutsTo } from "../parts/event_search.js";
 import { eventDetail, eventType } from "../parts/events.js";
 import { actorLabel, resourceLabel } from "../parts/resources.js";
-import { knownPatterns } from "../parts/topic_input.js";
 import { TRACK_EXAMPLE } from "../parts/tracked_tables.js";
 import { codeBlock } from "../ui/code.js";
 import { feed } from "../ui/feed.js";
-import { field, input, setFieldError } from "../ui/forms.js";
 import { card, emptyState, errorNotice, page } from "../ui/page.js";
 
 const CURSOR_EXPIRED = 410;
-const SELECTORS = {
-  type: ["Type", "order.*"],
-  resource: ["Resource", "order"],
-  resourceId: ["Resource ID", "42"],
-  actor: ["Actor", "user:42"],
-  transactionId: ["Transaction", "88213"],
-  filter: ["Filter", "data.total > 100"],
-};
+// The server looks through a limited number of events for each request.
+const MOST_EMPTY_PAGES = 10;
 
 export default async function events({ signal, query }) {
-  const [results, control] = [h("div"), h("div")];
-  const selectors = Object.entries(SELECTORS).map(([name, [label, placeholder]]) => {
-    const box = input(query[name], { class: "mono", placeholder });
-    return { name, box, element: field(name, label, box) };
-  });
+  const [results, control] = [h(".results"), h("div")];
+  const form = searchFields(query);
   let search = new AbortController();
 
   async function show() {
     search.abort();
-    const own = (search = new AbortController());
-    const selection = Object.fromEntries(selectors.map(({ name, box }) => [name, box.value.trim()]));
-    remember(selection);
-    const list = await eventFeed(AbortSignal.any([signal, own.signal]), selection).catch(expected);
-    if (own.signal.aborted) return;
-    const refused = selectors.find(({ name }) => name === list.field?.split("[")[0]);
-    for (const each of selectors) setFieldError(each.element, each === refused ? list.message : null);
-    fill(results, list.element ?? (!refused && h(".card-body", errorNotice(list))));
+    search = new AbortController();
+    const own = AbortSignal.any([signal, search.signal]);
+    remember(form.values());
+    const selection = selectionOf(form.values());
+    results.setAttribute("aria-busy", "true");
+    const [list, shortcuts] = await Promise.all([
+      eventFeed(own, selection).catch(expected),
+      shortcutsTo(selection.search).catch((error) => void expected(error)),
+    ]);
+    if (own.aborted) return;
+    results.removeAttribute("aria-busy");
+    const error = list.element ? null : list;
+    const isExplained = form.blame(error);
+    fill(results, shortcuts, list.element, error && !isExplained && h(".card-body", errorNotice(error)));
     fill(control, list.control);
+    if (error?.mayPass) poll(own, RETRY_SECONDS, show);
   }
 
   await show();
   const toolbar = h(
-    ".toolbar",
+    ".event-search",
     { role: "search", oninput: afterTyping(() => signal.aborted || show()) },
-    selectors.map((each) => each.element),
+    form.element,
   );
-  // Suggestions are a convenience, so the list doesn't wait for them.
-  api.get("/events/vocabulary").then((vocabulary) => {
-    suggest(
-      selectors[0].box,
-      knownPatterns(vocabulary).map(([pattern]) => pattern),
-    );
-    suggest(
-      selectors[1].box,
-      vocabulary.resources.map((each) => each.resource),
-    );
-  }, expected);
   return page(
     { title: "Events", lead: "Every write to a tracked table, newest first.", actions: control },
     card({ flush: true }, toolbar, results),
   );
-}
-
-function suggest(box, values) {
-  const list = h(
-    "datalist",
-    { id: uniqueId() },
-    values.map((value) => h("option", value)),
-  );
-  box.setAttribute("list", list.id);
-  box.after(list);
 }
 
 function eventFeed(signal, selection) {
@@ -83,9 +59,13 @@ function eventFeed(signal, selection) {
 
   async function load(before) {
     const head = before ? checkedThrough : ((await api.get("/events", { limit: 1 })).events[0]?.id ?? "0");
-    const { events, nextCursor } = await read({ before });
+    let found = await read({ before });
+    for (let pages = 1; pages < MOST_EMPTY_PAGES; pages++) {
+      if (found.events.length || !found.nextCursor || signal.aborted) break;
+      found = await read({ before: found.nextCursor });
+    }
     checkedThrough = head;
-    return { items: events, nextCursor };
+    return { items: found.events, nextCursor: found.nextCursor };
   }
 
   // Looks only at what is new, as a filter that rarely matches makes each full load a long scan.

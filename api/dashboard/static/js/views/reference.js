@@ -1,13 +1,16 @@
 import { remember } from "../lib/address.js";
 import { request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { schemaTable, withCode } from "../parts/schemas.js";
-import { linkButton } from "../ui/buttons.js";
+import { formsOf, schemaTable, withCode } from "../parts/schemas.js";
+import { copyable, linkButton } from "../ui/buttons.js";
+import { codeBlock } from "../ui/code.js";
 import { input } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { badge, card, emptyState, page, section } from "../ui/page.js";
 
 const TONES = { get: "accent", post: "good", put: "warn", patch: "warn", delete: "bad" };
+// The page is served beside the API, so its own address is right behind any proxy or prefix.
+const BASE_URL = new URL(".", location.href).href.slice(0, -1);
 
 export default async function reference({ query }) {
   const { info, paths, components } = await request("GET", "schema");
@@ -53,11 +56,15 @@ export default async function reference({ query }) {
       title: "API reference",
       status: badge("neutral", info.version),
       lead: [
-        "Send a token as ",
+        "The base URL is ",
+        copyable(BASE_URL),
+        " Send a token as ",
         h("code", "Authorization: Bearer <token>"),
         ". Errors are ",
         h("code", "{error, field?, position?}"),
-        ".",
+        ". In the examples, a name such as ",
+        h("code", "$ROWCAST_TOKEN"),
+        " is a shell variable for you to set.",
       ],
       actions: linkButton("OpenAPI document", "schema/openapi.json", { icon: "code" }),
     },
@@ -86,7 +93,9 @@ function row(operation, schemas) {
   );
 }
 
-function detail({ summary, description, parameters, requestBody, responses }, schemas) {
+function detail(operation, schemas) {
+  const { summary, description, parameters, requestBody, responses } = operation;
+  const example = operation["x-codeSamples"][0].source.replaceAll("$ROWCAST_URL", () => BASE_URL);
   const fieldsOf = (title, schema, marksRequired = true) => {
     const fields = schema && schemaTable(schema, schemas, { marksRequired });
     return fields && section(title, fields);
@@ -98,11 +107,16 @@ function detail({ summary, description, parameters, requestBody, responses }, sc
     ),
     required: parameters.filter((each) => each.required).map((each) => each.name),
   };
+  const answerFields = ([status, answer]) =>
+    formsOf(jsonOf(answer) ?? {}).map((form, place) =>
+      fieldsOf(`${place ? "Or" : "Answer"} (${status})`, form, false),
+    );
   const statuses = Object.entries(responses);
   const statusLine = ([status, answer]) =>
     h("p", badge(status < 300 ? "good" : "bad", status), " ", withCode(answer.description));
   return [
     h("p", withCode(`${summary} ${description}`)),
+    h(".example", section("Example", codeBlock(example))),
     h(
       ".columns",
       h(
@@ -111,12 +125,7 @@ function detail({ summary, description, parameters, requestBody, responses }, sc
         fieldsOf("Body", jsonOf(requestBody)),
         section("Statuses", statuses.map(statusLine)),
       ),
-      h(
-        ".stack",
-        statuses
-          .filter(([status]) => status < 300)
-          .map(([status, answer]) => fieldsOf(`Answer (${status})`, jsonOf(answer), false)),
-      ),
+      h(".stack", statuses.filter(([status]) => status < 300).map(answerFields)),
     ),
   ];
 }

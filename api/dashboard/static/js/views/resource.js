@@ -2,6 +2,7 @@ import { api, expected } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { relativeTime } from "../lib/format.js";
 import { parse, stringify } from "../lib/json.js";
+import { keep, recall } from "../lib/places.js";
 import { poll } from "../lib/timing.js";
 import { timelineLink } from "../parts/resources.js";
 import { timelineStep } from "../parts/timeline.js";
@@ -15,8 +16,10 @@ export default async function resource({ signal }, name, id) {
   const [history, aside, tags] = [h(".stack"), h(".stack"), h("span")];
   const [trouble, outcome] = [h(".outcome"), h(".outcome")];
   const olderButton = actionButton("Load older", outcome, loadOlder, { look: "small" });
-  let newest = await load();
-  let { entries, nextCursor } = newest;
+  const left = recall("timeline");
+  let newest = left?.newest ?? (await load());
+  let { entries, nextCursor } = left ?? newest;
+  keep("timeline", signal, () => ({ newest, entries, nextCursor }));
 
   function draw() {
     const steps = entries.map((entry) => timelineStep(entry, name));
@@ -57,6 +60,7 @@ export default async function resource({ signal }, name, id) {
     draw();
   }
 
+  if (left) await keepUp();
   draw();
   poll(signal, 3, () =>
     keepUp().then(

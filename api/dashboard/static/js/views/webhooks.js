@@ -62,6 +62,7 @@ function row(webhook) {
   return [
     [
       h("a.row-link", { href: href(path`/webhooks/${webhook.id}`) }, webhook.name),
+      webhook.target.kind === "agent" && [" ", badge("accent", "Agent")],
       webhook.public && [" ", publicBadge()],
       webhook.allStores && [" ", allStoresBadge()],
       h("span.subline", targetText(webhook.target)),
