@@ -24,6 +24,7 @@ class RowcastMiddleware:
         if user is None or not getattr(user, "is_authenticated", True):
             return None
         # A commit expires an ORM's object, and reading it again would take a query, or fail.
+        actor: tuple[str, str | None] | None
         known_user, actor = state.get("rowcast_actor", (None, None))
         if known_user is not user or actor is None:
             key = user if isinstance(user, str | int) else _first_of(user, _IDS)
