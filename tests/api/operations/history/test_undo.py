@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.access.stores import delete_store, finish_deleting_store
 from rowcast.api.operations.operator.erase import erase
 from rowcast.core.errors import InvalidInput, NotFound
@@ -295,3 +296,23 @@ def test_foreign_keys_on_hidden_columns(db, commit, undo):
     with pytest.raises(CannotUndo, match="would update rows of it"):
         undo(second)
     assert rows_of(db, "staff") == [[(1, "secret", None), (2, None, None), (3, None, 2)]]
+
+
+def test_what_retention_took_from_a_store_counts_after_it_is_deleted(db, commit, undo, operate):
+    db.execute("""create table carts (id int primary key, shop text);
+                  select rowcast.track('carts', store_column => 'shop')""")
+    commit("insert into carts values (1, 'a')")
+    move = commit("update carts set shop = 'z'")
+    expire = "update rowcast.stores set expired_through = (select last_id from rowcast.log_head) where id = "
+    commit(f"{expire}'a'; delete from rowcast.event_log where store_id = 'a'")
+    operate(delete_store, "a")
+    operate(finish_deleting_store, "a")
+    with pytest.raises(CannotUndo, match="retention"):
+        undo(move)
+
+    forget = load_queries("housekeeping")["forget_log_gaps"]
+    assert db.execute(forget, {"step": 10}).rowcount == 0
+    commit("insert into carts values (2, 'z')")
+    commit(f"{expire}'z'")
+    db.execute(forget, {"step": 10})
+    assert not db.execute("select from rowcast.log_gaps").rowcount
