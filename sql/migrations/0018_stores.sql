@@ -40,7 +40,6 @@ drop function if exists rowcast.track(
     regclass, text, text[], text[], text[], text[], text, text, text, boolean, text[], text[]);
 drop function if exists rowcast.save_tracking(
     regclass, text, text[], text[], text[], text[], text, text, text, boolean, text[], text[]);
-drop function if exists rowcast.capture_row(rowcast.trackings, regclass, rowcast.layout, text, anyelement, anyelement);
 drop function if exists rowcast.snapshot_row(rowcast.trackings, regclass, rowcast.layout, anyelement);
 drop function if exists rowcast.plan_backfill(regclass);
 

@@ -8,7 +8,7 @@
 -- DDL until the commit, which leaves little that can make a later insert fail.
 create or replace function rowcast.capture_row(
     tracking rowcast.trackings, relation regclass, layout rowcast.layout, verb text, source anyelement, old_row anyelement,
-    family rowcast.family default null, store_before text default null
+    family rowcast.family, store_before text
 ) returns void
 language plpgsql
 set search_path = pg_catalog, pg_temp set timezone = 'UTC' set datestyle = iso set intervalstyle = iso_8601

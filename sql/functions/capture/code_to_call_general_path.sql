@@ -16,7 +16,7 @@ language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso se
                  then {{relation}} else coalesce(pg_partition_root(tg_relid), tg_relid) end,
             case when {{is_tracked_table}} then rowcast.planned_layout_or_null({{tracking}}) end,
             case tg_op when 'INSERT' then 'created' when 'UPDATE' then 'updated' else 'deleted' end,
-            case tg_op when 'DELETE' then old else new end, old{{family_arguments}});
+            case tg_op when 'DELETE' then old else new end, old, {{family}}, {{store_before}});
     end if;$code$,
         jsonb_build_object(
             'tracking', format('%L::rowcast.trackings', tracking),
@@ -25,8 +25,8 @@ language sql stable set search_path = pg_catalog, pg_temp set datestyle = iso se
             'is_tracked_table', is_tracked_table,
             'read_store_before', case when family.store_via then format(
                 $$ parent_store := case when tg_op <> 'INSERT' then rowcast.store_before_statement(%s, old) end;$$, planned_family) end,
-            'family_arguments', case when family.store_via then format(', %s, parent_store', planned_family)
-                                     when tracking.store_column is not null then ', ' || planned_family end))
+            'family', case when family.store_via or tracking.store_column is not null then planned_family else 'null' end,
+            'store_before', case when family.store_via then 'parent_store' else 'null' end))
     from rowcast.code_to_recognize_table(tracking, target) is_tracked_table,
          format('case when %s then %s end', is_tracked_table, rowcast.code_to_watch_parents(
              family, format('rowcast.planned_family(%L::rowcast.trackings)', tracking))) planned_family

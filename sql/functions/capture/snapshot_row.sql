@@ -12,6 +12,6 @@ begin
     if current_setting('rowcast.appending', true) is distinct from 'on' then
         perform rowcast.ring(), set_config('rowcast.appending', 'on', true);
     end if;
-    perform rowcast.capture_row(tracking, relation, layout, 'snapshot', source, source, family);
+    perform rowcast.capture_row(tracking, relation, layout, 'snapshot', source, source, family, null);
 end
 $$;
