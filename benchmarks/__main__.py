@@ -45,6 +45,7 @@ EXTRAS = (
     batches.hot_row,
     brokers.brokers,
     public_events.public_events,
+    public_events.unused_exposure,
     history.context,
     history.search,
     history.search_indexes,

@@ -1,6 +1,6 @@
-"""The tenants' work as public events, with and without a lookup, beside the same work as ordinary events."""
+"""What public events cost beside ordinary ones, and what they cost those who don't use them."""
 
-from benchmarks.contenders import SUBSCRIPTIONS_IN_A_STORE, Rowcast
+from benchmarks.contenders import SUBSCRIPTIONS_IN_A_STORE, Rowcast, install_rowcast, subscribe
 from benchmarks.draining import commit_backlog, time_drain, wait_until_drained
 from benchmarks.plan import Plan
 from benchmarks.results import Results
@@ -38,3 +38,19 @@ def public_events(rig: Rig, plan: Plan, results: Results) -> None:
     finally:
         # The stores are no longer as other scenarios expect them.
         rig.prepared = None
+
+
+def unused_exposure(rig: Rig, plan: Plan, results: Results) -> None:
+    """One subscription's backlog with no exposure, and with one that none of its events match.
+
+    The matcher skips its work for public events until there is an exposure, so this is what that work adds.
+    """
+    rowcast = Rowcast()
+    for case in plan.turns("unused_exposure", ("none", "unmatched"), plan.rounds):
+        rig.reset()
+        install_rowcast(rig)
+        subscribe(rig, rig.nginx.urls[0])
+        if case == "unmatched":
+            rig.run("public.expose_deletions")
+        with rowcast.start(rig) as workers:
+            time_drain(rig, results, f"unused_exposure.{case}", rowcast, workers, plan.side_backlog)

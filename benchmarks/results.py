@@ -35,6 +35,7 @@ RATIOS = {
     "nats_vs_webhook": Ratio("brokers.nats", "brokers.webhook", 0.7),
     "public_vs_ordinary": Ratio("public_events.public", "public_events.ordinary", 0.6),
     "lookup_vs_ordinary": Ratio("public_events.lookup", "public_events.ordinary", 0.4),
+    "unused_exposure_vs_none": Ratio("unused_exposure.unmatched", "unused_exposure.none", 0.95),
     "batches_vs_single": Ratio("batches.of_100", "batches.single", 4),
     # store_via may add 30% to the time.
     **{

@@ -35,6 +35,9 @@ select rowcast.expose(
     lookup => %(lookup)s)
 from rowcast.tracked_tables where resource = 'order'
 
+-- name: expose_deletions
+select rowcast.expose('order.removed', 'order.deleted', '{id}')
+
 -- name: is_drained
 select (select position from rowcast.inbox order by position desc limit 1) is null
    and not exists (select from rowcast.lookup_states where due_at is not null)
