@@ -84,6 +84,13 @@ def test_who_may_make_links_and_portal_tokens(server, api):
     )
     assert operator.get("/api/stores/new").status_code == 200
 
+    # Rows whose store is unknown go here, whoever they belong to. The team itself may read them.
+    assert operator.post("/api/stores", json={"id": "unassigned"}).status_code == 201
+    assert operator.post("/api/tokens", json={"storeId": "unassigned"}).status_code == 201
+    for path, body in (LINKS, {}), ("/api/tokens", {"scopes": ["portal"]}):
+        answer = operator.post(path, json={"storeId": "unassigned", **body})
+        assert (answer.status_code, answer.json().get("field")) == (400, "storeId")
+
     assert "portal" not in api.post("/api/tokens").json()["scopes"]
     for body in {"scopes": ["portal", "events:read"]}, {"scopes": ["portal"], "operator": True}:
         answer = operator.post("/api/tokens", json=body)
