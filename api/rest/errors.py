@@ -21,7 +21,7 @@ STATUSES = {
 }
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}, 503: {"Retry-After": "2"}}
 HTTP_MESSAGES = {
-    404: "There is no such route. /schema lists them.",
+    404: "There is no such route.",
     405: "This route does not take that method.",
     413: "The body is larger than 1 MB.",
 }
@@ -39,7 +39,9 @@ def answer_error(request: HttpRequest, error: Exception) -> Response[Error]:
         body = Error(error.message.encode(errors="replace").decode(), error.field, error.position)
         return Response(body, status_code=status, headers=HEADERS.get(status))
     if isinstance(error, HTTPException) and error.status_code < 500:
-        body = Error(HTTP_MESSAGES.get(error.status_code, error.detail))
-        return Response(body, status_code=error.status_code, headers=error.headers)
+        message = HTTP_MESSAGES.get(error.status_code, error.detail)
+        if error.status_code == 404 and not request.app.state.portal_only:
+            message += " /schema lists them."
+        return Response(Error(message), status_code=error.status_code, headers=error.headers)
     message = report_unexpected_error(error, request.scope.get("path_template"))
     return Response(Error(message), status_code=500)

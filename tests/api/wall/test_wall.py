@@ -205,6 +205,12 @@ def walk(entries, client, store, world, receiver, *, may_write):
             assert unknown.status == 404, (entry.name, unknown.text)
             for id in foreign_ids:
                 assert entry.call(client, id, **fields) == unknown, (entry.name, id)
+        # A change can also name what it acts on in its fields, as retrying many deliveries does.
+        for field in (each for each in entry.fields if entry.changes and each.endswith("Id")):
+            if field != "storeId":
+                unknown = entry.call(client, **fields, **{field: "0" * 26})
+                for id in foreign_ids:
+                    assert entry.call(client, **fields, **{field: id}) == unknown, (entry.name, field, id)
         assert (
             entry.call(client, **fields, storeId=next(each for each in STORES if each != store)).status == 404
         )
@@ -282,6 +288,11 @@ def test_the_portals_own_server_has_nothing_else(server, make_server, settings):
         if entry.name not in pages:
             statuses = {entry.call(client).status for client in (operator, browser)}
             assert statuses <= ({401} if entry.is_open else {401, 404, 405}), entry.name
+    # Only the server that has /schema points there.
+    assert ["/schema" in browser.get(f"{each.url}/nothing").text for each in (server, outside)] == [
+        True,
+        False,
+    ]
     assert outside.portal().get("/api/subscriptions").json() == {"subscriptions": []}
 
 
