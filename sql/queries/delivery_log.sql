@@ -67,7 +67,7 @@ select d.id,
        rowcast.format_time(d.last_attempt_at) as last_attempt_at,
        d.response_status, d.error, rowcast.format_time(d.created_at) as created_at,
        d.error_detail, d.duration_ms, d.response_body, d.replaced_by, d.merged_into, d.earlier_attempts, d.progress::text,
-       rowcast.format_time(d.dismissed_at) as dismissed_at, e.resource, e.resource_id,
+       rowcast.format_time(d.dismissed_at) as dismissed_at, e.resource, e.resource_id, e.is_test as test,
        case when s.kind = 'flow' and d.progress ? 'actions' then s.actions::text end as flow_actions
 from (
     select id, subscriber_id, store_id, event_id, event_type, attempt, 'pending' as status, next_attempt_at,
@@ -82,9 +82,10 @@ from (
 ) d
 join rowcast.subscribers s on s.id = d.subscriber_id
 left join lateral (
-    select resource, resource_id from rowcast.event_log where %(names_resources)s and not s.is_public and id = d.event_id
+    select resource, resource_id, false as is_test from rowcast.event_log
+    where %(names_resources)s and not s.is_public and id = d.event_id
     union all
-    select split_part(type, '.', 1), resource_id from rowcast.public_events
+    select split_part(type, '.', 1), resource_id, is_test from rowcast.public_events
     where %(names_resources)s and s.is_public and id = d.event_id
     offset 0
 ) e on true

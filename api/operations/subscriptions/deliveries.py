@@ -278,7 +278,7 @@ async def _read(context: Context, connection: Connection, ids: list[str]) -> lis
     # A key is row data, such as an email address.
     selection = {"ids": ids, "names_resources": "events:read" in context.caller.scopes, **reach_of(context)}
     rows: list[dict[str, Any]] = await fetch_all(connection, dict, QUERIES["by_ids"], selection)
-    return [row | {"store_id": row["store_id"] or msgspec.UNSET} for row in rows]
+    return [row | {name: row[name] or msgspec.UNSET for name in ("store_id", "test")} for row in rows]
 
 
 async def _find(context: Context, connection: Connection, delivery_id: str) -> DeliveryWithAttempts:

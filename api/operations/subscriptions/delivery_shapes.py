@@ -13,6 +13,9 @@ from rowcast.core.flows.shapes import Action
 
 class _OptionalFields(Output, kw_only=True):
     store_id: Annotated[str, Meta(description="With `allStores`, its event's store.")] | UnsetType = UNSET
+    test: (
+        Annotated[bool, Meta(description="Present for a public test event, with events:read.")] | UnsetType
+    ) = UNSET
 
 
 class Delivery(_OptionalFields):

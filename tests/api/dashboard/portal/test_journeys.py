@@ -40,6 +40,7 @@ def test_an_endpoint_is_added_tested_changed_and_deleted_by_keyboard_alone(porta
     )
     portal.press("Send")
     portal.expect_text("The test was delivered.")
+    expect(page.locator(".deliveries summary")).to_contain_text("order.changed Test")
     portal.press("Reveal")
     secret = page.get_by_text("whsec_").inner_text()
     (request,) = receiver.requests
@@ -91,6 +92,7 @@ def test_on_a_phone_failures_are_explained_retried_and_replayed(portal, receiver
 
     portal.visit(f"/endpoints/{endpoint['id']}", "Warehouse")
     portal.expect_text("Failing")
+    expect(page.locator(".deliveries summary", has_not_text="Test")).to_have_count(3)
     portal.rows("Failed").last.click()
     portal.expect_text("HTTP 404", "Check the URL's path", "<h1>No such page</h1>", "12345678901234567890.10")
     head, body = page.locator(".section:has(> h3:text-is('Request')) pre").all_inner_texts()

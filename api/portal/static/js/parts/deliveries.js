@@ -53,7 +53,7 @@ export async function deliveriesCard(signal, endpoint, empty) {
     load,
     cells: (delivery) => [
       deliveryBadge(delivery),
-      h("code", delivery.eventType),
+      [h("code", delivery.eventType), delivery.test && [" ", badge("neutral", "Test")]],
       ...(endpoint ? [] : [endpoints.get(delivery.subscriptionId)?.name ?? h("span.muted", "Deleted")]),
       h("span.muted", outcomeOf(delivery).result),
       relativeTime(delivery.createdAt),

@@ -25,7 +25,7 @@ export function replayButton(signal, route, { enabled }, outcome) {
     const onsubmit = async () => {
       const range = { since: pastTimeIn(since), onlyMissing: onlyMissing.control.checked };
       const { id } = await api.post(`${route}/replay`, range);
-      fill(outcome, await progressOf(signal, id, enabled));
+      fill(outcome, await progressOf(signal, id, enabled, range.onlyMissing));
     };
     ask(
       {
@@ -41,14 +41,17 @@ export function replayButton(signal, route, { enabled }, outcome) {
   return button("Replay", open, { icon: "retry" });
 }
 
-function progressOf(signal, id, isEnabled) {
+function progressOf(signal, id, isEnabled, onlyMissing) {
   const finished = new AbortController();
   const draw = ({ done, queued }) => {
     const events = plural(queued, "event");
     if (!done)
       return notice("neutral", [`Replaying: ${events} so far.`, h("progress", { "aria-label": "Replay" })]);
     finished.abort();
-    if (!queued) return notice("neutral", "The replay found no events to send since that time.");
+    if (!queued) {
+      const leftOut = onlyMissing && " It leaves out those that were delivered, or are still being tried.";
+      return notice("neutral", ["The replay found no events to send since that time.", leftOut]);
+    }
     const next = isEnabled ? "Follow the deliveries below." : "Resume the endpoint to start sending.";
     return notice("good", [h("strong", `The replay found ${events} to send. `), next]);
   };
