@@ -69,7 +69,7 @@ def test_every_route_needs_the_scope_of_its_kind(server, guarded):
             assert send(server.client(), endpoint).status_code == 403, name_of(endpoint)
             continue
         about_events = re.match(
-            r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources|catalog)", endpoint.path
+            r"/api/(v1/)?(events(?!/echo)|activity/events|filters|resources|timeline|catalog)", endpoint.path
         )
         reads = endpoint.method == "GET" or endpoint.path in (
             "/api/filters/check",
