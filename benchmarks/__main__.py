@@ -152,4 +152,5 @@ def _run_scenario(name: str, rig: Rig, plan: Plan, results: Results) -> list[str
     return []
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -37,7 +37,7 @@ from rowcast.api.operations.subscriptions.preview_shapes import RequestPreview
 from rowcast.api.operations.subscriptions.shapes import Subscription, SubscriptionList
 from rowcast.core import exact_json
 from rowcast.core.errors import InvalidInput
-from rowcast.core.events.event import RawEvent
+from rowcast.core.events.event import ShownEvent
 from rowcast.core.events.public import RawPublicEvent
 from rowcast.core.filters import FilterSource
 from rowcast.core.flows import Action
@@ -333,7 +333,7 @@ def _reader(shape: type[Shape]) -> Callable[[bytes], Shape]:
 
 
 def _read_event(body: bytes) -> Event[Any]:
-    return decode_event(_reader(RawEvent)(body))
+    return decode_event(_reader(ShownEvent)(body))
 
 
 def _read_public_event(body: bytes) -> PublicEvent:

@@ -32,7 +32,7 @@ class Event(msgspec.Struct, Generic[Data], frozen=True, kw_only=True):
     table: str | None
     transaction_id: str
     truncated: bool
-    # These three are None in an event that came from the REST API.
+    # These two are None in an event that came from the REST API.
     store_id: str | None = None
     bus_topic: str | None = None
     # For an alias, the id of the event that it renames.
@@ -48,7 +48,8 @@ class Undecodable(Exception):
 def decode_event(
     event: RawEvent, decode_data: Callable[[msgspec.Raw], Any] = exact_json.decode
 ) -> Event[Any]:
-    fields = {name: getattr(event, name, None) for name in Event.__struct_fields__}
+    given = {name: getattr(event, name, msgspec.UNSET) for name in Event.__struct_fields__}
+    fields = {name: value for name, value in given.items() if value is not msgspec.UNSET}
     fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
     fields["data"], fields["previous"] = decode_data(event.data), exact_json.decode(event.previous)
     fields["context"] = None if event.context is msgspec.UNSET else exact_json.decode(event.context)
