@@ -1,8 +1,40 @@
 -- Lets many processes share the work of many subscribers, and makes a pause take effect at its commit.
 
--- Running workers take these locks in this order, so waiting for them here can't deadlock.
+-- The matcher takes this lock before any other, so waiting for it can't deadlock.
 lock table rowcast.match_lock in exclusive mode;
-lock table rowcast.subscriber_states, rowcast.subscribers, rowcast.pending_deliveries, rowcast.finished_deliveries;
+
+-- This locks the busy tables that any migration of release 1.1 alters. Writers and workers take them in more than
+-- one order, so no order is safe here. Instead a try that doesn't get them all lets go, before Postgres would look
+-- for a deadlock and perhaps end one of the application's transactions.
+do $$
+declare
+    usual_timeout constant text := current_setting('lock_timeout');
+    workers_tables constant text := 'rowcast.subscriber_states, rowcast.subscribers, rowcast.pending_deliveries, '
+        'rowcast.finished_deliveries, rowcast.event_log, rowcast.log_head, '
+        'rowcast.routing_changes, rowcast.replays, rowcast.backfills, rowcast.echoes, rowcast.tokens, '
+        'rowcast.stores, rowcast.home';
+    writers_tables constant text[] := array['rowcast.inbox', 'rowcast.later_secrets'];
+    last_try constant integer := 16;
+begin
+    -- This mode blocks no reader or writer, so it can wait the second that autovacuum takes to yield.
+    execute format('lock table %s, %s in share update exclusive mode', workers_tables, array_to_string(writers_tables, ', '));
+    for try in 1 .. last_try loop
+        begin
+            perform set_config('lock_timeout', 50 * try || 'ms', true);
+            execute format('lock table %s, %s', workers_tables, writers_tables[1 + try % 2]);
+            perform set_config('lock_timeout', '100ms', true);
+            execute format('lock table %s', writers_tables[2 - try % 2]);
+            exit;
+        exception when lock_not_available or deadlock_detected then
+            if try = last_try then
+                raise;
+            end if;
+            perform pg_sleep(0.1);
+        end;
+    end loop;
+    perform set_config('lock_timeout', usual_timeout, true);
+end
+$$;
 
 -- Release 1.0 can neither match nor send without these, so a process of that release stops doing both.
 drop function if exists

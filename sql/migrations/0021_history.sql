@@ -11,5 +11,4 @@ lock table rowcast.match_lock in exclusive mode;
 
 -- A JSON object, kept as text like `data`. Null unless the transaction set one.
 alter table rowcast.event_log add column context text;
--- The application's writes wait for this lock, so it is taken once any long reader of the log has finished.
 alter table rowcast.inbox add column context text;

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import pytest
 
+from rowcast.adapters.postgres.migrator import migration_script
 from rowcast.api import verify
 from tests.release.conftest import install_release  # noqa: F401
 from tests.release.installation import HIDDEN, step_of
@@ -12,6 +13,7 @@ from tests.release.traffic import Traffic
 from tests.support.waiting import wait_for
 
 TRANSACTIONS_IN_A_PHASE = 200
+REHEARSALS = 3
 
 
 @pytest.fixture
@@ -29,6 +31,11 @@ def test_no_write_fails_and_each_is_delivered_in_order(install_release, cli, dat
     with Traffic(database_url) as traffic:
         traffic.wait_for_more(TRANSACTIONS_IN_A_PHASE)
         wait_for(lambda: shop.steps_at("plain") and shop.steps_at("ordered"))
+        # One migration may slip between the writers' locks by luck, so there are rehearsals.
+        for _ in range(REHEARSALS):
+            with shop.db.transaction(force_rollback=True):
+                shop.db.execute(migration_script().encode())
+            traffic.wait_for_more(50)
         cli("migrate")
         traffic.wait_for_more(TRANSACTIONS_IN_A_PHASE)
         assert shop.request("GET", "/readyz").status_code == 503
