@@ -58,7 +58,7 @@ def test_an_agent_describes_subscribes_tests_lists_and_retries(
     agent = connect(token["token"], transport, mode)
     db.execute("select rowcast.emit('order.placed')")
     drain()
-    assert len(agent.tools()) == 24
+    assert len(agent.tools()) == 30
     (topic,) = agent.call("describe_events")["topics"]
 
     receiver.respond = lambda request: 400
