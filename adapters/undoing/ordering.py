@@ -1,5 +1,6 @@
 """Runs steps in an order that the tables' constraints accept, which it finds by trying."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import psycopg
@@ -21,25 +22,40 @@ class Attempt:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self.done: list[Sequence[Batch]] = []
+        self._done: list[Sequence[Batch]] = []
+        self.silent_updates: Counter[str] = Counter()
         self.failure_count = self._most_failures = 0
+        self._holds_children = True
         # For a row with a step that has not succeeded, the last error.
         self.errors: dict[Row, psycopg.Error] = {}
 
     async def run(self, steps: Sequence[Step]) -> None:
         self._most_failures = self.failure_count + SPARE_FAILURES + FAILURES_FOR_EACH_STEP * len(steps)
+        self._holds_children = True
         waiting: list[Batch] = []
         for batches in rounds_of(steps):
             waiting = await self._sweep(waiting + batches)
             # Rows that pass unique values along have to be written one at a time.
-            while (parted := self._parted(waiting, keep_references=True)) != waiting:
-                waiting = await self._sweep(parted)
+            waiting = await self._sweep_apart(waiting, keep_references=True)
         # Rows that refer to each other in a circle have to be written at once.
         ready = self._ready(waiting)
         if len(ready) > 1 and await self._try(ready):
             waiting = await self._sweep([batch for batch in waiting if batch not in ready])
-        while (parted := self._parted(waiting, keep_references=False)) != waiting:
+        waiting = await self._sweep_apart(waiting, keep_references=False)
+        if any(map(self._is_untried_child, waiting)):
+            self._holds_children = False
+            await self._sweep_apart(await self._sweep(waiting), keep_references=False)
+
+    async def repeat(self) -> None:
+        """After a rollback, runs only the statements that succeeded."""
+        self.silent_updates.clear()
+        for batches in self._done:
+            self.silent_updates += await statements.write(self._connection, batches)
+
+    async def _sweep_apart(self, waiting: list[Batch], *, keep_references: bool) -> list[Batch]:
+        while (parted := self._parted(waiting, keep_references=keep_references)) != waiting:
             waiting = await self._sweep(parted)
+        return waiting
 
     async def _sweep(self, batches: list[Batch]) -> list[Batch]:
         """Goes through the batches until none succeeds, and gives those that are left."""
@@ -49,7 +65,7 @@ class Attempt:
             for batch in batches:
                 # A row's steps keep their order.
                 free = [step for step in batch if step.row not in held]
-                if free and await self._try([free]):
+                if free and not self._waits_for_parent(batch, left) and await self._try([free]):
                     batch = [step for step in batch if step.row in held]
                 if batch:
                     left.append(batch)
@@ -58,13 +74,28 @@ class Attempt:
                 return left
             batches = left
 
+    def _is_untried_child(self, batch: Batch) -> bool:
+        step = batch[0]
+        return step.action == "insert" and step.row.table.store_depth > 0 and step.row not in self.errors
+
+    def _waits_for_parent(self, batch: Batch, waiting: Sequence[Batch]) -> bool:
+        """A deferred key would let a row in before the parent that gives it its store."""
+        return (
+            self._holds_children
+            and self._is_untried_child(batch)
+            and any(
+                step.action != "delete" and step.row.table.store_depth < batch[0].row.table.store_depth
+                for step in (other[0] for other in waiting)
+            )
+        )
+
     def _parted(self, batches: list[Batch], *, keep_references: bool) -> list[Batch]:
         """With `keep_references`, a batch that waits for the other end of a foreign key stays whole."""
         parted: list[Batch] = []
         for batch in batches:
             error = self.errors.get(batch[0].row)
             stays_whole = keep_references and isinstance(error, errors.ForeignKeyViolation)
-            parted += [batch] if stays_whole else [[step] for step in batch]
+            parted += [batch] if stays_whole or self._is_untried_child(batch) else [[step] for step in batch]
         return parted
 
     @staticmethod
@@ -82,7 +113,7 @@ class Attempt:
         rows = [step.row for batch in batches for step in batch]
         try:
             async with self._connection.transaction():
-                await statements.write(self._connection, batches)
+                self.silent_updates += await statements.write(self._connection, batches)
         except psycopg.Error as error:
             if not is_refusal(error):
                 raise
@@ -90,7 +121,7 @@ class Attempt:
             if len(batches) == 1:
                 self.errors |= dict.fromkeys(rows, error)
             return False
-        self.done.append(batches)
+        self._done.append(batches)
         for row in rows:
             self.errors.pop(row, None)
         return True

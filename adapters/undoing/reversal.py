@@ -4,7 +4,6 @@ Nothing here predicts what the tables' triggers and cascades will do. It writes,
 and raises unless that is exactly the plan.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,10 +15,10 @@ from rowcast.adapters.undoing.ordering import Attempt, is_refusal, reason_of
 from rowcast.adapters.undoing.reading import Reader
 from rowcast.adapters.undoing.statements import QUERIES
 from rowcast.core.undoing import checks
-from rowcast.core.undoing.checks import Live, TableWrites
+from rowcast.core.undoing.checks import Live, Stores, TableWrites
 from rowcast.core.undoing.plans import CannotUndo, Plan, caveats_of, change_of
 from rowcast.core.undoing.rows import Problem, Row, follow_rows, problems_in_events
-from rowcast.core.undoing.steps import Step, direct_steps, retraced_steps, step_between
+from rowcast.core.undoing.steps import Step, orders_to_try, step_between
 
 # A trigger that keeps a total changes its row again as other rows are put back, and that may set off another.
 CORRECTIONS = 3
@@ -39,12 +38,15 @@ async def reverse(connection: Connection, transaction_id: str) -> Plan:
     _refuse([*problems, *checks.changes_since(rows, live), *await reader.hidden_changes_since(rows)])
     checks.leave_ignored_changes(rows, live)
 
-    reversal = _Reversal(connection, reader, rows, live)
-    try:
-        counts = await reversal.run(direct_steps(rows))
-    except CannotUndo:
-        counts = await reversal.run(retraced_steps(rows))
-    return Plan([change_of(row) for row in rows if row.is_changed()], caveats_of(rows, counts))
+    reversal = _Reversal(connection, reader, rows, live, await statements.read_stores(connection, rows))
+    for steps in orders_to_try(rows):
+        try:
+            counts = await reversal.run(steps)
+        except CannotUndo as refusal:
+            problems = refusal.problems
+        else:
+            return Plan([change_of(row) for row in rows if row.is_changed()], caveats_of(rows, counts))
+    raise CannotUndo(problems)
 
 
 def _refuse(problems: Iterable[Problem]) -> None:
@@ -58,6 +60,7 @@ class _Reversal:
     reader: Reader
     rows: Sequence[Row]
     live_before: Live
+    stores_before: Stores
 
     async def run(self, steps: Sequence[Step]) -> list[TableWrites]:
         """Leaves the rows as they were before the transaction, or else as it found them."""
@@ -74,8 +77,7 @@ class _Reversal:
                 if attempt.failure_count:
                     # Postgres also counts the rows of statements that failed, so this runs the others again.
                     counted = await self._count_writes()
-                    for batches in attempt.done:
-                        await statements.write(connection, batches)
+                    await attempt.repeat()
                 if attempt.errors:
                     await self._check_rows(attempt)
                 # This also runs deferred triggers, so everything else is checked after it.
@@ -83,8 +85,10 @@ class _Reversal:
                 counts = _since(counted, await self._count_writes())
                 writes, problems = await self.reader.read_own_writes(position)
                 problems += checks.side_effects(
-                    self.rows, self.live_before, writes, counts, _updates_of(attempt)
+                    self.rows, self.live_before, writes, counts, attempt.silent_updates
                 )
+                stores = await statements.read_stores(connection, self.rows)
+                problems += checks.misplaced_events(self.rows, writes, self.stores_before, stores)
                 await self._check_rows(attempt, problems)
                 return counts
         except psycopg.Error as error:
@@ -124,11 +128,6 @@ class _Reversal:
 
     async def _count_writes(self) -> list[TableWrites]:
         return await fetch_all(self.connection, TableWrites, QUERIES["write_counts"])
-
-
-def _updates_of(attempt: Attempt) -> Counter[str]:
-    steps = (step for batches in attempt.done for batch in batches for step in batch)
-    return Counter(step.row.table.name for step in steps if step.action == "update")
 
 
 def _since(earlier: Sequence[TableWrites], counts: Sequence[TableWrites]) -> list[TableWrites]:

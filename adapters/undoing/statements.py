@@ -1,7 +1,7 @@
 """Reads and writes users' rows by key. Names come from the catalogs, and values go as JSON parameters."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from psycopg import AsyncRawCursor
@@ -9,7 +9,7 @@ from psycopg import AsyncRawCursor
 from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.core import exact_json
-from rowcast.core.undoing.checks import Live
+from rowcast.core.undoing.checks import Live, Stores
 from rowcast.core.undoing.rows import Place, Row
 from rowcast.core.undoing.steps import LARGEST_BATCH, Batch
 from rowcast.core.undoing.tables import Table, Version
@@ -39,43 +39,68 @@ async def defer_constraints(connection: Connection, tables: Iterable[Table]) -> 
 
 async def lock_rows(connection: Connection, rows: Sequence[Row]) -> Live:
     """Locks and reads whatever has one of the keys that these rows have had."""
+    live: dict[Place, list[Version]] = defaultdict(list)
+    for table, places, keys in _keys_of(rows):
+        statement = TEMPLATES["read"].format(**_parts(table, table.key, (), 1))
+        cursor = await _run(connection, statement, keys, table.layout)
+        for number, fields, inexact in await cursor.fetchall():
+            unknown = dict.fromkeys(inexact, CUT) | {
+                n: HIDDEN for n in table.redacted if fields.get(n) is not None
+            }
+            live[places[number - 1]].append(fields | unknown)
+    return live
+
+
+async def read_stores(connection: Connection, rows: Sequence[Row]) -> Stores:
+    """For the tables with `store_via`, the store of whatever has one of the keys that these rows have had."""
+    stores: dict[Place, str] = {}
+    for table, places, keys in _keys_of(row for row in rows if row.table.store_depth):
+        statement = TEMPLATES["stores"].format(**_parts(table, table.key, (), 1))
+        cursor = await _run(connection, statement, keys, table.name)
+        stores |= {places[number - 1]: store_id for number, store_id in await cursor.fetchall()}
+    return stores
+
+
+def _keys_of(rows: Iterable[Row]) -> Iterator[tuple[Table, list[Place], str]]:
+    """Every key that the rows have had, in batches, each also as a statement's parameter."""
     keys: dict[Table, dict[Place, Version]] = defaultdict(dict)
     for row in rows:
         for version in (version for write in row.writes for version in (write.old, write.new) if version):
             keys[row.table][row.table, row.table.key_of(version)] = {
                 name: version[name] for name in row.table.key
             }
-    live: dict[Place, list[Version]] = defaultdict(list)
     for table, wanted in keys.items():
-        statement = TEMPLATES["read"].format(**_parts(table, table.key, (), 1))
         places = list(wanted)
         for start in range(0, len(places), LARGEST_BATCH):
             some = places[start : start + LARGEST_BATCH]
-            cursor = await _run(
-                connection, statement, _pairs((wanted[place], {}) for place in some), table.layout
-            )
-            for number, fields, inexact in await cursor.fetchall():
-                unknown = dict.fromkeys(inexact, CUT) | {
-                    n: HIDDEN for n in table.redacted if fields.get(n) is not None
-                }
-                live[some[number - 1]].append(fields | unknown)
-    return live
+            yield table, some, _pairs((wanted[place], {}) for place in some)
 
 
-async def write(connection: Connection, batches: Sequence[Batch]) -> None:
-    """Several batches go as one statement, whose foreign keys are checked only at its end."""
-    statements = []
-    for number, (step, *_) in enumerate(batches, 1):
-        parts = _parts(step.row.table, list(step.key), list(step.values), number)
-        statements.append(TEMPLATES[step.action].format(**parts))
+async def write(connection: Connection, batches: Sequence[Batch]) -> Counter[str]:
+    """Several batches go as one statement, whose foreign keys are checked only at its end.
+
+    For each table whose events leave columns out, it gives how many of these updates had no event.
+    """
+    parameters = [_pairs((step.key, step.values) for step in batch) for batch in batches]
+    statements, results = [], []
+    for part, (step, *_) in enumerate(batches):
+        table = step.row.table
+        parts = _parts(table, list(step.key), list(step.values), part + 1)
+        statement = TEMPLATES[step.action].format(**parts)
+        if step.action == "update" and table.omits_columns:
+            parameters.append(table.layout)
+            statement += " " + TEMPLATES["is_silent"].format(**parts, part=part, layout=f"${len(parameters)}")
+            results.append(TEMPLATES["result"].format(part=part))
+        statements.append(statement)
     if len(statements) > 1:
-        named = ", ".join(f"part_{number} as ({text})" for number, text in enumerate(statements))
-        statements = [TEMPLATES["together"].format(statements=named)]
+        named = ", ".join(f"part_{part} as ({text})" for part, text in enumerate(statements))
+        result = " union all ".join(results) or TEMPLATES["no_result"]
+        statements = [TEMPLATES["together"].format(statements=named, results=result)]
     # This is the store of the events of a table that has no store column.
     await connection.execute(QUERIES["set_store"], {"store_id": batches[0][0].store_id})
-    await _run(
-        connection, statements[0], *(_pairs((step.key, step.values) for step in batch) for batch in batches)
-    )
+    cursor = await _run(connection, statements[0], *parameters)
+    updates = await cursor.fetchall() if results else []
+    return Counter(batches[part][0].row.table.name for part, is_silent in updates if is_silent)
 
 
 def _pairs(pairs: Iterable[tuple[Mapping[str, Any], Mapping[str, Any]]]) -> str:
@@ -94,12 +119,17 @@ def _parts(table: Table, key: Sequence[str], columns: Sequence[str], parameter: 
         # A table's trigger doesn't fire for the rows of tables that inherit from it.
         "table": table.name if table.is_partitioned else f"only {table.name}",
         "given": TEMPLATES["given"].format(readers=", ".join(readers), parameter=f"${parameter}"),
-        "match": " and ".join(
-            f"t.{_quoted(name)} {table.columns[name].equals} given.key_{n}" for n, name in enumerate(key)
-        ),
+        "match": _match(table, key, "t"),
+        "match_was": _match(table, key, "was"),
         "columns": ", ".join(map(_quoted, columns)),
         "values": ", ".join(f"given.value_{n}" for n in range(len(columns))),
     }
+
+
+def _match(table: Table, key: Sequence[str], alias: str) -> str:
+    return " and ".join(
+        f"{alias}.{_quoted(name)} {table.columns[name].equals} given.key_{n}" for n, name in enumerate(key)
+    )
 
 
 def _quoted(name: str) -> str:

@@ -1,5 +1,6 @@
 """Compares the live rows with what the events say, before the undo and after it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from rowcast.core.undoing.writes import Write
 
 # The rows that each key of the plan finds. There is one at most, unless the key is not unique.
 Live = Mapping[Place, Sequence[Version]]
+# For rows that take their store from a parent, that store.
+Stores = Mapping[Place, str]
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,9 @@ def side_effects(
     live_before: Live,
     writes: Sequence[Write],
     counts: Sequence[TableWrites],
-    own_updates: Mapping[str, int],
+    silent_updates: Mapping[str, int],
 ) -> Iterator[Problem]:
-    """What the undo's own writes did beyond its plan. `own_updates` counts its steps, by table."""
+    """What the undo's own writes did beyond its plan. `silent_updates` are its steps with no event."""
     # A key that a row only passed through may belong to another row by now.
     planned = {place for row in rows for place in row.places if not live_before.get(place)}
     planned |= {(row.table, row.table.key_of(row.after)) for row in rows if row.after}
@@ -106,9 +109,36 @@ def side_effects(
         if (excess := count.deleted - sum(write.new is None for write in recorded)) > 0:
             yield Problem(count.table_name, f"a cascade or trigger would delete {excess:,} of its rows")
             continue
-        # A move to another store is an update that is recorded as a delete. A step whose work a cascade has
-        # already done has no event, and nor has an update of only unrecorded columns.
+        # A move to another store is an update that is recorded as a delete. An update that is neither
+        # recorded nor the undo's own may have changed an unrecorded column of any row.
         recorded_updates = sum(write.old is not None for write in recorded) - count.deleted
-        explained = recorded_updates + own_updates.get(count.table_name, 0)
+        explained = recorded_updates + silent_updates.get(count.table_name, 0)
         if count.has_unrecorded_columns and count.updated > explained:
             yield Problem(count.table_name, "a cascade or trigger would update rows of it, outside the plan")
+
+
+def misplaced_events(
+    rows: Sequence[Row], writes: Sequence[Write], before: Stores, after: Stores
+) -> Iterator[Problem]:
+    """With `store_via`, an event goes to the store that the parent has at that moment.
+
+    That must be one that the row was or will be in, and the last of them if the event puts it back for good.
+    """
+    allowed: dict[Place, set[str]] = defaultdict(set)
+    for row in (row for row in rows if row.table.store_depth):
+        places = row.places
+        stores = {write.event.store_id for write in row.writes}
+        stores |= {known[place] for known in (before, after) for place in places if place in known}
+        for place in places:
+            allowed[place] |= stores
+    seen: set[Place] = set()
+    for write in reversed(writes):
+        table, version, store_id = write.table, write.new or write.old or {}, write.event.store_id
+        if not table.has_key(version) or (place := (table, table.key_of(version))) not in allowed:
+            continue
+        is_for_good = write.old is None and place not in seen and place in after
+        seen.add(place)
+        if store_id not in ({after[place]} if is_for_good else allowed[place]):
+            yield Problem(
+                table.label(version), f"its event would go to the store {store_id}, which is not its own"
+            )

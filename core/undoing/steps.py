@@ -1,7 +1,7 @@
 """The inserts, updates and deletes that put rows back, and how they are grouped into statements."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rowcast.core.undoing.rows import Row
@@ -20,6 +20,8 @@ class Step:
     # Where the row is when the step runs. It is empty for an insert.
     key: Mapping[str, Any]
     values: Mapping[str, Any]
+    # For a delete, that it runs before the other steps of its round.
+    goes_early: bool = False
 
     @property
     def claims(self) -> set[object]:
@@ -62,11 +64,29 @@ def step_between(row: Row, present: Version | None, wanted: Version | None) -> I
         yield Step(row, "update" if present else "insert", key, values)
 
 
+def orders_to_try(rows: Sequence[Row]) -> Iterator[list[Step]]:
+    yield direct_steps(rows)
+    yield (retraced := retraced_steps(rows))
+    if (rearranged := parents_first(retraced)) != retraced:
+        yield rearranged
+    if any(row.table.store_depth and not row.before for row in rows):
+        # A row that was made after its parent moved has to leave before the parent moves back.
+        yield [
+            replace(step, goes_early=step.action == "delete" and step.row.table.store_depth > 0)
+            for step in retraced
+        ]
+
+
 def direct_steps(rows: Sequence[Row]) -> list[Step]:
     """One step for each row, straight to how it was."""
-    steps = [step for row in reversed(rows) for step in step_between(row, row.after, row.before)]
-    deepest = max((row.table.store_depth for row in rows), default=0)
-    # With `store_via`, a row's event goes to the store that its parent has at that moment.
+    return parents_first(
+        [step for row in reversed(rows) for step in step_between(row, row.after, row.before)]
+    )
+
+
+def parents_first(steps: Sequence[Step]) -> list[Step]:
+    """With `store_via`, a row's event goes to the store that its parent has at that moment."""
+    deepest = max((step.row.table.store_depth for step in steps), default=0)
     return sorted(steps, key=lambda step: deepest if step.action == "delete" else step.row.table.store_depth)
 
 
@@ -101,6 +121,8 @@ def rounds_of(steps: Sequence[Step]) -> Iterator[list[Batch]]:
 
 
 def _turn(step: Step) -> tuple[bool, int, int]:
+    if step.goes_early:
+        return False, -1, -step.row.table.store_depth
     is_delete = step.action == "delete"
     return is_delete, 0 if is_delete else step.row.table.store_depth, _ORDER.index(step.action)
 

@@ -63,6 +63,10 @@ class Table:
         return [c.name for c in self.columns.values() if c.name not in self.fields and not c.is_generated]
 
     @property
+    def omits_columns(self) -> bool:
+        return any(name not in self.fields for name in self.columns)
+
+    @property
     def has_hidden_columns(self) -> bool:
         return bool(self.unrecorded or self.redacted)
 

@@ -71,6 +71,20 @@ def test_hidden_columns_stores_and_changes_to_the_table(db, cluster, database_ur
     assert rows_at(db, "lists") == []
 
 
+def test_values_stay_as_recorded_after_columns_are_altered(db, worker, operate):
+    """The catalog shows these changes as it shows a harmless one, so none of them raises."""
+    db.execute("""create table sums (id int primary key, cents int, a text, b text);
+                  select rowcast.track('sums'); insert into sums values (1, 450, 'a', 'b')""")
+    db.execute("alter table sums alter id type bigint, alter cents set not null")
+    assert rows_at(db, "sums") == [(1, 450, "a", "b")]
+    db.execute("""alter table sums alter cents type int using cents / 10;
+                  alter table sums rename a to c; alter table sums rename b to a;
+                  alter table sums rename c to b""")
+    assert rows_at(db, "sums") == [(1, 450, "b", "a")]
+    operate(backfill, "sums", restart=True, report=lambda progress: None)
+    assert rows_at(db, "sums") == [(1, 45, "a", "b")]
+
+
 def test_a_whole_backfill_makes_up_for_what_the_log_has_lost(db, commit, operate):
     def expire_all():
         commit("""update rowcast.stores set expired_through = (select last_id from rowcast.log_head);

@@ -298,6 +298,26 @@ def test_foreign_keys_on_hidden_columns(db, commit, undo):
     assert rows_of(db, "staff") == [[(1, "secret", None), (2, None, None), (3, None, 2)]]
 
 
+def test_the_undos_own_updates_hide_no_cascade_to_an_excluded_column(db, commit, undo):
+    db.execute("""
+        create table teams (id int primary key); select rowcast.track('teams');
+        create table staff (id int primary key, team int references teams on update cascade, seen int,
+            boss int references staff on delete set null);
+        select rowcast.track('staff', exclude => '{boss}', ignore => '{seen}')""")
+    commit("insert into teams values (1), (2); insert into staff values (1, 1)")
+    transaction = commit("insert into staff values (2); update staff set team = 2 where id = 1")
+    commit("insert into staff values (3, null, null, 2)")
+    with pytest.raises(CannotUndo, match="would update rows of it"):
+        undo(transaction)
+    assert rows_of(db, "staff") == [[(1, 2, None, None), (2, None, None, None), (3, None, None, 2)]]
+
+    # These steps have no event either: a cascade has done the work, or only an ignored column is left.
+    before = rows_of(db, "teams", "staff")
+    undo(commit("update teams set id = 5 where id = 2"))
+    undo(commit("update staff set team = 1, seen = 1 where id = 1; update staff set team = 2 where id = 1"))
+    assert rows_of(db, "teams", "staff") == before
+
+
 def test_what_retention_took_from_a_store_counts_after_it_is_deleted(db, commit, undo, operate):
     db.execute("""create table carts (id int primary key, shop text);
                   select rowcast.track('carts', store_column => 'shop')""")
