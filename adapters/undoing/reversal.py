@@ -104,7 +104,7 @@ class _Reversal:
             # A row that is still waiting for a step may not have its key yet, and another may be there.
             corrections = [
                 step
-                for row, _ in checks.unrestored(self.rows, live)
+                for row, _ in checks.unrestored(self.rows, self.live_before, live)
                 if row.before and row not in attempt.errors
                 for found in checks.found_at(live, row, row.before)
                 for step in step_between(
@@ -116,7 +116,11 @@ class _Reversal:
             await attempt.run(corrections)
 
     async def _check_rows(self, attempt: Attempt, others: Sequence[Problem] = ()) -> None:
-        wrong = list(checks.unrestored(self.rows, await statements.lock_rows(self.connection, self.rows)))
+        wrong = list(
+            checks.unrestored(
+                self.rows, self.live_before, await statements.lock_rows(self.connection, self.rows)
+            )
+        )
         # A row can look right without its write, if a cascade did the work. But where keys were swapped, it
         # could also be another row that differs only in hidden columns.
         wrong += [(row, "") for row in attempt.errors if row.table.has_hidden_columns and row.changes_key]

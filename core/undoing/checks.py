@@ -67,16 +67,20 @@ def uncompared_columns(row: Row) -> list[str]:
     return [name for name in at_stake if not is_known(row.after, name) and name not in row.table.ignored]
 
 
-def unrestored(rows: Sequence[Row], live: Live) -> Iterator[tuple[Row, str]]:
+def _planned(rows: Sequence[Row], live_before: Live) -> set[Place]:
+    """The keys that are the plan's to write. One that a row only passed through may be another's by now."""
+    planned = {place for row in rows for place in row.places if not live_before.get(place)}
+    return planned | {(row.table, row.table.key_of(row.after)) for row in rows if row.after}
+
+
+def unrestored(rows: Sequence[Row], live_before: Live, live: Live) -> Iterator[tuple[Row, str]]:
     """The rows that are not as they were before the transaction."""
     occupied = {(row.table, row.table.key_of(row.before)) for row in rows if row.before}
+    # A cascade can move a row to a key that it had in between, where its own step misses it.
+    to_vacate = _planned(rows, live_before) - occupied
     for row in rows:
-        if (
-            row.after
-            and (row.table, row.table.key_of(row.after)) not in occupied
-            and found_at(live, row, row.after)
-        ):
-            yield row, "a trigger, rule or cascade would leave a row with this key"
+        if any(live.get(place) for place in row.places & to_vacate):
+            yield row, "a trigger, rule or cascade would leave a row with this key, or one that it had"
         elif row.before:
             found = found_at(live, row, row.before)
             if len(found) != 1:
@@ -93,9 +97,7 @@ def side_effects(
     silent_updates: Mapping[str, int],
 ) -> Iterator[Problem]:
     """What the undo's own writes did beyond its plan. `silent_updates` are its steps with no event."""
-    # A key that a row only passed through may belong to another row by now.
-    planned = {place for row in rows for place in row.places if not live_before.get(place)}
-    planned |= {(row.table, row.table.key_of(row.after)) for row in rows if row.after}
+    planned = _planned(rows, live_before)
     for write in writes:
         table = write.table
         for version in filter(None, (write.old, write.new)):

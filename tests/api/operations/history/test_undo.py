@@ -318,6 +318,15 @@ def test_the_undos_own_updates_hide_no_cascade_to_an_excluded_column(db, commit,
     assert rows_of(db, "teams", "staff") == before
 
 
+def test_a_cascade_leaves_no_row_at_a_key_that_it_passed_through(db, commit, undo):
+    db.execute("""
+        create table carts (id int primary key);
+        create table items (cart int references carts on update cascade, n int, primary key (cart, n));
+        select rowcast.track('carts'); select rowcast.track('items'); insert into carts values (1)""")
+    undo(commit("insert into items values (1, 1); update carts set id = 2"))
+    assert rows_of(db, "carts", "items") == [[(1,)], []]
+
+
 def test_what_retention_took_from_a_store_counts_after_it_is_deleted(db, commit, undo, operate):
     db.execute("""create table carts (id int primary key, shop text);
                   select rowcast.track('carts', store_column => 'shop')""")
