@@ -31,6 +31,8 @@ class Credentials:
         self.bearer: str | None = None
         self.headers: dict[str, str] = {}
         self.named_secrets: dict[str, str] = {}
+        # The named secrets that it uses, and that its store lacks.
+        self.unset_names: set[str] = set()
         self.oauth2: OAuthClient | None = None
         self.client_certificate: ClientCertificate | None = None
         if isinstance(subscriber, WebhookSubscriber) and subscriber.store:
@@ -41,6 +43,7 @@ class Credentials:
             if client := subscriber.client_certificate:
                 self.client_certificate = replace(client, key=decrypt(client.key))
             names = secret_names(self.headers) | path_secret_names(subscriber.rules)
+            self.unset_names = names - subscriber.named_secrets.keys()
             for name in names & subscriber.named_secrets.keys():
                 owner = named_secret_owner(subscriber.store.id, name)
                 self.named_secrets[name] = keyring.decrypt(subscriber.named_secrets[name], owner)

@@ -33,3 +33,11 @@ select distinct on (target_kind, connection) target_kind, connection, topic, tim
 from rowcast.subscribers
 where connection is not null and enabled
 order by target_kind, connection
+
+-- name: may_use_named_secrets
+-- An encrypted header doesn't show whether it names one.
+select rowcast.as_unicode(rowcast.subscriber_json(id))
+from rowcast.subscribers
+where kind = 'subscription' and enabled and deleted_at is null and not is_public
+  and target_kind in ('webhook', 'agent') and (headers <> '{}' or strpos(requests::text, 'secrets.') > 0)
+order by id

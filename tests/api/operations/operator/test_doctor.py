@@ -1,3 +1,4 @@
+import json
 import re
 
 import psycopg
@@ -6,6 +7,8 @@ from msgspec.structs import replace
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from rowcast.api.operations.operator.doctor import diagnose
+from rowcast.api.operations.subscriptions.named_secrets import SecretValue, put_secret
+from rowcast.core.encryption import generate_key, keyring_of
 from tests.api.operations.operator.aged_log import add_events, add_pending, add_subscription
 from tests.support.waiting import wait_for
 
@@ -100,6 +103,25 @@ def test_a_receivers_trouble_is_only_a_warning(db, found):
     warnings = " ".join(found("warning"))
     assert f"({gone}) is disabled. Gone." in warnings
     assert f"({slow}) is 3 hours behind." in warnings
+
+
+@pytest.mark.parametrize("keys", [(), (generate_key(),)], ids=["plain", "encrypted"])
+def test_a_named_secret_that_is_not_set_is_a_fault(db, found, operate, settings, keys):
+    settings = replace(settings, encryption_keys=keys)
+    crm, chat, other, paused = (add_subscription(db) for _ in range(4))
+    change = "update rowcast.subscribers set {} = %s where id = %s".format
+    for id in (crm, paused):
+        header = keyring_of(settings).encrypt("Key {{ secrets.CRM_KEY }}", id)
+        db.execute(change("headers"), [json.dumps({"X-Key": header}), id])
+    db.execute(change("enabled"), [False, paused])
+    db.execute(change("requests"), ['[{"path": "/{{secrets.HOOK}}"}]', chat])
+    db.execute(change("headers"), ['{"X-Note": "secrets.NONE"}', other])
+    header, path = found(settings=settings)
+    assert header.startswith("The named secret CRM_KEY is not set in store default")
+    assert f"crm ({crm})." in header and paused not in header
+    assert "HOOK" in path and chat in path
+    operate(put_secret, "CRM_KEY", SecretValue("k"), settings=settings)
+    assert found(settings=settings) == [path]
 
 
 def test_a_capture_fault_counts_for_a_day(db, found, drain):
