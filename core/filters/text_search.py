@@ -1,36 +1,53 @@
 """Finds events by what people type: a word, an email address, an order number."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from rowcast.core.events.event import LoggedEvent
 from rowcast.core.filters.subject import subject_of
 
-_TERM = re.compile(r""""([^"]*)"|“([^”]*)”|'([^']*)'(?!\S)|(\S+)""")
+_TERM = re.compile(r""""([^"]*)"|'([^']*)'(?!\S)|(\S+)""")
+# What comes along with a word that is copied from a sentence or a mail, or whose quote is still open.
+_BEFORE_WORD, _AFTER_WORD = '"(<#', '")>.,;:!?'
+_STRAIGHT_QUOTES = str.maketrans("‘’“”„", '\'\'"""')
 _NUMBER = re.compile("#?([0-9]+)")
 # Nearly any short number occurs in some time or UUID, and nobody who types one means that.
-_TIME_OR_UUID = re.compile(r"\d{4}-\d\d-\d\d([t ]\d\d:|$)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
+_TIME_OR_UUID = re.compile(
+    r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)([t ]\d\d:[\d:.]*(z|[+-][\d:]+)?)?"
+    r"|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
 
 
 def compile_search(text: str) -> Callable[[LoggedEvent], bool]:
     """Holds if each word, or quoted phrase, is in one of the event's values, in any case."""
-    # A quote that is still open, as it is while somebody types, is no part of the word.
-    terms = ("".join(forms).strip('"“').casefold() for forms in _TERM.findall(text))
+    terms = (double or single or _bare(word) for double, single, word in _TERM.findall(_folded(text)))
     tests = [_test_for(term) for term in terms if term]
 
     def matches(event: LoggedEvent) -> bool:
-        values = [value.casefold() for value in _values_of(event)]
+        values = [_folded(value) for value in _values_of(event)]
         return all(term(values) for term in tests)
 
     return matches
+
+
+def _folded(text: str) -> str:
+    """Evens out what keyboards differ in: case, curly quotes, and how an accent is encoded."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", text.casefold()).translate(_STRAIGHT_QUOTES)
+
+
+def _bare(word: str) -> str:
+    return word.lstrip(_BEFORE_WORD).removeprefix("mailto:").rstrip(_AFTER_WORD) or word.strip('"')
 
 
 def _test_for(term: str) -> Callable[[list[str]], bool]:
     if number := _NUMBER.fullmatch(term):
         whole = re.compile(rf"(?<![0-9])(?<![0-9]\.)0*{number[1]}(?![0-9])")
         return lambda values: any(
-            number[1] in value and whole.search(value) and not _TIME_OR_UUID.match(value) for value in values
+            number[1] in value and whole.search(_TIME_OR_UUID.sub(" ", value)) for value in values
         )
     return lambda values: any(term in value for value in values)
 
