@@ -136,11 +136,13 @@ async def rotate_flow_secret(
 
 
 @operation("settings:write")
-async def replay_flow(context: Context, flow_id: str, wanted: ReplayRange) -> FlowReplay:
+async def replay_flow(
+    context: Context, flow_id: str, wanted: ReplayRange, *, idempotency_key: IdempotencyKey | None = None
+) -> FlowReplay:
     """Start new runs for the logged events in a range that match the flow as it is now."""
     async with context.transaction() as connection:
         await find_flow(context, connection, flow_id)
-        replay_id = await queue_replay(context, connection, flow_id, wanted)
+        replay_id = await queue_replay(context, connection, flow_id, wanted, idempotency_key)
     return FlowReplay(replay_id, flow_id, str(wanted.since), wanted.before, wanted.only_missing)
 
 

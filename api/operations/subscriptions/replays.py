@@ -1,6 +1,7 @@
 """Delivering a range of the log again."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from msgspec import Meta
 from rowcast.adapters.postgres.database import Connection, fetch_one, fetch_value
 from rowcast.adapters.postgres.queries import load_queries
 from rowcast.api.operations.base.context import Context, operation
+from rowcast.api.operations.base.idempotency import IdempotencyKey, repoint_key, take_key
 from rowcast.api.operations.base.inputs import Input
 from rowcast.api.operations.base.positions import Position, check_not_expired, read_position
 from rowcast.api.operations.subscriptions import subscribers
@@ -32,15 +34,17 @@ class ReplayRange(Input):
 
 
 @operation("settings:write", portal=True)
-async def replay_subscription(context: Context, subscription_id: str, wanted: ReplayRange) -> Replay:
+async def replay_subscription(
+    context: Context,
+    subscription_id: str,
+    wanted: ReplayRange,
+    *,
+    idempotency_key: IdempotencyKey | None = None,
+) -> Replay:
     """Make new deliveries for the logged events in a range that match the subscription as it is now."""
     async with context.transaction() as connection:
         await find_subscription(context, connection, subscription_id)
-        if context.caller.is_portal:
-            await subscribers.lock_store(context, connection)
-            if await fetch_value(connection, QUERIES["has_public_replay"], {"store_id": context.store_id}):
-                raise Conflict("Another replay is under way. Try again when it is done.")
-        replay_id = await queue_replay(context, connection, subscription_id, wanted)
+        replay_id = await queue_replay(context, connection, subscription_id, wanted, idempotency_key)
     return Replay(replay_id, subscription_id, str(wanted.since), wanted.before, wanted.only_missing)
 
 
@@ -56,9 +60,31 @@ async def get_replay(context: Context, replay_id: str) -> ReplayProgress:
 
 
 async def queue_replay(
-    context: Context, connection: Connection, subscriber_id: str, wanted: ReplayRange
+    context: Context,
+    connection: Connection,
+    subscriber_id: str,
+    wanted: ReplayRange,
+    key: IdempotencyKey | None,
 ) -> str:
     """Gives the replay's id. The caller must have found the subscription or flow in its store."""
+    # The body alone doesn't say whose replay it is.
+    key = key and replace(key, route=f"{key.route} {subscriber_id}")
+    # The key is taken before the replay has an id, so that a repeat isn't refused as a second replay.
+    if earlier_id := await take_key(context, connection, key, subscriber_id):
+        return earlier_id
+    if context.caller.is_portal:
+        await subscribers.lock_store(context, connection)
+        if await fetch_value(connection, QUERIES["has_public_replay"], {"store_id": context.store_id}):
+            raise Conflict("Another replay is under way. Try again when it is done.")
+    replay_id = await _insert_replay(context, connection, subscriber_id, wanted)
+    if key:
+        await repoint_key(context, connection, key, replay_id)
+    return replay_id
+
+
+async def _insert_replay(
+    context: Context, connection: Connection, subscriber_id: str, wanted: ReplayRange
+) -> str:
     since = read_position(str(wanted.since), "since")
     before = None if wanted.before is None else read_position(wanted.before, "before")
     if type(since) is type(before) and str(before) <= str(since):

@@ -29,11 +29,37 @@ def test_a_conflict_keeps_what_was_typed_and_other_edits_are_merged(
     assert api.get(route).json()["enabled"] is False
 
 
-def test_a_create_whose_answer_was_lost_is_not_made_twice(dashboard, api):
-    def lose_answer(route):
-        route.fetch()
-        route.fulfill(status=502, body="Bad Gateway")
+def lose_answer(route):
+    route.fetch()
+    route.fulfill(status=502, body="Bad Gateway")
 
+
+def test_a_replay_or_portal_link_whose_answer_was_lost_is_not_made_twice(dashboard, api, db, subscribe):
+    def submit_twice(opener, submit, route):
+        dashboard.button(opener).click()
+        dashboard.page.route(route, lose_answer, times=1)
+        dashboard.confirm(submit)
+        expect(dashboard.page.get_by_role("dialog")).to_contain_text("answered 502")
+        dashboard.confirm(submit)
+        expect(dashboard.page.get_by_role("dialog")).to_have_count(0)
+
+    hook, flow = subscribe(URL)["id"], make_flow(api, note(), name="Thanks")["id"]
+    dashboard.refusals = {502}
+    dashboard.log_in(f"/webhooks/{hook}")
+    submit_twice("Replay", "Replay", "**/replay")
+    dashboard.expect_text("Replaying: 0 events")
+    dashboard.visit(f"/flows/{flow}", "Thanks")
+    submit_twice("Replay", "Replay", "**/replay")
+    replays = db.execute("select subscriber_id from rowcast.replays order by id").fetchall()
+    assert [each.subscriber_id for each in replays] == [hook, flow]
+
+    dashboard.visit("/public-events", "Public events")
+    submit_twice("Portal link", "Create link", "**/portal-links")
+    links = db.execute("select from rowcast.tokens where scopes = '{portal}' and revoked_at is null")
+    assert links.rowcount == 1
+
+
+def test_a_create_whose_answer_was_lost_is_not_made_twice(dashboard, api):
     def submit_and_lose_answer():
         dashboard.field("Name").fill("CRM")
         dashboard.field("Topics").fill("order.*")

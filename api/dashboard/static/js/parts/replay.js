@@ -2,6 +2,7 @@ import { path } from "../lib/address.js";
 import { api, ApiError } from "../lib/api.js";
 import { fill } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
+import { creator } from "../lib/saving.js";
 import { button } from "../ui/buttons.js";
 import { ask } from "../ui/dialog.js";
 import { checkbox, field, input } from "../ui/forms.js";
@@ -20,8 +21,9 @@ export function replayButton(signal, route, outcome) {
       false,
       "Skip events that are already delivered or pending.",
     );
+    const start = creator(`${route}/replay`);
     const onsubmit = async () => {
-      const { id } = await api.post(`${route}/replay`, {
+      const { id } = await start({
         since: timeIn(since, "since"),
         // A half-typed time has an empty value, which must not be taken to mean "until now".
         before: before.value || before.validity.badInput ? timeIn(before, "before") : null,

@@ -4,6 +4,7 @@ import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { exactTime } from "../lib/format.js";
 import { fromOne } from "../lib/refusals.js";
+import { creator } from "../lib/saving.js";
 import { can, ROUTING_SCOPES, session } from "../lib/session.js";
 import { filterFact } from "../parts/subscribers.js";
 import { button } from "../ui/buttons.js";
@@ -89,9 +90,10 @@ function portalLinkButton(outcome) {
   function open() {
     const lifetime = select(LIFETIMES[0][0], LIFETIMES);
     const readOnly = checkbox("Read-only", false, "It changes nothing, and shows no secret or header value.");
+    const create = creator("/portal-links");
     const onsubmit = async () => {
       const wanted = { expiresIn: Number(lifetime.value), readOnly: readOnly.control.checked };
-      const { url, expiresAt } = await api.post("/portal-links", wanted);
+      const { url, expiresAt } = await create(wanted);
       const text = [
         h("strong", "Copy this link now. "),
         "It works until ",

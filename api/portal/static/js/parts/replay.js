@@ -4,6 +4,7 @@ import { path } from "../../shared/lib/address.js";
 import { ApiError } from "../../shared/lib/api.js";
 import { fill, h } from "../../shared/lib/dom.js";
 import { plural } from "../../shared/lib/format.js";
+import { creator } from "../../shared/lib/saving.js";
 import { button } from "../../shared/ui/buttons.js";
 import { ask } from "../../shared/ui/dialog.js";
 import { checkbox, field, input } from "../../shared/ui/forms.js";
@@ -22,9 +23,10 @@ export function replayButton(signal, route, { enabled }, outcome) {
       true,
       "Untick this to also repeat those that were delivered, or are still being tried.",
     );
+    const start = creator(`${route}/replay`, api);
     const onsubmit = async () => {
       const range = { since: pastTimeIn(since), onlyMissing: onlyMissing.control.checked };
-      const { id } = await api.post(`${route}/replay`, range);
+      const { id } = await start(range);
       fill(outcome, await progressOf(signal, id, enabled, range.onlyMissing));
     };
     ask(
