@@ -58,6 +58,9 @@ def test_search_takes_what_people_type(dashboard, orders, db, wait_for_events, m
     page.reload()
     expect(dashboard.field("Before")).to_have_value("2020-01-01T10:00")
     expect_orders(1042)
+    dashboard.refusals = {400}
+    dashboard.field("Before").fill("2019-01-01T10:00")
+    dashboard.expect_text("It must be later than From.")
 
 
 def test_back_returns_to_the_same_place_in_a_list(dashboard, orders, db, wait_for_events):
@@ -83,7 +86,7 @@ def test_back_returns_to_the_same_place_in_a_list(dashboard, orders, db, wait_fo
     expect(dashboard.rows()).to_have_count(80)
     expect(dashboard.link("Timeline")).to_be_in_viewport()
     assert row.bounding_box()["y"] == height
-    dashboard.button("Go live · 1 new").click()
+    dashboard.button("Go live 1 new").click()
     expect(dashboard.rows().first).to_contain_text("order 181")
 
     # A link to the list, unlike Back, starts at its top.

@@ -22,7 +22,7 @@ def test_an_event_arrives_and_opens_to_its_diff_and_timeline(dashboard, worker, 
 
     # The list holds still under an open row.
     db.execute("delete from orders")
-    expect(dashboard.button("Go live · 1 new")).to_be_visible()
+    expect(dashboard.button("Go live 1 new")).to_be_visible()
     expect(dashboard.rows()).to_have_count(2)
 
     dashboard.link("Timeline").click()

@@ -34,7 +34,13 @@ def test_the_picker_finds_one_of_thousands_and_stays_fresh(dashboard, server, db
     expect(picker).to_have_value("Renamed")
     expect(page.locator(".store")).to_contain_text("Test mode")
 
-    dashboard.refusals = {404}
+    dashboard.refusals = {404, 502}
+    page.route("**/api/stores?limit=21", lambda route: route.fulfill(status=502, body="Away"), times=1)
+    picker.click()
+    expect(page.locator(".store-choices")).to_contain_text("answered 502")
+    expect(page.get_by_role("option")).to_have_count(20)
+    page.keyboard.press("Escape")
+
     db.execute("delete from rowcast.stores where id = 'new'")
     dashboard.link("Flows").click()
     dashboard.expect_text("There is no store 'new'.", "Create a flow")

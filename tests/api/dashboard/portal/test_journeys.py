@@ -93,7 +93,12 @@ def test_on_a_phone_failures_are_explained_retried_and_replayed(portal, receiver
     portal.visit(f"/endpoints/{endpoint['id']}", "Warehouse")
     portal.expect_text("Failing")
     expect(page.locator(".deliveries summary", has_not_text="Test")).to_have_count(3)
+    # At some width the header only just fits, and must not wrap when its switch reads "Go live".
+    switch = page.locator(".live-switch")
+    size = switch.bounding_box()["width"]
     portal.rows("Failed").last.click()
+    expect(switch).to_have_text("Go live")
+    assert switch.bounding_box()["width"] == size
     portal.expect_text("HTTP 404", "Check the URL's path", "<h1>No such page</h1>", "12345678901234567890.10")
     head, body = page.locator(".section:has(> h3:text-is('Request')) pre").all_inner_texts()
     sent = next(each for each in receiver.requests if f"webhook-id: {each.headers['webhook-id']}" in head)

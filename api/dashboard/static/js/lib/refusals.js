@@ -11,6 +11,9 @@ const WORDINGS = [
   [/^Expected `[^`]*float[^`]*`, got /, () => "Give a number."],
   [/^Expected `int[^`]*`, got /, () => "Give a whole number."],
   [/^Expected `object[^`]*`, got /, () => "Give a JSON object."],
+  // These name the API's fields, which the forms label otherwise.
+  [/^(?:to must not come before from|before must come after since)\.$/, () => "It must be later than From."],
+  [/^transactionId must be a number/, () => "Give a number, as an opened event shows it."],
 ];
 
 /** The API counts a list's entries and a text's characters from 0, and people count from 1. */

@@ -2,7 +2,7 @@
 
 import { api, expected } from "../lib/api.js";
 import { fill, h, uniqueId } from "../lib/dom.js";
-import { afterTyping } from "../lib/timing.js";
+import { afterTyping, RETRY_SECONDS } from "../lib/timing.js";
 import { input } from "../ui/forms.js";
 import { badge } from "../ui/page.js";
 
@@ -63,7 +63,7 @@ function combobox(onChosen) {
     oninput: afterTyping(search),
     onkeydown,
   });
-  let name, active, listedFor;
+  let name, active, listedFor, retry;
   let stores = [];
 
   function setOpen(isOpen) {
@@ -85,10 +85,12 @@ function combobox(onChosen) {
   }
 
   async function search() {
+    clearTimeout(retry);
     if (popup.hidden) return;
     const text = box.value;
     const found = await findStores(text.trim(), MOST_SHOWN + 1).catch(expected);
     if (popup.hidden || text !== box.value) return;
+    if (found.mayPass) retry = setTimeout(search, RETRY_SECONDS * 1000);
     if (found.message) return list([], found.message);
     listedFor = text;
     const more = found.length > MOST_SHOWN ? "Type to find the others." : "";

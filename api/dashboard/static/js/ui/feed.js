@@ -19,7 +19,8 @@ const AIMING_MS = 1200;
  * The result has the list as `element`, its live switch as `control`, and `reload()`.
  */
 export async function feed(signal, { kind, headings, load, cells, detail, empty, isStale = () => true }) {
-  const [list, trouble, blank, label] = [h(".rows"), h(".outcome"), h("div", empty), h("span")];
+  const [list, trouble, blank] = [h(".rows"), h(".outcome"), h("div", empty)];
+  const [label, news] = [h("span.live-label"), h("span.news")];
   const heading = h(
     ".row-cells.row-headings",
     h("span"),
@@ -33,7 +34,7 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
     outcome,
     actionButton("Load older", outcome, loadOlder, { look: "small" }),
   );
-  const control = button([h("span.dot"), label], togglePause, { look: "small" });
+  const control = button([h("span.dot"), label, news], togglePause, { look: "small live-switch" });
   let rows = new Map();
   let shown, newest;
   let isPaused = false;
@@ -69,8 +70,8 @@ export async function feed(signal, { kind, headings, load, cells, detail, empty,
   function drawControl() {
     const unseen = newest.items.filter((item) => !rows.has(item.id)).length;
     const mayBeMore = unseen === newest.items.length && newest.nextCursor;
-    const news = unseen ? ` · ${unseen}${mayBeMore ? "+" : ""} new` : "";
-    label.textContent = isHeld() ? `Go live${news}` : "Live";
+    label.textContent = isHeld() ? "Go live" : "Live";
+    news.textContent = isHeld() && unseen ? `${unseen}${mayBeMore ? "+" : ""} new` : "";
     control.title = isHeld() ? "Show the newest, and keep up" : "Hold the list still";
     control.classList.toggle("is-live", !isHeld());
   }

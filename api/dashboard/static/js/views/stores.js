@@ -17,6 +17,7 @@ export default async function stores({ signal, query }) {
     type: "search",
     "aria-label": "Search the stores",
     placeholder: "Search by name or ID",
+    maxlength: 200,
     oninput: afterTyping(() => signal.aborted || show()),
   });
   let showing = new AbortController();
