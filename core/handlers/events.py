@@ -53,7 +53,7 @@ def decode_event(
     fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
     fields["data"], fields["previous"] = decode_data(event.data), exact_json.decode(event.previous)
     fields["context"] = None if event.context is msgspec.UNSET else exact_json.decode(event.context)
-    return Event(**fields)  # type: ignore[arg-type]
+    return Event(**fields)
 
 
 def decoder_for(annotation: Any) -> Callable[[RawEvent], Any]:
