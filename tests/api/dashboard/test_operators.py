@@ -82,6 +82,8 @@ def test_an_operator_sees_who_is_failing_and_what_doctor_finds(
     dashboard.link("1").click()
     expect(dashboard.rows()).to_contain_text("CRM")
 
+    # The view's requests may still be on their way.
+    dashboard.refusals = {401}
     dashboard.button("Log out").click()
     dashboard.log_in("/stores")
     dashboard.expect_text("This page needs an operator token.")

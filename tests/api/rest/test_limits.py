@@ -68,7 +68,8 @@ def test_every_limit_holds_in_a_process_with_little_memory_and_time(cli, large_l
         )
         assert api.get("/api/events?limit=1000").status_code == 200
         before = process.memory_info()
-        process.rlimit(resource.RLIMIT_DATA, (before.data + 90 * MB,) * 2)
+        usual_limits = process.rlimit(resource.RLIMIT_DATA)
+        process.rlimit(resource.RLIMIT_DATA, (before.data + 90 * MB, usual_limits[1]))
         process.rlimit(resource.RLIMIT_CPU, (int(sum(process.cpu_times()[:2])) + 15,) * 2)
 
         with connect(url) as connection:
@@ -87,6 +88,8 @@ def test_every_limit_holds_in_a_process_with_little_memory_and_time(cli, large_l
         check = {"filter": COSTLY_FILTER, "event": {"data": {"a": [0] * 500_000}}}
         answer = api.post("/api/filters/check", content=json.dumps(check, separators=",:"))
         assert answer.json() == {"matches": False, "truncated": True}
+    # asyncio starts a thread as it ends, and the cap would count all 8 MB that are reserved for its stack.
+    process.rlimit(resource.RLIMIT_DATA, usual_limits)
     assert serve.stop() == 0
 
 
