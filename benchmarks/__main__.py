@@ -112,7 +112,7 @@ def main(only: tuple[str, ...], json_file: Path | None, charts: Path, **options:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     plan = Plan(cases=only, peers=not options["no_peers"], **options["sizes"])
     if rounds := options["rounds"]:
-        plan = replace(plan, rounds=rounds, side_rounds=rounds)
+        plan = replace(plan, rounds=rounds, side_rounds=rounds, fine_rounds=rounds)
     groups = HEADLINE * options["quick"] + EXTRAS * options["extras"]
     names = [scenario.__name__ for scenario in groups] + [name.partition(".")[0] for name in only]
     results, failures = Results(), []

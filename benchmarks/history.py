@@ -50,7 +50,7 @@ def context(rig: Rig, plan: Plan, results: Results) -> None:
 
 
 def search_indexes(rig: Rig, plan: Plan, results: Results) -> None:
-    for case in plan.turns("search_indexes", ("with", "without"), plan.rounds):
+    for case in plan.turns("search_indexes", ("with", "without"), plan.fine_rounds):
         rig.reset()
         install_rowcast(rig)
         subscribe(rig, rig.nginx.urls[0], concurrency=2 * plan.in_flight)

@@ -11,6 +11,8 @@ class Plan:
     # For the figures that the headline ratios are made of, and for the rest.
     rounds: int = 3
     side_rounds: int = 1
+    # For a cost of a few percent, which three rounds can't tell from the machine's drift.
+    fine_rounds: int = 9
     # The backlog for the native sender and graphile-worker. The slower contenders get a fixed part of it.
     backlog: int = 50_000
     side_backlog: int = 30_000

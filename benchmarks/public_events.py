@@ -16,7 +16,7 @@ def public_events(rig: Rig, plan: Plan, results: Results) -> None:
     """The exposure lists every column, so requests are as large. The lookup adds an order's two lines."""
     rowcast, warm_up = RowcastWithLookups(), plan.stores * SUBSCRIPTIONS_IN_A_STORE
     try:
-        for case in plan.turns("public_events", ("ordinary", "public", "lookup"), plan.side_rounds):
+        for case in plan.turns("public_events", ("ordinary", "public", "lookup"), plan.rounds):
             prepare_stores(rig, plan.stores, rig.nginx.urls)
             rig.run(
                 "public.make_subscriptions_private"
@@ -46,7 +46,7 @@ def unused_exposure(rig: Rig, plan: Plan, results: Results) -> None:
     The matcher skips its work for public events until there is an exposure, so this is what that work adds.
     """
     rowcast = Rowcast()
-    for case in plan.turns("unused_exposure", ("none", "unmatched"), plan.rounds):
+    for case in plan.turns("unused_exposure", ("none", "unmatched"), plan.fine_rounds):
         rig.reset()
         install_rowcast(rig)
         subscribe(rig, rig.nginx.urls[0])
