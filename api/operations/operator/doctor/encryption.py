@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator, Collection
 
 from rowcast.adapters.postgres.database import Connection
 from rowcast.adapters.postgres.stored_secrets import QUERIES, count_secrets
-from rowcast.api.operations.operator.doctor.findings import Finding, Installation
+from rowcast.api.operations.operator.doctor.findings import MOST_NAMED, Finding, Installation
 from rowcast.core.encryption import VARIABLE, keyring_of
 
-MOST_NAMED = 10
 SET_KEYS = f"To encrypt them, set {VARIABLE} to a key from `rowcast keys generate`."
 
 

@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.operator.doctor.findings import Finding, Installation, format_duration
+from rowcast.api.operations.operator.doctor.findings import (
+    Finding,
+    Installation,
+    format_duration,
+    format_names,
+)
 from rowcast.api.operations.operator.public_vitals import PublicVitals, read_public_vitals
 from rowcast.core.filters import filter_fields
 
 QUERIES = load_queries("exposures")
 LONGEST_WAIT_SECONDS = 10
-MOST_NAMED = 10
 
 
 async def check_exposures(installation: Installation) -> AsyncIterator[Finding]:
@@ -38,8 +42,7 @@ async def check_lookups(installation: Installation) -> AsyncIterator[Finding]:
         if store.queued_events and (store.error or is_late):
             by_error[store.error].append(store)
     for error, stores in by_error.items():
-        names = ", ".join(store.store_id for store in stores[:MOST_NAMED])
-        names += f" and {len(stores) - MOST_NAMED:,} more" if len(stores) > MOST_NAMED else ""
+        names = format_names([store.store_id for store in stores])
         waited = format_duration(max(store.queued_seconds for store in stores))
         held = f"has held back the public events of store{'s' * (len(stores) > 1)} {names} for {waited}."
         if error:

@@ -4,20 +4,18 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 
 from rowcast.api.operations.log.missing_fields import MissingField, find_missing_fields
-from rowcast.api.operations.operator.doctor.findings import Finding, Installation
-
-MOST_NAMED = 10
+from rowcast.api.operations.operator.doctor.findings import Finding, Installation, format_names
 
 
 async def check_named_fields(installation: Installation) -> AsyncIterator[Finding]:
     # One renamed column can affect thousands of subscriptions, so each field gets one finding.
     readers: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for each in await find_missing_fields(installation.connection, None):
-        readers[each.field, _listed(each.tables)].append(_describe(each))
+        readers[each.field, format_names(each.tables)].append(_describe(each))
     for (field, tables), names in readers.items():
         yield Finding(
             "warning",
-            f'Events of {tables} have no field "{field}", which is named by {_listed(names)}.',
+            f'Events of {tables} have no field "{field}", which is named by {format_names(names)}.',
             "The column may have been renamed, dropped or excluded. It reads as null until you edit what "
             "names it. Then replay the events that were missed.",
         )
@@ -28,8 +26,3 @@ def _describe(missing: MissingField) -> str:
         return f"the alias {missing.name}"
     store = f" in store {missing.store_id}" if missing.store_id else ""
     return f"the {missing.kind} {missing.name}{store} ({missing.id})"
-
-
-def _listed(names: list[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

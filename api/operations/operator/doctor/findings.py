@@ -1,12 +1,14 @@
 """What a check is given, and what it reports."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from rowcast.adapters.postgres.database import Connection
 from rowcast.api.operations.operator.vitals import Vitals
 from rowcast.core.settings import Settings
+
+MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,12 @@ class Finding:
 
 
 Check = Callable[[Installation], AsyncIterator[Finding]]
+
+
+def format_names(names: Sequence[str]) -> str:
+    """The first few, and how many more there are. One cause can affect thousands."""
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def format_duration(seconds: float) -> str:

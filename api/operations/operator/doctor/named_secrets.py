@@ -5,12 +5,10 @@ from collections.abc import AsyncIterator
 
 from rowcast.adapters.postgres.database import fetch_documents
 from rowcast.adapters.postgres.queries import load_queries
-from rowcast.api.operations.operator.doctor.findings import Finding, Installation
+from rowcast.api.operations.operator.doctor.findings import Finding, Installation, format_names
 from rowcast.core.encryption import keyring_of
 from rowcast.core.webhooks.credentials import Credentials
 from rowcast.core.webhooks.subscribers import WebhookSubscriber
-
-MOST_NAMED = 10
 
 
 async def check_named_secrets(installation: Installation) -> AsyncIterator[Finding]:
@@ -21,10 +19,9 @@ async def check_named_secrets(installation: Installation) -> AsyncIterator[Findi
         for name in Credentials(subscriber, keyring).unset_names:
             users[subscriber.store.id, name].append(f"{subscriber.name} ({subscriber.id})")
     for (store_id, name), names in sorted(users.items()):
-        more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
         yield Finding(
             "fault",
             f"The named secret {name} is not set in store {store_id}, so every attempt fails for "
-            f"the subscriptions that use it: {', '.join(names[:MOST_NAMED])}{more}.",
+            f"the subscriptions that use it: {format_names(names)}.",
             f"Set it in that store, with PUT /api/secrets/{name}. Then retry any dead letters.",
         )
