@@ -116,11 +116,8 @@ class _Reversal:
             await attempt.run(corrections)
 
     async def _check_rows(self, attempt: Attempt, others: Sequence[Problem] = ()) -> None:
-        wrong = list(
-            checks.unrestored(
-                self.rows, self.live_before, await statements.lock_rows(self.connection, self.rows)
-            )
-        )
+        live = await statements.lock_rows(self.connection, self.rows)
+        wrong = list(checks.unrestored(self.rows, self.live_before, live))
         # A row can look right without its write, if a cascade did the work. But where keys were swapped, it
         # could also be another row that differs only in hidden columns.
         wrong += [(row, "") for row in attempt.errors if row.table.has_hidden_columns and row.changes_key]

@@ -48,8 +48,11 @@ class Undecodable(Exception):
 def decode_event(
     event: RawEvent, decode_data: Callable[[msgspec.Raw], Any] = exact_json.decode
 ) -> Event[Any]:
-    given = {name: getattr(event, name, msgspec.UNSET) for name in Event.__struct_fields__}
-    fields = {name: value for name, value in given.items() if value is not msgspec.UNSET}
+    fields = {
+        name: value
+        for name in Event.__struct_fields__
+        if (value := getattr(event, name, msgspec.UNSET)) is not msgspec.UNSET
+    }
     fields["occurred_at"] = datetime.fromisoformat(event.occurred_at)
     fields["data"], fields["previous"] = decode_data(event.data), exact_json.decode(event.previous)
     fields["context"] = None if event.context is msgspec.UNSET else exact_json.decode(event.context)
