@@ -105,4 +105,7 @@ def test_an_error_says_what_would_have_been_right(api):
     )
     assert "events:read" in api.post("/api/tokens", json={"scopes": ["all"]}).json()["error"]
     wrong = api.patch("/api/subscriptions/x", json={"target": {"uri": ""}}).json()
-    assert wrong["error"].startswith("target.uri is not a known field. The fields are: url, kind, secret, ")
+    assert wrong["error"] == (
+        "target.uri is not a known field. The fields are: url, kind, secret, bearer, connection, topic, "
+        "maxLength, oauth2, clientCertificate, caCertificate."
+    )
